@@ -1,0 +1,55 @@
+"""The proof that a result carries: a tree in preorder, whose leaves are token prices."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+
+from .arrays import Ints
+from .tokenizer import String
+
+
+@dataclass(frozen=True, eq=False)
+class Prices:
+    """A leaf: a price for every token or, with `positions`, changes to the previous leaf's."""
+
+    values: Ints
+    positions: Ints | None = None
+
+
+@dataclass(frozen=True)
+class Branch:
+    """Followed by the subtree with `string` forced in, then the one with it forced out."""
+
+    string: String
+
+
+@dataclass(frozen=True)
+class Between:
+    """Followed by a subtree for each of two values of λ, around the problem's own."""
+
+    lams: tuple[Fraction, Fraction]
+
+
+Node = Prices | Branch | Between
+
+
+@dataclass(frozen=True, eq=False)
+class Proof:
+    """Prices are integers, to be divided by `denominator`."""
+
+    denominator: int
+    nodes: tuple[Node, ...]
+
+    def leaf_prices(self) -> Iterator[Ints]:
+        """Every leaf's prices in full, in order."""
+        leaves = (node for node in self.nodes if isinstance(node, Prices))
+        prices = None
+        for leaf in leaves:
+            if leaf.positions is None or prices is None:
+                prices = leaf.values
+            else:
+                prices = prices.astype(object if leaf.values.dtype == object else prices.dtype)
+                prices[leaf.positions] = leaf.values
+            yield prices

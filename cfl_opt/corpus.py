@@ -1,0 +1,160 @@
+"""A list of documents, each a list of tokens."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count, pairwise
+
+import numpy as np
+
+from .arrays import Ints
+from .errors import InputError
+from .tokenizer import String, Token, Tokenizer, token_order
+
+Name = str | int | float | None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Corpus:
+    """Documents of tokens. Build one with `from_texts`, `from_tokens` or `read_corpus`.
+
+    A *position* counts tokens from the start of the corpus: document i holds the positions from
+    `offsets[i]` up to `offsets[i + 1]`, and the token at j is `vocabulary[codes[j]]`.
+
+    >>> Corpus.from_texts(["To be, or not", ""]).documents
+    (('to', 'be', 'or', 'not'), ())
+    """
+
+    vocabulary: tuple[Token, ...]  # sorted, so codes do not depend on the order of documents
+    codes: Ints
+    offsets: Ints
+    ids: tuple[Name, ...]
+    labels: tuple[Name, ...]
+    tokenizer: Tokenizer
+
+    @classmethod
+    def from_texts(
+        cls,
+        texts: Iterable[str | bytes],
+        unit: str = "word",
+        *,
+        lowercase: bool = True,
+        ids: Iterable[Name] | None = None,
+        labels: Iterable[Name] | None = None,
+    ) -> Corpus:
+        """One document per text, split into `word`, `char` or `byte` tokens."""
+        if isinstance(texts, str | bytes):
+            raise InputError("texts must be a list of documents: write [text] for a single one")
+        tokenizer = Tokenizer(unit, lowercase or unit != "word")
+        return build_corpus(map(tokenizer.split, texts), tokenizer, ids, labels)
+
+    @classmethod
+    def from_tokens(
+        cls,
+        documents: Iterable[Iterable[Token]],
+        *,
+        ids: Iterable[Name] | None = None,
+        labels: Iterable[Name] | None = None,
+    ) -> Corpus:
+        """One document per list of tokens, which are text or integers and are used as they are."""
+        return build_corpus(documents, Tokenizer("token"), ids, labels)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __repr__(self) -> str:
+        return f"Corpus(documents={len(self)}, tokens={self.token_count}, unit={self.unit!r})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Corpus) and self.fingerprint == other.fingerprint
+
+    def __hash__(self) -> int:
+        return hash(self.fingerprint)
+
+    @property
+    def unit(self) -> str:
+        return self.tokenizer.unit
+
+    @property
+    def token_count(self) -> int:
+        return len(self.codes)
+
+    @property
+    def lengths(self) -> Ints:
+        return np.diff(self.offsets)
+
+    @cached_property
+    def documents(self) -> tuple[String, ...]:
+        bounds = pairwise(self.offsets.tolist())
+        return tuple(self.string_at(start, end - start) for start, end in bounds)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest of the tokens and of where documents end; ids and labels play no part."""
+        digest = hashlib.sha256(json.dumps([self.vocabulary, self.offsets.tolist()]).encode())
+        digest.update(self.codes.astype("<i4").tobytes())
+        return digest.hexdigest()
+
+    def string_at(self, position: int, length: int) -> String:
+        codes = self.codes[position : position + length].tolist()
+        return tuple(map(self.vocabulary.__getitem__, codes))
+
+    def document_of(self, positions: Ints) -> Ints:
+        return np.searchsorted(self.offsets, positions, side="right") - 1
+
+
+def build_corpus(
+    documents: Iterable[Iterable[Token]],
+    tokenizer: Tokenizer,
+    ids: Iterable[Name] | None = None,
+    labels: Iterable[Name] | None = None,
+) -> Corpus:
+    """Number the tokens as they stream by. `ids` and `labels` are read after the last document."""
+    code_of: defaultdict[Token, int] = defaultdict(count().__next__)
+    codes, offsets = array("i"), [0]
+    for number, document in enumerate(documents):
+        if isinstance(document, str) and tokenizer.unit == "token":
+            raise InputError(f"document {number} is text, not a list of tokens: use from_texts")
+        try:
+            codes.extend(map(code_of.__getitem__, document))
+        except TypeError:
+            raise InputError(f"document {number} is not a list of text or integer tokens") from None
+        offsets.append(len(codes))
+
+    tokens = _unboxed(code_of)
+    for token in tokens:
+        if not tokenizer.can_produce(token):
+            raise InputError(f"{token!r:.60} cannot be a token when the unit is {tokenizer.unit}")
+    order = sorted(range(len(tokens)), key=lambda code: token_order(tokens[code]))
+    sorted_codes = np.argsort(order).astype(np.int32)[np.asarray(codes, dtype=np.int32)]
+    bounds = np.array(offsets, dtype=np.int64)
+    sorted_codes.flags.writeable = bounds.flags.writeable = False
+    size = len(offsets) - 1
+    return Corpus(
+        vocabulary=tuple(tokens[code] for code in order),
+        codes=sorted_codes,
+        offsets=bounds,
+        ids=_one_per_document(range(size) if ids is None else ids, size, "ids"),
+        labels=_one_per_document([None] * size if labels is None else labels, size, "labels"),
+        tokenizer=tokenizer,
+    )
+
+
+def _unboxed(values: Iterable[Name]) -> Sequence[Token]:
+    """NumPy's scalars as Python's own, which JSON can hold."""
+    return [value.item() if isinstance(value, np.generic) else value for value in values]  # type: ignore[misc]
+
+
+def _one_per_document(names: Iterable[Name], size: int, what: str) -> tuple[Name, ...]:
+    listed = tuple(_unboxed(names))
+    if len(listed) != size:
+        raise InputError(f"there are {len(listed)} {what} for {size} documents")
+    if not all(isinstance(name, Name) for name in listed):
+        raise InputError(f"{what} must be text, numbers or None")
+    return listed

@@ -1,0 +1,1 @@
+"""Reading and writing our versioned JSON files."""

@@ -1,0 +1,75 @@
+"""A proof as JSON."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+import msgspec
+import numpy as np
+
+from ..arrays import Ints
+from ..certificate import Between, Branch, Node, Prices, Proof
+from ..errors import InputError
+from ..rationals import to_fraction
+from ..tokenizer import String
+
+Position = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
+
+
+class NodeShape(msgspec.Struct, tag_field="kind", forbid_unknown_fields=True):
+    pass
+
+
+class PricesShape(NodeShape, tag="prices"):
+    prices: list[int] | None = None
+    changes: list[tuple[Position, int]] | None = None
+
+
+class BranchShape(NodeShape, tag="branch"):
+    string: String
+
+
+class BetweenShape(NodeShape, tag="between"):
+    lams: tuple[str, str]
+
+
+class ProofShape(msgspec.Struct):
+    denominator: int
+    nodes: list[PricesShape | BranchShape | BetweenShape]
+
+
+def proof_to_json(proof: Proof) -> dict[str, Any]:
+    return {"denominator": proof.denominator, "nodes": list(map(_node_to_json, proof.nodes))}
+
+
+def proof_from_shape(shape: ProofShape) -> Proof:
+    return Proof(shape.denominator, tuple(map(_node_from_shape, shape.nodes)))
+
+
+def _node_to_json(node: Node) -> dict[str, Any]:
+    if isinstance(node, Branch):
+        return {"kind": "branch", "string": list(node.string)}
+    if isinstance(node, Between):
+        return {"kind": "between", "lams": [str(lam) for lam in node.lams]}
+    if node.positions is None:
+        return {"kind": "prices", "prices": node.values.tolist()}
+    return {"kind": "prices", "changes": np.column_stack((node.positions, node.values)).tolist()}
+
+
+def _node_from_shape(node: PricesShape | BranchShape | BetweenShape) -> Node:
+    if isinstance(node, BranchShape):
+        return Branch(node.string)
+    if isinstance(node, BetweenShape):
+        low, high = (to_fraction(lam, "λ in a proof") for lam in node.lams)
+        return Between((low, high))
+    if node.prices is not None and node.changes is None:
+        return Prices(_integers(node.prices))
+    if node.changes is not None and node.prices is None:
+        positions = _integers([position for position, _ in node.changes])
+        return Prices(_integers([price for _, price in node.changes]), positions)
+    raise InputError('a leaf of the proof must have either "prices" or "changes"')
+
+
+def _integers(values: Sequence[int]) -> Ints:
+    """Machine integers where they fit, and Python's own where they do not."""
+    fits = max(map(abs, values), default=0) < 2**63
+    return np.array(values, dtype=np.int64 if fits else object)

@@ -1,0 +1,42 @@
+"""The one way in which kernels are compiled."""
+
+import logging
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, release the GIL, and keep the machine code where a folder allows."""
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    try:
+        compiled.enable_caching()
+    except RuntimeError:
+        logging.getLogger("cfl_opt").debug("no cache folder for %s", function.__name__)
+    return cast(Function, compiled)
+
+
+def inlined(function: Function) -> Function:
+    """A kernel's helper, pasted into its caller so that passing it arrays costs nothing."""
+    return cast(Function, numba.njit(inline="always", error_model="numpy")(function))
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    """Explains the wait the first time that one of our kernels is not found in the cache."""
+
+    said = False
+
+    def on_start(self, compilation: Any) -> None:
+        if not self.said and compilation.data["dispatcher"].__module__.startswith(__package__):
+            self.said = True
+            logging.getLogger("cfl_opt").warning("Compiling kernels; later runs start at once.")
+
+    def on_end(self, compilation: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

@@ -1,0 +1,115 @@
+"""What `solve` returns."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from os import PathLike
+from typing import Any, Literal, NamedTuple
+
+from .certificate import Proof
+from .cover import Cover
+from .problem import Problem
+from .rationals import relative_gap
+from .tokenizer import String
+
+
+class Progress(NamedTuple):
+    """The best cost and the best bound known after some seconds."""
+
+    seconds: float
+    objective: float
+    lower_bound: float | None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """A cover, and a bound on what any cover costs. The objective is computed from the cover.
+
+    `stop_reason` is `proved`, `gap`, `time_limit`, `interrupted`, `converged` (a heuristic has run
+    its course), `precision` (the costs are too fine to tell covers apart), `size` (too large to
+    branch on) or `solver_failed`.
+    """
+
+    problem: Problem
+    cover: Cover
+    lower_bound: Fraction | None
+    method: str
+    stop_reason: str
+    seed: int = 0
+    seconds: float = 0.0
+    proof: Proof | None = None
+    trace: tuple[Progress, ...] = ()
+
+    @cached_property
+    def objective(self) -> Fraction:
+        return self.cover.cost(self.problem)
+
+    @property
+    def dictionary_cost(self) -> Fraction:
+        return self.cover.cost_line(self.problem)[0]
+
+    @property
+    def pointer_cost(self) -> Fraction:
+        """The pointers' cost before λ multiplies it."""
+        return self.cover.cost_line(self.problem)[1]
+
+    @property
+    def gap(self) -> float | None:
+        """(objective − lower bound) / objective; None for a method that has no bound."""
+        return None if self.lower_bound is None else relative_gap(self.objective, self.lower_bound)
+
+    @property
+    def status(self) -> Literal["optimal", "feasible"]:
+        return "optimal" if self.lower_bound == self.objective else "feasible"
+
+    @property
+    def dictionary(self) -> tuple[String, ...]:
+        return self.cover.dictionary
+
+    @property
+    def pointers(self) -> tuple[tuple[tuple[int, int], ...], ...]:
+        """For each document, its (start, index into `dictionary`) pairs."""
+        return self.cover.pointers
+
+    @property
+    def pointer_count(self) -> int:
+        return len(self.cover.positions)
+
+    def decode(self) -> tuple[String, ...]:
+        """The documents, rebuilt from the dictionary and the pointers."""
+        from .formats.result import decode_documents
+
+        lengths = self.problem.corpus.lengths.tolist()
+        return tuple(decode_documents(self.dictionary, self.pointers, lengths))
+
+    def to_json(self) -> dict[str, Any]:
+        """The `cfl-opt/result` object that `save` writes."""
+        from .formats.result import result_to_json
+
+        return result_to_json(self)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        from .formats.json_files import write_json
+
+        write_json(path, self.to_json())
+
+    @staticmethod
+    def load(path: str | PathLike[str]) -> Result:
+        """Read a saved result. Its cover is rescored; its bound is believed until `check`ed."""
+        from .formats.json_files import read_json
+        from .formats.result import result_from_json
+
+        return result_from_json(read_json(path))
+
+    def __repr__(self) -> str:
+        return (
+            f"Result({self.status}, objective={self.objective}, lower_bound={self.lower_bound}, "
+            f"strings={len(self.dictionary)}, pointers={self.pointer_count})"
+        )
+
+    def _repr_html_(self) -> str:
+        from .display import result_html
+
+        return result_html(self)

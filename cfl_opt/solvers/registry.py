@@ -1,0 +1,94 @@
+"""`solve`: one entry point for every method."""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from importlib import import_module
+from numbers import Real
+from typing import Any
+
+import joblib
+
+from ..errors import InputError
+from ..problem import Problem
+from ..rationals import Number, to_fraction, to_integer
+from ..result import Progress, Result
+from .methods import METHODS
+from .run import Options, Run, Stop
+
+
+def solve(
+    problem: Problem,
+    method: str = "exact",
+    *,
+    time_limit: float | None = 60,
+    gap: Number = 0,
+    seed: int = 0,
+    threads: int | None = None,
+    prove: bool = False,
+    solver: Any = None,
+    warm_start: Result | None = None,
+    progress: Callable[[Progress], None] | None = None,
+) -> Result:
+    """Find a cheapest cover, or the best one that `method` reaches within `time_limit` seconds.
+
+    The search ends once (objective − bound) / objective ≤ `gap`. Ctrl-C ends it too, and returns
+    the best result so far with `stop_reason == "interrupted"`.
+
+    `prove` keeps the whole branching tree of `exact`, for `check`. `solver` is a PuLP solver for
+    `ilp`. `warm_start` is a result for the same corpus and k, at any λ, from which `exact` and
+    `anytime` set out. `progress` is called whenever the cost or the bound improves.
+
+    >>> from cfl_opt import Corpus
+    >>> solve(Problem(Corpus.from_texts(["manamana"], unit="char"), k=8)).dictionary
+    (('m', 'a', 'n', 'a'),)
+    """
+    options = Options(
+        method=method,
+        time_limit=to_seconds(time_limit),
+        gap=to_fraction(gap, "the gap"),
+        seed=to_integer(seed, "the seed", least=0),
+        threads=joblib.cpu_count() if threads is None else to_integer(threads, "threads", least=1),
+        prove=prove,
+        solver=solver,
+        warm_start=warm_start,
+        progress=progress,
+    )
+    _require_compatible(problem, options)
+    return _carry_out(Run(problem, options))
+
+
+def to_seconds(time_limit: float | None) -> float:
+    if time_limit is None:
+        return math.inf
+    if not isinstance(time_limit, Real) or not time_limit >= 0:
+        raise InputError(f"the time limit must be a number of seconds, or inf, not {time_limit!r}")
+    return float(time_limit)
+
+
+def _require_compatible(problem: Problem, options: Options) -> None:
+    if not isinstance(problem, Problem):
+        raise InputError("solve needs a Problem: write solve(Problem(corpus))")
+    if options.method not in METHODS:
+        raise InputError(f"method must be one of {', '.join(METHODS)}, not {options.method!r}")
+    if options.prove and not METHODS[options.method].has_proof:
+        raise InputError(f"{options.method} makes no proof: use exact")
+    if options.solver is not None and options.method != "ilp":
+        raise InputError("a PuLP solver is used only by the method ilp")
+    if (start := options.warm_start) is not None and (
+        start.problem.corpus != problem.corpus or start.problem.longest != problem.longest
+    ):
+        raise InputError("a warm start must have the same corpus and k")
+
+
+def _carry_out(run: Run) -> Result:
+    if METHODS[run.options.method].has_bound:
+        run.raise_bound(Fraction(0))
+    try:
+        if run.problem.corpus.token_count:
+            import_module(f".{run.options.method}", __package__).search(run)
+    except Stop as stop:
+        return run.finish(str(stop))
+    except KeyboardInterrupt:
+        return run.finish("interrupted")
+    return run.finish("converged")

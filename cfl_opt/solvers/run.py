@@ -1,0 +1,113 @@
+"""What a method works with: its options, the clock, and the best that it has found so far."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from ..certificate import Proof
+from ..cover import Cover, Spans, tiling
+from ..problem import Problem
+from ..rationals import round_up
+from ..result import Progress, Result
+
+
+@dataclass(frozen=True)
+class Options:
+    method: str = "exact"
+    time_limit: float = math.inf
+    gap: Fraction = Fraction(0)
+    seed: int = 0
+    threads: int = 1
+    prove: bool = False
+    solver: Any = None
+    warm_start: Result | None = None
+    progress: Callable[[Progress], None] | None = None
+
+
+class Stop(Exception):
+    """Ends a method early. The argument is the result's `stop_reason`."""
+
+
+class Run:
+    """A method only proposes. `finish` checks the best proposal and scores it afresh.
+
+    A method calls `checkpoint` at least once a second. Whatever it has proposed survives a
+    `Stop` and a Ctrl-C.
+    """
+
+    def __init__(self, problem: Problem, options: Options) -> None:
+        self.problem = problem
+        self.options = options
+        self.cost: Fraction | None = None
+        self.bound: Fraction | None = None
+        self.proof: Callable[[], Proof] | None = None  # built only when the run ends
+        self._spans: Spans | None = None
+        self._trace: list[Progress] = []
+        self._started = time.perf_counter()
+
+    @property
+    def seconds(self) -> float:
+        return time.perf_counter() - self._started
+
+    @property
+    def seconds_left(self) -> float:
+        return self.options.time_limit - self.seconds
+
+    def propose(self, spans: Spans, cost: Fraction | None = None) -> None:
+        """Offer a cover of the corpus. Its `cost`, where known, saves scoring each proposal."""
+        if cost is None:
+            cost = Cover.from_spans(self.problem.corpus, spans).cost(self.problem)
+        if self.cost is None or cost < self.cost:
+            self._spans, self.cost = spans, cost
+            self._record()
+
+    def raise_bound(self, bound: Fraction) -> None:
+        """Report a value that no cover can beat."""
+        bound = round_up(max(bound, Fraction(0)), self.problem.grid)
+        if self.bound is None or bound > self.bound:
+            self.bound = bound
+            self._record()
+
+    def checkpoint(self) -> None:
+        """Raise `Stop` if the run has reached its gap or its time limit."""
+        cost, bound = self.cost, self.bound
+        if cost is not None and bound is not None and cost - bound <= self.options.gap * cost:
+            raise Stop("gap")
+        if self.seconds_left <= 0:
+            raise Stop("time_limit")
+
+    def finish(self, stop_reason: str) -> Result:
+        problem = self.problem
+        spans = self._spans or tiling(problem.corpus, problem.longest)
+        cover = Cover.from_spans(problem.corpus, spans)
+        objective = cover.cost(problem)
+        if cover.lengths.max(initial=0) > problem.k or (self.bound or 0) > objective:
+            raise AssertionError(f"{self.options.method} gave an impossible answer: this is a bug")
+        if self.bound == objective and stop_reason != "interrupted":
+            stop_reason = "proved"
+        self.cost = objective
+        self._record()
+        return Result(
+            problem=problem,
+            cover=cover,
+            lower_bound=self.bound,
+            method=self.options.method,
+            stop_reason=stop_reason,
+            seed=self.options.seed,
+            proof=None if self.proof is None else self.proof(),
+            trace=tuple(self._trace),
+            seconds=self.seconds,
+        )
+
+    def _record(self) -> None:
+        if self.cost is None:
+            return
+        bound = None if self.bound is None else float(self.bound)
+        self._trace.append(Progress(self.seconds, float(self.cost), bound))
+        if self.options.progress is not None:
+            self.options.progress(self._trace[-1])

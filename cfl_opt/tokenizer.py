@@ -1,0 +1,63 @@
+"""From text to tokens, and back."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import regex
+
+from .errors import InputError
+
+Token = str | int
+String = tuple[Token, ...]
+
+UNITS = ("word", "char", "byte", "token")
+_WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
+
+
+def token_order(token: Token) -> tuple[bool, Token]:
+    """A sort key under which integers and text can be mixed."""
+    return isinstance(token, str), token
+
+
+@dataclass(frozen=True)
+class Tokenizer:
+    """Every setting needed to split new text alike. `token` marks input that came tokenised."""
+
+    unit: str = "word"
+    lowercase: bool = True  # words only: characters and bytes keep everything
+
+    def __post_init__(self) -> None:
+        if self.unit not in UNITS:
+            raise InputError(f"unit must be word, char or byte, not {self.unit!r:.60}")
+
+    def split(self, text: str | bytes) -> Sequence[Token]:
+        if self.unit == "byte" and isinstance(text, bytes):
+            return text
+        if not isinstance(text, str):
+            raise InputError(f"a text must be a str, not {type(text).__name__}")
+        if self.unit == "byte":
+            return text.encode("utf-8", "surrogatepass")
+        if self.unit == "char":
+            return text
+        if self.unit == "token":
+            raise InputError("this corpus came tokenised, so new text must be given as tokens too")
+        return _WORD.findall(unicodedata.normalize("NFC", text.lower() if self.lowercase else text))
+
+    def join(self, tokens: Sequence[Token]) -> str | bytes:
+        """The text itself for characters and bytes; otherwise the tokens between single spaces."""
+        if self.unit == "byte":
+            return bytes(map(int, tokens))
+        return ("" if self.unit == "char" else " ").join(map(str, tokens))
+
+    def can_produce(self, token: object) -> bool:
+        if self.unit == "byte":
+            return type(token) is int and 0 <= token < 256
+        if self.unit == "token":
+            return type(token) in (str, int)
+        return isinstance(token, str) and (self.unit == "word" or len(token) == 1)
+
+    def to_json(self) -> dict[str, str | bool]:
+        if self.unit == "word":
+            return {"unit": self.unit, "lowercase": self.lowercase}
+        return {"unit": self.unit}

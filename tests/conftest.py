@@ -1,0 +1,13 @@
+from pathlib import Path
+
+import pytest
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of reference instances and corpora, which is not part of the project."""
+    if not (SHARED / "instances").is_dir():
+        pytest.skip("needs the reference instances")
+    return SHARED

@@ -1,0 +1,39 @@
+"""Seeded tiny problems, and plain definitions to test the product against."""
+
+import random
+from fractions import Fraction
+
+import cfl_opt as cfl
+
+COST_MODELS = ("length", "constant", "bits", "custom")
+LAMS = (0, Fraction(1, 4), Fraction(1, 3), Fraction(1, 2), 1, Fraction(3, 2), 2, 4, 9)
+
+
+def char_problem(*texts, k=8, lam=1, **costs):
+    return cfl.Problem(cfl.Corpus.from_texts(texts, unit="char"), k=k, lam=lam, **costs)
+
+
+def random_problem(seed, costs="length", lam=None, tokens=12, k=None):
+    """At the default size, small enough for `brute`."""
+    rng = random.Random(seed)
+    text = "".join(rng.choices("abc"[: rng.randint(2, 3)], k=rng.randint(tokens // 2, tokens)))
+    cuts = sorted(rng.choices(range(len(text) + 1), k=rng.randint(0, 2)))
+    texts = [text[low:high] for low, high in zip([0, *cuts], [*cuts, len(text)], strict=True)]
+    settings = {"costs": costs}
+    if costs == "custom":
+        settings = {
+            "string_cost": lambda s: Fraction(random.Random(f"{seed}{s}").randint(0, 12), 3),
+            "pointer_cost": lambda *p: Fraction(random.Random(f"{seed}{p}").randint(0, 6), 2),
+        }
+    k, default_lam = k or rng.randint(1, 5), rng.choice(LAMS)
+    return char_problem(*texts, k=k, lam=default_lam if lam is None else lam, **settings)
+
+
+def all_pointers(problem):
+    """(position in the corpus, string) for every pointer."""
+    offset = 0
+    for document in problem.corpus.documents:
+        for start in range(len(document)):
+            for end in range(start + 1, min(start + problem.k, len(document)) + 1):
+                yield offset + start, document[start:end]
+        offset += len(document)
