@@ -37,10 +37,16 @@ Node = Prices | Branch | Between
 
 @dataclass(frozen=True, eq=False)
 class Proof:
-    """Prices are integers, to be divided by `denominator`."""
+    """Prices are integers, to be divided by `denominator`.
+
+    `bound` is what the nodes are claimed to prove, and `complete` claims that this is the result's
+    whole lower bound. With them, a damaged proof cannot pass for one that was merely weak.
+    """
 
     denominator: int
     nodes: tuple[Node, ...]
+    bound: Fraction | None = None
+    complete: bool = False
 
     def leaf_prices(self) -> Iterator[Ints]:
         """Every leaf's prices in full, in order."""

@@ -7,7 +7,7 @@ checks the shape.
 import json
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 
@@ -15,6 +15,8 @@ from ..errors import InputError
 from ..files import replacing
 
 Shape = TypeVar("Shape")
+# No exponents: "1e999999999" would take minutes to expand.
+FractionText = Annotated[str, msgspec.Meta(pattern=r"^-?[0-9]{1,2000}(/[1-9][0-9]{0,2000})?\Z")]
 
 
 def parse_json(content: str | bytes, source: object) -> Any:

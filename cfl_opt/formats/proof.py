@@ -1,6 +1,7 @@
 """A proof as JSON."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import Annotated, Any
 
 import msgspec
@@ -11,6 +12,7 @@ from ..certificate import Between, Branch, Node, Prices, Proof
 from ..errors import InputError
 from ..rationals import to_fraction
 from ..tokenizer import String
+from .json_files import FractionText
 
 Position = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
 
@@ -35,14 +37,23 @@ class BetweenShape(NodeShape, tag="between"):
 class ProofShape(msgspec.Struct):
     denominator: int
     nodes: list[PricesShape | BranchShape | BetweenShape]
+    bound: FractionText | None = None
+    complete: bool = False
 
 
 def proof_to_json(proof: Proof) -> dict[str, Any]:
-    return {"denominator": proof.denominator, "nodes": list(map(_node_to_json, proof.nodes))}
+    return {
+        "bound": None if proof.bound is None else str(proof.bound),
+        "complete": proof.complete,
+        "denominator": proof.denominator,
+        "nodes": list(map(_node_to_json, proof.nodes)),
+    }
 
 
 def proof_from_shape(shape: ProofShape) -> Proof:
-    return Proof(shape.denominator, tuple(map(_node_from_shape, shape.nodes)))
+    nodes = tuple(map(_node_from_shape, shape.nodes))
+    bound = None if shape.bound is None else Fraction(shape.bound)
+    return Proof(shape.denominator, nodes, bound, shape.complete)
 
 
 def _node_to_json(node: Node) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 import msgspec
 import numpy as np
@@ -15,11 +15,8 @@ from ..result import Progress, Result
 from ..tokenizer import String, Token
 from ..version import __version__
 from .instance import StatementShape, stated_problem, statement_to_json
-from .json_files import header, read_format
+from .json_files import FractionText, header, read_format
 from .proof import ProofShape, proof_from_shape, proof_to_json
-
-# No exponents: "1e999999999" would take minutes to expand.
-FractionText = Annotated[str, msgspec.Meta(pattern=r"^-?[0-9]{1,2000}(/[1-9][0-9]{0,2000})?\Z")]
 
 
 class DocumentShape(msgspec.Struct):
