@@ -121,7 +121,7 @@ def _unit(problem: Problem, copies: int) -> Fraction:
     strings, pointers = problem.costs.distinct_costs(problem.longest)
     dearest = max(strings, default=0) + problem.lam * copies * max(pointers, default=0)
     # The second limit leaves room in 64 bits for sums of prices finer than the unit.
-    limit = min(MAX_COST, 2**54 // (problem.corpus.token_count * problem.longest**2 + 1))
+    limit = min(MAX_COST, 2**45 // (problem.corpus.token_count * problem.longest**2 + 1))
     if dearest <= problem.grid * limit:
         return problem.grid
     return Fraction(2) ** math.ceil(math.log2(dearest / max(limit, 1)))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
@@ -86,6 +86,10 @@ class Run:
         spans = self._spans or tiling(problem.corpus, problem.longest)
         cover = Cover.from_spans(problem.corpus, spans)
         objective = cover.cost(problem)
+        proof = None if self.proof is None else self.proof()
+        if proof is not None:
+            self.bound = max(self.bound or Fraction(0), proof.bound or Fraction(0))
+            proof = replace(proof, complete=proof.bound == self.bound)
         if cover.lengths.max(initial=0) > problem.k or (self.bound or 0) > objective:
             raise AssertionError(f"{self.options.method} gave an impossible answer: this is a bug")
         if self.bound == objective and stop_reason != "interrupted":
@@ -99,7 +103,7 @@ class Run:
             method=self.options.method,
             stop_reason=stop_reason,
             seed=self.options.seed,
-            proof=None if self.proof is None else self.proof(),
+            proof=proof,
             trace=tuple(self._trace),
             seconds=self.seconds,
         )

@@ -1,0 +1,2 @@
+import json,os
+P=json.loads(os.environ.get("P","{}"))
