@@ -1,9 +1,11 @@
 """Exact fractions from what people type, and the arithmetic of costs on a grid."""
 
 import math
+import re
 from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
+from itertools import pairwise
 from numbers import Integral, Rational
 
 from .errors import InputError
@@ -11,6 +13,7 @@ from .errors import InputError
 Number = int | float | str | Fraction | Decimal
 
 MAX_DIGITS = 100
+MAX_VALUES = 10_000
 
 
 def to_fraction(value: object, name: str) -> Fraction:
@@ -60,3 +63,60 @@ def relative_gap(upper: Fraction, lower: Fraction) -> float:
 def plain_number(value: Fraction) -> int | float:
     """The nearest JSON number."""
     return value.numerator if value.denominator == 1 else float(value)
+
+
+def to_fractions(values: str | Iterable[Number], name: str) -> list[Fraction]:
+    """Distinct numbers in rising order. Text lists numbers and ranges, with commas between.
+
+    A range is `FROM:TO:STEP`, `lin:FROM:TO:COUNT` or `log:FROM:TO:COUNT`.
+
+    >>> [str(value) for value in to_fractions("0:1:1/2, log:1:10:3", "λ")]
+    ['0', '1/2', '1', '79/25', '10']
+    """
+    if isinstance(values, str):
+        items = [item.strip() for item in values.split(",") if item.strip()]
+        if any(re.match(r"0\d", item) for item in items) or re.match(r"\s*0,\d+\s*$", values):
+            raise InputError(
+                f"{values!r:.60} may hold a decimal comma: write 0.5 for a half, or '0, 5' for two"
+            )
+        numbers = {number for item in items for number in _expand(item, name)}
+    else:
+        listed = values if isinstance(values, Iterable) else [values]
+        numbers = {to_fraction(value, name) for value in listed}
+    if not 1 <= len(numbers) <= MAX_VALUES:
+        raise InputError(f"give from 1 to {MAX_VALUES:,} values of {name}")
+    return sorted(numbers)
+
+
+def _expand(item: str, name: str) -> list[Fraction]:
+    match item.lower().split(":"):
+        case [number]:
+            return [to_fraction(number, name)]
+        case [("lin" | "log") as scale, first, last, count] if count.strip().isdecimal():
+            low, high = to_fraction(first, name), to_fraction(last, name)
+            if not (low < high and 2 <= Decimal(count) <= MAX_VALUES):
+                raise InputError(f"{item:.60} must rise, through 2 to {MAX_VALUES:,} values")
+            if scale == "log" and low == 0:
+                raise InputError(
+                    f"a logarithmic range cannot start at 0: write 0,log:0.01:{last}:…"
+                )
+            return _spaced(low, high, int(count), logarithmic=scale == "log")
+        case [first, last, stride] if first not in ("lin", "log"):
+            low, high, step = (to_fraction(part, name) for part in (first, last, stride))
+            if not (step > 0 and 0 <= (high - low) / step < MAX_VALUES):
+                raise InputError(f"{item:.60} must rise, through at most {MAX_VALUES:,} values")
+            return [low + step * index for index in range((high - low) // step + 1)]
+    raise InputError(
+        f"a range is FROM:TO:STEP, lin:FROM:TO:COUNT or log:FROM:TO:COUNT, not {item!r:.60}"
+    )
+
+
+def _spaced(low: Fraction, high: Fraction, count: int, logarithmic: bool) -> list[Fraction]:
+    """Evenly spaced values, as the shortest decimals of three digits or more that stay apart."""
+    shares = [Fraction(index, count - 1) for index in range(1, count - 1)]
+    inner = [low * (high / low) ** t if logarithmic else low + (high - low) * t for t in shares]
+    for digits in range(3, 18):
+        values = [low, *(Fraction(f"{float(value):.{digits}g}") for value in inner), high]
+        if all(before < after for before, after in pairwise(values)):
+            break
+    return values

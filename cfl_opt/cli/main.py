@@ -1,0 +1,81 @@
+"""The `cfl-opt` command, its table of subcommands and its exit statuses."""
+
+import sys
+import warnings
+from importlib import import_module
+from typing import Any, NoReturn
+
+import click
+
+from ..errors import InputError
+from ..version import __version__
+
+# `cli/<name>.py` defines `command`. The summaries stand here so that --help imports none of them.
+COMMANDS = {
+    "solve": "Find a cheapest dictionary and cover.",
+    "relax": "Solve the LP relaxation, with token prices.",
+    "sweep": "Compare the ILP with the LP across λ.",
+    "path": "Find every breakpoint in λ.",
+    "export": "Write the model or the instance for another solver.",
+    "check": "Verify a result file, with no solver.",
+    "decode": "Get the documents back from a result file.",
+    "show": "Draw a solution.",
+    "validate": "Judge another solver against the optimum.",
+    "counterexample": "Find a small input on which a solver goes wrong.",
+    "features": "Turn documents into a feature matrix.",
+}
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f".{cmd_name}", __package__).command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            with warnings.catch_warnings():
+                warnings.showwarning = lambda message, *_, **__: _say(f"Note: {message}")
+                return super().invoke(ctx)
+        except click.UsageError as error:
+            _fail(error.format_message(), BAD_INPUT)
+        except InputError as error:
+            _fail(str(error), BAD_INPUT)
+        except MemoryError:
+            _fail("out of memory: use less input or a lower k", BAD_INPUT)
+        except KeyboardInterrupt:
+            _say("Interrupted.")
+            sys.exit(INTERRUPTED)
+
+
+@click.group("cfl-opt", LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="cfl-opt", message="%(prog)s %(version)s")
+def main() -> None:
+    """Exact solvers, relaxations and proofs for Compressive Feature Learning.
+
+    \b
+    Try:  cfl-opt solve --text manamana --unit char -k 8
+          cfl-opt sweep --sample --out out/
+    """
+
+
+def _say(message: str) -> None:
+    from ..tables import printable
+
+    click.echo(printable(message), err=True)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    _say(f"Error: {message}")
+    sys.exit(status)

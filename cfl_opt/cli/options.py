@@ -1,0 +1,126 @@
+"""The options that commands share. Each decorator says which arguments it passes on."""
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..costs import MODELS
+from ..rationals import to_fraction, to_fractions
+from ..solvers.methods import METHODS
+from .source import Source
+
+Command = Callable[..., Any]
+Decorator = Callable[[Command], Command]
+
+
+def _stacked(*decorators: Decorator) -> Decorator:
+    return lambda command: functools.reduce(lambda f, add: add(f), reversed(decorators), command)
+
+
+def _bundled(name: str, build: Callable[..., Any], *fields: str) -> Decorator:
+    """Pass the options called `fields` on as one argument."""
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def bundling(*context: Any, **options: Any) -> Any:
+            bundle = build(**{field: options.pop(field) for field in fields if field in options})
+            return command(*context, **options, **{name: bundle})
+
+        return bundling
+
+    return decorate
+
+
+_input = _stacked(
+    click.argument("inputs", metavar="[INPUT]...", nargs=-1),
+    click.option("--text", "texts", multiple=True, help="A document, in place of INPUT."),
+    click.option("--sample", is_flag=True, help="The bundled sample text, in place of INPUT."),
+    click.option(
+        "--unit", type=click.Choice(["word", "char", "byte"]), help="Tokens.  [default: word]"
+    ),
+    click.option("--keep-case", is_flag=True, help="Do not lower-case words."),
+    click.option("--lines", is_flag=True, help="Each line of a text file is a document."),
+    click.option("--column", metavar="NAME", help="The column of a CSV or TSV with the text."),
+    click.option("--label-column", metavar="NAME", help="The column with the labels."),
+    click.option("--encoding", metavar="NAME", default="utf-8", show_default=True),
+)
+_source = _bundled("source", Source, *Source.__dataclass_fields__)
+
+# → source: Source, for source.corpus()
+input_options = _stacked(_input, _source)
+
+# → source: Source, for source.problem(lam)
+problem_options = _stacked(
+    _input,
+    click.option("-k", type=int, help="The longest string, in tokens.  [default: 5]"),
+    click.option("--costs", type=click.Choice(MODELS), help="Cost model.  [default: length]"),
+    _source,
+)
+
+# → lam: Fraction | None
+lam_option = click.option(
+    "--lam",
+    metavar="NUMBER",
+    callback=lambda _, __, value: None if value is None else to_fraction(value, "λ"),
+    help="The weight of pointer costs: 0.5, 1/2 or 5e-1.  [default: 1]",
+)
+
+
+def lams_option(default: str | None) -> Decorator:
+    """→ lams: list[Fraction] | None"""
+    return click.option(
+        "--lam",
+        "lams",
+        metavar="LIST",
+        default=default,
+        show_default=True,
+        callback=lambda _, __, value: None if value is None else to_fractions(value, "λ"),
+        help="Values and ranges of λ: 1/4,1,4 or 0:2:0.5 (a step) or lin:0:2:5 or log:0.1:10:9.",
+    )
+
+
+def method_option(default: str = "exact") -> Decorator:
+    """→ method: str"""
+    summaries = "; ".join(f"{name}: {method.summary}" for name, method in METHODS.items())
+    return click.option(
+        "--method",
+        type=click.Choice(list(METHODS)),
+        metavar="NAME",
+        default=default,
+        show_default=True,
+        help=f"{summaries}.",
+    )
+
+
+# → time_limit: float
+time_limit_option = click.option(
+    "--time-limit",
+    type=float,
+    metavar="SECONDS",
+    default=60,
+    show_default=True,
+    help="For each solve; inf for none.",
+)
+
+# → limits: dict[str, Any], for solve(problem, **limits)
+solver_options = _stacked(
+    time_limit_option,
+    click.option("--gap", metavar="NUMBER", default="0", help="Stop at this gap: 0.01 is 1%."),
+    click.option("--seed", type=int, default=0, help="The same seed gives the same dictionary."),
+    click.option("--threads", type=int, help="For each solve.  [default: every core]"),
+    _bundled("limits", dict, "time_limit", "gap", "seed", "threads"),
+)
+
+# → jobs: int, scheduler: str | None
+parallel_options = _stacked(
+    click.option("--jobs", type=int, default=1, help="Rows to work on at once; -1 for every core."),
+    click.option("--scheduler", metavar="ADDRESS", help="Run the rows on this Dask cluster."),
+)
+
+# → as_json: bool
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value only.")
+
+OUTPUT_PATH = click.Path(path_type=Path, readable=False)

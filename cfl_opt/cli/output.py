@@ -1,0 +1,58 @@
+"""What commands print: answers on standard output, progress on standard error."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import click
+from rich import progress
+from rich.console import Console, RenderableType
+
+from ..result import Progress
+from ..tables import show_number, show_percent
+
+
+def console(stderr: bool = False) -> Console:
+    """A console that reads no markup into what it prints, and cuts nothing off in a pipe."""
+    made = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    if not made.is_terminal:
+        made.width = 200
+    return made
+
+
+def show(*parts: RenderableType) -> None:
+    for part in parts:
+        console().print(part, soft_wrap=isinstance(part, str))
+
+
+def note(message: str) -> None:
+    console(stderr=True).print(message, soft_wrap=True)
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value, allow_nan=False))
+
+
+@contextmanager
+def live_status(title: str) -> Iterator[Callable[[str], None]]:
+    """A spinner and a clock on a terminal. Yields a function that sets the text beside them."""
+    terminal = console(stderr=True)
+    with progress.Progress(
+        progress.SpinnerColumn(),
+        progress.TimeElapsedColumn(),
+        progress.TextColumn("{task.description}", markup=False),
+        console=terminal,
+        transient=True,
+        redirect_stdout=False,
+        disable=not terminal.is_terminal,
+    ) as display:
+        task = display.add_task(title, total=None)
+        yield lambda text: display.update(task, description=f"{title}  {text}")
+
+
+def describe_progress(point: Progress) -> str:
+    text = f"best {show_number(point.objective)}"
+    if point.lower_bound is None:
+        return text
+    gap = 1 - point.lower_bound / point.objective if point.objective else 0
+    return f"{text}  bound {show_number(point.lower_bound)}  gap {show_percent(gap)}"

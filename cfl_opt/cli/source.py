@@ -1,0 +1,68 @@
+"""The input that a command line names, read when the command asks for it."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from importlib.resources import files
+
+from ..corpus import Corpus
+from ..errors import InputError
+from ..problem import Problem
+from ..tokenizer import Tokenizer
+
+
+@dataclass(frozen=True)
+class Source:
+    inputs: tuple[str, ...]
+    texts: tuple[str, ...]
+    sample: bool
+    unit: str | None
+    keep_case: bool
+    lines: bool
+    column: str | None
+    label_column: str | None
+    encoding: str
+    k: int | None = None
+    costs: str | None = None
+
+    @property
+    def given(self) -> bool:
+        return bool(self.inputs or self.texts or self.sample)
+
+    def corpus(self, default: Tokenizer | None = None) -> Corpus:
+        """The documents, tokenised as the options say, or else as `default` does."""
+        return self._read(default or Tokenizer())[0]
+
+    def problem(self, lam: Fraction | None = None) -> Problem:
+        """An instance file brings its own k, λ and costs, which options override."""
+        corpus, stated = self._read(Tokenizer())
+        stated = stated or Problem(corpus, k=5 if self.k is None else self.k)
+        k = stated.k if self.k is None else self.k
+        lam = stated.lam if lam is None else lam
+        if self.costs is not None or stated.costs.model != "table":
+            return Problem(corpus, k, lam, costs=self.costs or stated.costs.model)
+        if k != stated.k:
+            raise InputError(f"the instance's table of costs is for k = {stated.k}: drop -k")
+        return stated.with_lam(lam)
+
+    def _read(self, default: Tokenizer) -> tuple[Corpus, Problem | None]:
+        if bool(self.inputs) + bool(self.texts) + self.sample != 1:
+            raise InputError("give one of: INPUT files, --text STRING or --sample")
+        unit = self.unit or ("word" if default.unit == "token" else default.unit)
+        lowercase = default.lowercase and not self.keep_case
+        if self.texts:
+            ids = ["text"] if len(self.texts) == 1 else None
+            corpus, stated = Corpus.from_texts(self.texts, unit, lowercase=lowercase, ids=ids), None
+        else:
+            from ..reading import Layout, read_input
+
+            corpus, stated = read_input(
+                self.inputs or [str(files("cfl_opt") / "data" / "sample.txt")],
+                Tokenizer(unit, lowercase or unit != "word"),
+                Layout(self.lines, self.column, self.label_column, self.encoding),
+            )
+        if self.unit not in (None, corpus.unit):
+            raise InputError(f"the input is already tokenised, so --unit {self.unit} cannot apply")
+        if not corpus.token_count:
+            hint = " (for punctuation, use --unit char)" if corpus.unit == "word" else ""
+            raise InputError(f"the input is empty: it has no {corpus.unit}s{hint}")
+        return corpus, stated
