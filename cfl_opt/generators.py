@@ -1,0 +1,115 @@
+"""Seeded synthetic corpora, each of exactly `length` tokens. Equal arguments give equal tokens."""
+
+import math
+import random
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, islice, pairwise
+
+from .corpus import Corpus, build_corpus
+from .errors import InputError
+from .rationals import to_fraction, to_integer
+from .tokenizer import Tokenizer
+
+__all__ = ["fibonacci", "planted_phrases", "random_text", "thue_morse", "zipf"]
+
+
+def fibonacci(length: int, *, seed: int = 0, documents: int = 1) -> Corpus:
+    """The Fibonacci word from letter `seed` on. It has only m + 1 strings of m letters.
+
+    >>> "".join(fibonacci(13).documents[0])
+    'abaababaabaab'
+    """
+
+    def times_phi(n: int) -> int:
+        return (n + math.isqrt(5 * n * n)) // 2
+
+    letters = ["ba"[times_phi(n + 2) - times_phi(n + 1) - 1] for n in _window(length, seed)]
+    return _cut(letters, documents, "char")
+
+
+def thue_morse(length: int, *, seed: int = 0, documents: int = 1) -> Corpus:
+    """The Thue–Morse word from letter `seed` on. No string in it overlaps itself.
+
+    >>> "".join(thue_morse(8).documents[0])
+    'abbabaab'
+    """
+    return _cut(["ab"[n.bit_count() % 2] for n in _window(length, seed)], documents, "char")
+
+
+def random_text(length: int, alphabet: str = "ab", *, seed: int = 0, documents: int = 1) -> Corpus:
+    """Characters drawn independently and uniformly from `alphabet`."""
+    if not isinstance(alphabet, str) or not alphabet:
+        raise InputError(f"the alphabet must be text such as 'acgt', not {alphabet!r:.60}")
+    return _cut(_random(seed).choices(alphabet, k=_size(length)), documents, "char")
+
+
+def zipf(
+    length: int, vocabulary: int = 1000, *, exponent: float = 1, seed: int = 0, documents: int = 1
+) -> Corpus:
+    """Words `w1`, `w2`, … drawn independently, word r with weight 1 / r^exponent."""
+    words = _words(vocabulary)
+    weights = _zipf_weights(len(words), float(to_fraction(exponent, "the exponent")))
+    drawn = _random(seed).choices(words, cum_weights=weights, k=_size(length))
+    return _cut(drawn, documents, "word")
+
+
+def planted_phrases(
+    length: int,
+    vocabulary: int = 1000,
+    *,
+    phrases: int = 20,
+    longest: int = 5,
+    share: float = 0.5,
+    seed: int = 0,
+    documents: int = 1,
+) -> Corpus:
+    """Zipf words in which, with probability `share`, one of a few fixed phrases comes next.
+
+    There are `phrases` of them, each of 2 to `longest` words.
+    """
+    rng, words = _random(seed), _words(vocabulary)
+    weights = _zipf_weights(len(words), 1)
+    sizes = range(2, to_integer(longest, "the longest phrase", least=2) + 1)
+    planted = [
+        rng.choices(words, cum_weights=weights, k=size)
+        for size in rng.choices(sizes, k=to_integer(phrases, "the number of phrases", least=1))
+    ]
+    if (chance := float(to_fraction(share, "the share"))) > 1:
+        raise InputError(f"the share must lie between 0 and 1, not {share}")
+
+    def stream() -> Iterator[str]:
+        while True:
+            if rng.random() < chance:
+                yield from rng.choices(planted)[0]
+            else:
+                yield from rng.choices(words, cum_weights=weights)
+
+    return _cut(list(islice(stream(), _size(length))), documents, "word")
+
+
+def _random(seed: int) -> random.Random:
+    """Only `random` and `choices` are used: their streams are the same in every Python."""
+    return random.Random(to_integer(seed, "the seed", least=0))
+
+
+def _size(length: int) -> int:
+    return to_integer(length, "the length", least=0)
+
+
+def _window(length: int, seed: int) -> range:
+    start = to_integer(seed, "the seed", least=0)
+    return range(start, start + _size(length))
+
+
+def _words(vocabulary: int) -> list[str]:
+    return [f"w{rank + 1}" for rank in range(to_integer(vocabulary, "the vocabulary", least=1))]
+
+
+def _zipf_weights(size: int, exponent: float) -> list[float]:
+    return list(accumulate(rank**-exponent for rank in range(1, size + 1)))
+
+
+def _cut(tokens: Sequence[str], documents: int, unit: str) -> Corpus:
+    count = to_integer(documents, "the number of documents", least=1)
+    bounds = (len(tokens) * number // count for number in range(count + 1))
+    return build_corpus((tokens[low:high] for low, high in pairwise(bounds)), Tokenizer(unit))
