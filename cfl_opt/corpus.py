@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import hashlib
 import json
+import math
+import warnings
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -12,12 +14,17 @@ from functools import cached_property
 from itertools import count, pairwise
 
 import numpy as np
+import regex
 
 from .arrays import Ints
 from .errors import InputError
 from .tokenizer import String, Token, Tokenizer, token_order
 
 Name = str | int | float | None
+
+_UNSPACED_SCRIPT = regex.compile(
+    r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,8 +58,10 @@ class Corpus:
         """One document per text, split into `word`, `char` or `byte` tokens."""
         if isinstance(texts, str | bytes):
             raise InputError("texts must be a list of documents: write [text] for a single one")
-        tokenizer = Tokenizer(unit, lowercase or unit != "word")
-        return build_corpus(map(tokenizer.split, texts), tokenizer, ids, labels)
+        tokenizer = Tokenizer.for_text(unit, lowercase)
+        corpus = build_corpus(map(tokenizer.split, texts), tokenizer, ids, labels)
+        warn_if_unspaced(corpus)
+        return corpus
 
     @classmethod
     def from_tokens(
@@ -146,6 +155,18 @@ def build_corpus(
     )
 
 
+def warn_if_unspaced(corpus: Corpus) -> None:
+    """Where text has no spaces, a "word" is a whole phrase, and next to nothing repeats."""
+    if corpus.unit != "word" or not corpus.token_count:
+        return
+    sample = corpus.codes[:: corpus.token_count // 1000 + 1].tolist()
+    letters = "".join(str(corpus.vocabulary[code])[:100] for code in sample)
+    unspaced = len(_UNSPACED_SCRIPT.findall(letters)) > len(letters) / 2
+    if len(letters) > (3 if unspaced else 30) * len(sample):
+        hint = "this text has few spaces between words: try characters, with --unit char"
+        warnings.warn(f'{hint} (in Python, unit="char")', stacklevel=3)
+
+
 def _unboxed(values: Iterable[Name]) -> Sequence[Token]:
     """NumPy's scalars as Python's own, which JSON can hold."""
     return [value.item() if isinstance(value, np.generic) else value for value in values]  # type: ignore[misc]
@@ -157,4 +178,5 @@ def _one_per_document(names: Iterable[Name], size: int, what: str) -> tuple[Name
         raise InputError(f"there are {len(listed)} {what} for {size} documents")
     if not all(isinstance(name, Name) for name in listed):
         raise InputError(f"{what} must be text, numbers or None")
-    return listed
+    # pandas marks a missing value as NaN, which JSON cannot hold.
+    return tuple(None if isinstance(n, float) and not math.isfinite(n) else n for n in listed)

@@ -31,6 +31,11 @@ class Tokenizer:
         if self.unit not in UNITS:
             raise InputError(f"unit must be word, char or byte, not {self.unit!r:.60}")
 
+    @classmethod
+    def for_text(cls, unit: str, lowercase: bool) -> "Tokenizer":
+        """`lowercase` is dropped where it has no effect, so that equal tokenizers compare equal."""
+        return cls(unit, lowercase or unit != "word")
+
     def split(self, text: str | bytes) -> Sequence[Token]:
         if self.unit == "byte" and isinstance(text, bytes):
             return text

@@ -1,5 +1,6 @@
 """The input that a command line names, read when the command asks for it."""
 
+import warnings
 from dataclasses import dataclass
 from fractions import Fraction
 from importlib.resources import files
@@ -57,11 +58,11 @@ class Source:
 
             corpus, stated = read_input(
                 self.inputs or [str(files("cfl_opt") / "data" / "sample.txt")],
-                Tokenizer(unit, lowercase or unit != "word"),
+                Tokenizer.for_text(unit, lowercase),
                 Layout(self.lines, self.column, self.label_column, self.encoding),
             )
         if self.unit not in (None, corpus.unit):
-            raise InputError(f"the input is already tokenised, so --unit {self.unit} cannot apply")
+            warnings.warn("--unit has no effect: the input is already tokenised", stacklevel=1)
         if not corpus.token_count:
             hint = " (for punctuation, use --unit char)" if corpus.unit == "word" else ""
             raise InputError(f"the input is empty: it has no {corpus.unit}s{hint}")

@@ -21,8 +21,8 @@ from .proof import ProofShape, proof_from_shape, proof_to_json
 
 class DocumentShape(msgspec.Struct):
     length: int
-    id: Name = None
-    label: Name = None
+    id: Name | bool = None
+    label: Name | bool = None
 
 
 class ExactShape(msgspec.Struct):
