@@ -12,7 +12,7 @@ BLOCKED = 2**31 - 1  # the cost of a pointer that may not be used
 
 
 class Index(NamedTuple):
-    """The repeated strings, numbered from the shortest, and the pointers J(s) of each.
+    """The repeated strings, numbered by first occurrence, and the pointers J(s) of each.
 
     String s has `length[s]` tokens and starts at `starts[first[s]:first[s + 1]]`, in order.
     """
@@ -43,15 +43,36 @@ def build_index(codes: Ints, room: Ints, longest: int) -> Index:
     # Every position starts the empty string; each round extends the last round's by one token.
     starts = np.arange(len(codes), dtype=np.int32)
     sizes = np.array([len(codes)], dtype=np.int32)
-    all_starts, all_sizes, numbered = [], [], 0
+    all_sizes, numbered = [], 0
     for length in range(1, longest + 1):
         starts, sizes = _extend(codes, room, starts, sizes, length, string, numbered)
-        all_starts.append(starts.copy())
         all_sizes.append(sizes.copy())
         numbered += len(sizes)
-    lengths = np.repeat(np.arange(1, longest + 1, dtype=np.int32), [len(s) for s in all_sizes])
-    first = np.append(0, np.cumsum(np.concatenate(all_sizes))).astype(np.int32)
-    return Index(string, lengths, first, np.concatenate(all_starts))
+    sizes = np.concatenate(all_sizes)
+    return _in_text_order(string, sizes, np.empty(sizes.sum(), dtype=np.int32))
+
+
+@kernel
+def _in_text_order(string: Ints, sizes: Ints, starts: Ints) -> Index:
+    """Renumber, so that a pass over the text reads its strings' data nearly in order."""
+    length = np.empty(len(sizes), dtype=np.int32)
+    first = np.zeros(len(sizes) + 1, dtype=np.int32)
+    cursor = np.empty(len(sizes), dtype=np.int32)
+    renumbered = np.full(len(sizes), ONCE, dtype=np.int32)
+    seen = 0
+    for start in range(len(string)):
+        for column in range(string.shape[1]):
+            old = string[start, column]
+            if old == ONCE:
+                break
+            if renumbered[old] == ONCE:
+                renumbered[old], length[seen], cursor[seen] = seen, column + 1, first[seen]
+                first[seen + 1] = first[seen] + sizes[old]
+                seen += 1
+            new = string[start, column] = renumbered[old]
+            starts[cursor[new]] = start
+            cursor[new] += 1
+    return Index(string, length, first, starts)
 
 
 @kernel

@@ -23,6 +23,7 @@ from .working_set import WorkingSet
 
 CUT_WEIGHT = 0.3  # rows of cuts are long, and at full weight would shorten every step they touch
 NEWTON_TOLERANCE = 1e-2
+GROUPS_PER_BATCH = 1024
 
 Blend = tuple[float, float, float]
 
@@ -33,6 +34,7 @@ class Round(NamedTuple):
     block_start: Ints
     block_pointer: Ints
     stiffness: Floats
+    member_stiffness: Floats  # the same values in the order of the groups' members
     trial: Floats  # the pull on each variable, and after projection its reflection
     level: Floats  # z⁺ of each group
     value_anchor: Floats
@@ -70,7 +72,12 @@ def begin(working: WorkingSet, cuts: Cuts, dual: Floats, blocks: Ints, balance: 
     trial = np.zeros(len(stiffness), dtype=np.float32)
     level = working.value[pointers:].copy()
     anchor = working.value.copy()
-    return Round(blocks, block_pointer, stiffness, trial, level, anchor, dual, dual_step, dual.copy())
+    by_member = np.empty(len(working.members), dtype=np.float32)
+    for entry, pointer in enumerate(working.members):
+        by_member[entry] = stiffness[pointer]
+    return Round(
+        blocks, block_pointer, stiffness, by_member, trial, level, anchor, dual, dual_step, dual.copy()
+    )
 
 
 @kernel
@@ -134,21 +141,27 @@ def project_groups(working: WorkingSet, state: Round, low: int, high: int, blend
     members, first, value = working.members, working.first, working.value
     trial, stiffness, level, anchor = state.trial, state.stiffness, state.level, state.value_anchor
     zero, one = np.float32(0), np.float32(1)
-    for group in range(np.uint64(low), np.uint64(high)):
-        own, z = np.uint64(len(working.start)) + group, level[group]
-        for _ in range(30):  # rounding could make two sets of pointers alternate
-            force, weight = trial[own], stiffness[own]
-            for entry in range(first[group], first[group + np.uint64(1)]):
-                p = members[entry]
-                presses = np.float32(trial[p] > stiffness[p] * z)
-                force += presses * trial[p]
-                weight += presses * stiffness[p]
-            old, z = z, min(max(force, zero) / max(weight, np.float32(1e-30)), one)
-            if abs(z - old) < NEWTON_TOLERANCE:
-                break
-        level[group] = z
-        trial[own] = z + z - value[own]
-        value[own] = blend[0] * z + blend[1] * value[own] + blend[2] * anchor[own]
+    for batch in range(low, high, GROUPS_PER_BATCH):
+        # Scattered reads overlap only in a loop that does nothing else.
+        origin, last = first[batch], min(batch + GROUPS_PER_BATCH, high)
+        pointers, weights = members[origin : first[last]], state.member_stiffness[origin:]
+        pulls = np.empty(len(pointers), dtype=np.float32)
+        for entry in range(len(pointers)):
+            pulls[entry] = trial[pointers[entry]]
+        for group in range(np.uint64(batch), np.uint64(last)):
+            own, z = np.uint64(len(working.start)) + group, level[group]
+            for _ in range(30):  # rounding could make two sets of pointers alternate
+                force, weight = trial[own], stiffness[own]
+                for entry in range(first[group] - origin, first[group + np.uint64(1)] - origin):
+                    presses = np.float32(pulls[entry] > weights[entry] * z)
+                    force += presses * pulls[entry]
+                    weight += presses * weights[entry]
+                old, z = z, min(max(force, zero) / max(weight, np.float32(1e-30)), one)
+                if abs(z - old) < NEWTON_TOLERANCE:
+                    break
+            level[group] = z
+            trial[own] = z + z - value[own]
+            value[own] = blend[0] * z + blend[1] * value[own] + blend[2] * anchor[own]
 
 
 @kernel
@@ -203,7 +216,9 @@ def lagrangian(working: WorkingSet, cuts: Cuts, state: Round) -> float:
     tokens = state.block_start[-1]
     pull(working, state, 0, len(state.block_start) - 1)
     pull_by_cuts(cuts, state)
-    total = working.paid + state.dual[:tokens].sum()
+    total = working.paid
+    for price in state.dual[:tokens]:
+        total += price
     for cut, demand in enumerate(cuts.demand):
         total += state.dual[tokens + cut] * demand
     for variable, value in enumerate(working.value):

@@ -27,7 +27,6 @@ class Terms(NamedTuple):
     """What a node of the search changes in the model."""
 
     forced: Ints
-    string_cost: Ints  # in steps of price
     cuts: Cuts
 
 
@@ -47,7 +46,7 @@ def evaluate(model: Model, terms: Terms, prices: Ints, cut_prices: Ints, scale: 
     """bound(y) = Σ_j y_j + Σ_s min(0, c(s) − surplus(s)), with branching and cuts allowed for."""
     tokens, longest = model.string.shape
     forced, cuts = terms.forced, terms.cuts
-    net_cost = terms.string_cost.copy() if len(cut_prices) else terms.string_cost
+    net_cost = model.string_cost * scale
     bonus = np.zeros((tokens if len(cut_prices) else 0, longest), dtype=np.int64)
     bound = prices.sum()
     for cut, price in enumerate(cut_prices):
@@ -61,7 +60,7 @@ def evaluate(model: Model, terms: Terms, prices: Ints, cut_prices: Ints, scale: 
             else:
                 bonus[variable // longest, variable % longest] += offer
 
-    surplus = np.zeros(len(net_cost), dtype=np.int64)
+    surplus = np.zeros(len(net_cost) + 1, dtype=np.int64)  # the last entry is for ONCE
     for start in range(tokens):
         covered = 0
         for column in range(min(longest, tokens - start)):
@@ -70,15 +69,13 @@ def evaluate(model: Model, terms: Terms, prices: Ints, cut_prices: Ints, scale: 
                 break
             gain = covered - model.pointer_cost[start, column] * scale
             gain = max(0, gain + bonus[start, column] if len(bonus) else gain)
-            if model.string[start, column] == ONCE:
-                bound -= gain
-            else:
-                surplus[model.string[start, column]] += gain
+            surplus[model.string[start, column]] += gain
+    bound -= surplus[ONCE]
     for string in range(len(net_cost)):
         slack = net_cost[string] - surplus[string]
         if forced[string] == IN or (forced[string] == FREE and slack < 0):
             bound += slack
-    return Market(bound, scale, prices, bonus, surplus, net_cost)
+    return Market(bound, scale, prices, bonus, surplus[:ONCE], net_cost)
 
 
 @kernel
@@ -90,8 +87,9 @@ def polish(model: Model, forced: Ints, market: Market) -> Ints:
     """
     tokens, longest = model.string.shape
     scale, prices, bonus = market.scale, market.prices, market.bonus
-    rate = np.zeros(len(forced))  # a pointer's share is rate · gain + flat
-    flat = np.zeros(len(forced))
+    # A pointer's share is rate · gain + flat. The last entries are for ONCE.
+    shares = np.zeros((len(forced) + 1, 2))
+    rate, flat = shares[:, 0], shares[:, 1]
     for string in range(len(forced)):
         cost, surplus = market.net_cost[string], market.surplus[string]
         if forced[string] == OUT:
@@ -116,8 +114,7 @@ def polish(model: Model, forced: Ints, market: Market) -> Ints:
             cost = model.pointer_cost[start, column] * scale
             cost -= bonus[start, column] if len(bonus) else 0
             string = model.string[start, column]
-            if string != ONCE:
-                cost += int(rate[string] * max(0, covered - cost) + flat[string] + 0.5)
+            cost += int(rate[string] * max(0, covered - cost) + flat[string] + 0.5)
             shared[column] = max(0, cost)
             fitting += 1
         cheapest = unreached
@@ -130,14 +127,14 @@ def polish(model: Model, forced: Ints, market: Market) -> Ints:
 
 
 @kernel
-def opening_point(model: Model) -> tuple[Floats, Floats, Floats]:
-    """The values w and z and the prices y to set out from.
+def opening_point(model: Model, w: Floats) -> tuple[Floats, Floats]:
+    """Fill in w, which starts as zeros, and return the z and the prices y to set out from.
 
     Every string's cost is spread evenly over its occurrences, and a token's price is the least cost
     per token among the pointers that cover it. That pointer gets the token's share of w.
     """
     tokens, longest = model.string.shape
-    prices = np.full(tokens, np.inf)
+    prices = np.full(tokens, np.inf, dtype=np.float32)
     cheapest = np.zeros(tokens, dtype=np.int32)
     spread = model.string_cost / (model.first[1:] - model.first[:-1])
     for start in range(tokens):
@@ -151,7 +148,6 @@ def opening_point(model: Model) -> tuple[Floats, Floats, Floats]:
                 rate, pointer = own_rate, start * longest + column
             if rate < prices[start + column]:
                 prices[start + column], cheapest[start + column] = rate, pointer
-    w = np.zeros((tokens, longest), dtype=np.float32)
     z = np.zeros(len(spread), dtype=np.float32)
     for pointer in cheapest:
         start, column = pointer // longest, pointer % longest
@@ -159,4 +155,4 @@ def opening_point(model: Model) -> tuple[Floats, Floats, Floats]:
         string = model.string[start, column]
         if string != ONCE:
             z[string] = max(z[string], w[start, column])
-    return w, z, prices
+    return z, prices

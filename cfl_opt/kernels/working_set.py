@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from .index import BLOCKED, ONCE, Model
 from .jit import kernel
-from .prices import FREE, IN, OUT, Cuts, Market, Terms
+from .prices import FREE, IN, OUT, Cuts, Market
 
 ABSENT, PAID = -1, 0  # the group of a string that is left at z = 0, or held at z = 1
 SAFE_SURPLUS = 1.5  # a string whose surplus is this many times its cost is held at z = 1
@@ -40,9 +40,9 @@ class WorkingSet(NamedTuple):
 
 
 @kernel
-def group_strings(model: Model, forced: Ints, z: Floats, market: Market, margin: int) -> Ints:
-    """Each string's group. Groups are numbered in the order of the text, to keep reads close."""
-    undecided = -2
+def group_strings(forced: Ints, z: Floats, market: Market, margin: int) -> Ints:
+    """Each string's group, or PAID, or ABSENT."""
+    groups = 1
     group_of = np.full(len(z), ABSENT, dtype=np.int32)
     for string in range(len(z)):
         cost, surplus = market.net_cost[string], market.surplus[string]
@@ -53,17 +53,13 @@ def group_strings(model: Model, forced: Ints, z: Floats, market: Market, margin:
         elif forced[string] == OUT:
             z[string] = 0
         elif z[string] > 0 or cost - surplus < margin:
-            group_of[string] = undecided
-    groups = 1
-    for string in model.string.ravel():
-        if string != ONCE and group_of[string] == undecided:
             group_of[string] = groups
             groups += 1
     return group_of
 
 
 @kernel
-def select(model: Model, terms: Terms, group_of: Ints, point: Point, market: Market, margin: int) -> WorkingSet:
+def select(model: Model, group_of: Ints, point: Point, market: Market, margin: int) -> WorkingSet:
     """Keep the pointers with w > 0, and those whose reduced cost is below `margin`."""
     tokens, longest = model.string.shape
     starts = np.empty(tokens * longest, dtype=np.uint32)  # only the pages written take memory
@@ -73,11 +69,12 @@ def select(model: Model, terms: Terms, group_of: Ints, point: Point, market: Mar
     for group in group_of:
         group_count = max(group_count, group + 1)
     string_of = np.zeros(group_count, dtype=np.int32)
-    allowance = np.full(group_count, margin)
+    allowance = np.full(group_count + 1, margin)
+    allowance[ABSENT] = 0
     paid = 0.0
     for string, group in enumerate(group_of):
         if group == PAID:
-            paid += terms.string_cost[string] / market.scale
+            paid += model.string_cost[string]
         elif group != ABSENT:
             string_of[group] = string
             allowance[group] -= max(0, market.net_cost[string] - market.surplus[string])
@@ -94,13 +91,13 @@ def select(model: Model, terms: Terms, group_of: Ints, point: Point, market: Mar
             group = PAID if string == ONCE else group_of[string]
             loss = model.pointer_cost[start, column] * market.scale - covered
             loss -= market.bonus[start, column] if len(market.bonus) else 0
-            if group == ABSENT:
-                point.w[start, column] = 0
-            elif point.w[start, column] > 0 or max(0, loss) < allowance[group]:
-                starts[kept], ends[kept], groups[kept] = start, start + column + 1, group
-                first[group + 1] += group != PAID
-                kept += 1
+            # Written in any case and kept by counting, since a branch here is mispredicted.
+            starts[kept], ends[kept], groups[kept] = start, start + column + 1, group
+            point.w[start, column] *= group != ABSENT
+            kept += (point.w[start, column] > 0) | (max(0, loss) < allowance[group])
 
+    for group in groups[:kept]:
+        first[group + 1] += group != PAID
     for group in range(group_count):
         first[group + 1] += first[group]
     cursor = first.copy()
@@ -114,7 +111,7 @@ def select(model: Model, terms: Terms, group_of: Ints, point: Point, market: Mar
             members[cursor[groups[pointer]]] = pointer
             cursor[groups[pointer]] += 1
     for group in range(1, group_count):
-        cost[kept + group] = terms.string_cost[string_of[group]] / market.scale
+        cost[kept + group] = model.string_cost[string_of[group]]
         value[kept + group] = point.z[string_of[group]]
     return WorkingSet(
         starts[:kept], ends[:kept], groups[:kept], string_of, first, members, cost, value, paid

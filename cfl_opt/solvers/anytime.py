@@ -30,8 +30,7 @@ class Root:
         self.run = run
         self.folded = fold(run.problem, merge=True)
         self.relaxation = Relaxation.at_root(self.folded, run.options.threads, run.checkpoint)
-        self.incumbent = Incumbent(run, self.folded)
-        self.incumbent.round(self.relaxation)
+        self.incumbent = Incumbent(run, self.folded, self.relaxation.point.z > 0.5)
         self.bound = self.relaxation.bound()
         self._report(self.bound)
         self._stages = count()
@@ -44,8 +43,6 @@ class Root:
     def work_one_stage(self) -> None:
         stage = next(self._stages)
         self.raise_prices(rounds=3)
-        self.incumbent.round(self.relaxation)
-        self.run.checkpoint()
         self.improve_cover(stage)
 
     def raise_prices(self, rounds: int) -> None:
@@ -60,8 +57,11 @@ class Root:
         effort = 2 ** min(stage, 6)
         candidates = incumbent.candidates(relaxation)
         heat = P.get('heat',0.2) * relaxation.setting.typical_price
-        chosen = incumbent.dive(relaxation, stages=4 + 2 * min(stage, 6), steps=10 + 5 * stage)
-        incumbent.anneal(chosen, candidates, P.get('sweeps',4) * effort, heat)
+        if stage == 0:
+            chosen = incumbent.round(relaxation)
+        else:
+            chosen = incumbent.dive(relaxation, stages=6 + 2 * min(stage, 6), steps=5 + 5 * stage)
+        incumbent.merge(incumbent.anneal(chosen, candidates, P.get('sweeps',1) * effort, heat))
         self.run.checkpoint()
 
     def _report(self, bound: Bound) -> None:

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import psutil
@@ -21,6 +22,14 @@ from ..tokenizer import String
 BYTES_PER_POINTER = 32
 BYTES_PER_TOKEN = 100
 MAX_COST = 2**30  # a pointer and its string together stay well under BLOCKED
+
+
+class Encoding(NamedTuple):
+    """A cover of the model, its cost, and which repeated strings it uses."""
+
+    cost: int
+    used: Bools
+    spans: Spans
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,10 +51,10 @@ class Folded:
     def is_rounded(self) -> bool:
         return self.unit != self.problem.grid
 
-    def encode(self, chosen: Bools) -> tuple[int, Bools, Spans]:
-        """The cheapest cover given the `chosen` repeated strings: cost, strings used, pointers."""
+    def encode(self, chosen: Bools) -> Encoding:
+        """The cheapest cover given the `chosen` repeated strings."""
         spans = Spans(*cheapest_cover(costs_given(self.model, chosen)))
-        return *score(self.model, *spans), spans
+        return Encoding(*score(self.model, *spans), spans)
 
     def unfold(self, spans: Spans) -> Spans:
         """The model's pointers as the corpus's. No two may start at one position."""

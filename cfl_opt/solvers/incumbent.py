@@ -4,82 +4,86 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..kernels.moves import Parse, parse_with, try_moves
-from .folding import Folded
+from .folding import Encoding, Folded
+from .fusion import fuse
 from .pricing import Relaxation
 from .run import Run
 from .tuning import P
 
-CHUNK_WORK = 5_000_000  # occurrences × k² between checkpoints
+CHUNK_WORK = 50_000_000  # occurrences × k² between checkpoints
 
 
 class Incumbent:
     """Costs are in the model's units. A dictionary is a mask over the repeated strings."""
 
-    def __init__(self, run: Run, folded: Folded) -> None:
+    def __init__(self, run: Run, folded: Folded, chosen: Bools) -> None:
         self.run, self.folded = run, folded
         self.random = np.random.default_rng(run.options.seed)
-        self.cost = np.iinfo(np.int64).max
-        self.chosen: Bools = np.zeros(len(folded.model.length), dtype=np.bool_)
         self._frequency = np.diff(folded.model.first)
+        self._adopt(folded.encode(chosen))
         if run.options.warm_start is not None:
             self.offer(folded.strings_of(run.options.warm_start.cover))
 
-    def offer(self, chosen: Bools) -> tuple[int, Bools]:
-        """Encode with a dictionary, keep the cover if it is the best, and say what it used."""
-        cost, used, spans = self.folded.encode(chosen)
-        if cost < self.cost:
-            exact_cost = None if self.folded.is_rounded else cost * self.folded.unit
-            self.run.propose(self.folded.unfold(spans), exact_cost)
-            self.cost, self.chosen = cost, used
-        return cost, used
+    @property
+    def cost(self) -> int:
+        return self.best.cost
 
-    def round(self, relaxation: Relaxation) -> None:
-        self.offer(relaxation.point.z > 0.5)
+    def offer(self, chosen: Bools) -> Encoding:
+        """Encode with a dictionary, and keep the cover unless it is worse."""
+        encoding = self.folded.encode(chosen)
+        if encoding.cost <= self.cost:
+            self._adopt(encoding)
+        return encoding
+
+    def merge(self, chosen: Bools) -> None:
+        """Take over whatever a dictionary does better than the best one, even if it is worse."""
+        old, new = self.best, self.offer(chosen)
+        self.run.checkpoint()
+        self.offer(fuse(self.folded.model, old, new))
+
+    def round(self, relaxation: Relaxation) -> Bools:
+        return self.offer(relaxation.point.z > 0.5).used
 
     def dive(self, relaxation: Relaxation, stages: int, steps: int) -> Bools:
         """Push z towards 0 and 1 by making strings cheaper as z rises and dearer as it falls."""
-        diver = relaxation.copy()
-        cost = self.folded.model.string_cost
+        diver = relaxation.restricted(P.get("dm", 0.3))
+        cost = diver.string_cost.copy()
         # A little noise in where each string tips over breaks the ties between optima.
-        tipping = self.random.uniform(P.get('tip',0.4)-P.get('noise',0.15), P.get('tip',0.4)+P.get('noise',0.15), len(cost)).astype(np.float32)
-        for stage in range(stages):
-            pressure = P.get('p0',0.2) * (P.get('p1',2.0) / P.get('p0',0.2)) ** (stage / (stages - 1))
-            factor = np.maximum(1 + pressure * (tipping - diver.point.z), 0.05)
-            diver.reprice(cost * factor)
-            diver.advance(steps)
-        return diver.point.z > tipping
+        tipping = P.get("tip", 0.4) + P.get("noise", 0.15) * self.random.uniform(-1, 1, len(cost))
+        for pressure in np.geomspace(P.get("p0", 0.2), P.get("p1", 2.0), stages):
+            diver.string_cost[:] = cost * np.maximum(1 + pressure * (tipping - diver.z), 0.05)
+            diver.iterate(steps)
+        chosen = relaxation.point.z > 0.5
+        chosen[diver.strings] = diver.z > tipping
+        return self.offer(chosen).used
 
-    def anneal(self, chosen: Bools, candidates: Ints, sweeps: int, heat: float) -> None:
+    def anneal(self, chosen: Bools, candidates: Ints, sweeps: int, heat: float) -> Bools:
         """Sweeps of single adds and drops among `candidates`, cooling from `heat` to nothing."""
-        model = self.folded.model
-        cost, used = self.offer(chosen)
-        parse = parse_with(model, used)
-        best_cost, best = cost, used
-        per_batch = max(1, min(sweeps // 10, 20_000 // (len(candidates) + 1)))
-        for sweep in range(0, sweeps, per_batch):
-            temperature = heat * (1 - P.get('cool',0.7) * sweep / sweeps) if sweep + per_batch < sweeps else 0
-            strings = np.tile(candidates, per_batch)
-            tolerance = temperature * self.random.standard_exponential(len(strings))
-            cost += self._try(parse, strings, tolerance)
-            if cost < best_cost:
-                best_cost, best = cost, parse.charge == 0
-        del parse
-        self.offer(best)
-
-    def _try(self, parse: Parse, strings: Ints, tolerance: Floats) -> int:
-        work = np.cumsum(self._frequency[strings], dtype=np.int64) * parse.reach.shape[1] ** 2
-        cuts = np.flatnonzero(np.diff(work // (25 * CHUNK_WORK))) + 1
-        change = 0
-        for part in zip(np.split(strings, cuts), np.split(tolerance, cuts), strict=True):
-            self.run.checkpoint()
-            change += try_moves(self.folded.model, parse, *part)
-        return change
+        parse = parse_with(self.folded.model, chosen)
+        temperatures = np.linspace(heat, P.get("cool", 0.3) * heat, sweeps)
+        temperatures[-1 - sweeps // 8 :] = 0
+        batches = min(sweeps, 1 + sweeps * len(candidates) // 100_000)
+        for batch in np.array_split(temperatures, batches):
+            noise = self.random.standard_exponential((len(batch), len(candidates)))
+            self._try(parse, np.tile(candidates, len(batch)), (batch[:, None] * noise).ravel())
+        return parse.charge == 0
 
     def candidates(self, relaxation: Relaxation) -> Ints:
-        """The strings that the relaxation is unsure of, in the order of the text."""
-        model, market, setting = self.folded.model, relaxation.market, relaxation.setting
-        doubt = np.abs(market.net_cost - market.surplus) / (setting.scale * setting.typical_price)
-        z = relaxation.point.z
-        unsure = (doubt < P.get('doubt',0.5)) | ((z > 0.02) & (z < 0.98))
-        strings = np.flatnonzero(unsure & (model.string_cost > 0))
-        return strings[np.argsort(model.starts[model.first[strings]], kind="stable")]
+        """The strings that the relaxation is unsure of."""
+        market, setting, z = relaxation.market, relaxation.setting, relaxation.point.z
+        doubt = P.get("doubt", 0.5) * setting.scale * setting.typical_price
+        unsure = (np.abs(market.net_cost - market.surplus) < doubt) | ((z > 0.02) & (z < 0.98))
+        return np.flatnonzero(unsure & (self.folded.model.string_cost > 0))
+
+    def _try(self, parse: Parse, strings: Ints, tolerance: Floats) -> None:
+        work = np.cumsum(self._frequency[strings], dtype=np.int64) * parse.reach.shape[1] ** 2
+        cuts = np.flatnonzero(np.diff(work // CHUNK_WORK)) + 1
+        for part in zip(np.split(strings, cuts), np.split(tolerance, cuts), strict=True):
+            self.run.checkpoint()
+            try_moves(self.folded.model, parse, *part)
+
+    def _adopt(self, encoding: Encoding) -> None:
+        self.best, folded = encoding, self.folded
+        exact_cost = None if folded.is_rounded else encoding.cost * folded.unit
+        if exact_cost is None or self.run.cost is None or exact_cost < self.run.cost:
+            self.run.propose(folded.unfold(encoding.spans), exact_cost)

@@ -64,7 +64,7 @@ class Tree:
         z = relaxation.point.z
         self.incumbent.round(relaxation)
         if self.nodes % P.get('every', 20) == 0:
-            self.incumbent.anneal(self.incumbent.dive(relaxation, 6, 20), self.incumbent.candidates(relaxation), 10, 0.2*relaxation.setting.typical_price)
+            self.incumbent.merge(self.incumbent.anneal(self.incumbent.dive(relaxation, 8, 15), self.incumbent.candidates(relaxation), 10, 0.2*relaxation.setting.typical_price))
         frac = np.minimum(z, 1 - z) * (relaxation.terms.forced == FREE)
         cands = np.flatnonzero(frac > 0.02)
         if not len(cands):
