@@ -1,0 +1,173 @@
+"""The steps of the two published ADMM solvers. Arrays over pointers are [start, length − 1]."""
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from .index import Index
+from .jit import kernel
+
+FAR = 1e9  # below BLOCKED, so that a real pointer can always be used
+
+
+@kernel
+def coverage(w: Floats) -> Floats:
+    """Xw."""
+    tokens, longest = w.shape
+    covered = np.zeros(tokens + longest)
+    for start in range(tokens):
+        reaching = 0.0
+        for column in range(longest - 1, -1, -1):
+            reaching += w[start, column]
+            covered[start + column] += reaching
+    return covered[:tokens]
+
+
+@kernel
+def shrink_strings(index: Index, budget: Floats, w: Floats, slack: Floats | None) -> None:
+    """Turn q ≥ 0 into the w ≥ 0 that minimises Σ_s budget(s) · max_p (w_p / slack_p) + ½‖w − q‖².
+
+    That is w_p = min(q_p, cap · slack_p), with each string's cap set so that what it cuts off,
+    Σ slack_p · (q_p − w_p), is the budget. Newton's method finds it from below in a few steps.
+    """
+    _, lengths, first, starts = index
+    most = np.diff(first).max() if len(lengths) else 0
+    values, slacks = np.empty(most), np.ones(most)
+    places = np.empty(most, dtype=np.int64)
+    for string, length in enumerate(lengths):
+        size = 0
+        for entry in range(first[string], first[string + 1]):
+            start = starts[entry]
+            values[size], places[size] = w[start, length - 1], start
+            if slack is not None:
+                slacks[size] = slack[start, length - 1]
+            size += values[size] > 0
+        cap, before = 0.0, size + 1
+        while True:
+            above, moment, mass = 0, 0.0, 0.0
+            for entry in range(size):
+                if values[entry] > cap * slacks[entry]:
+                    above += 1
+                    moment += slacks[entry] * values[entry]
+                    mass += slacks[entry] ** 2
+            if above >= before or moment <= budget[string]:
+                break
+            cap, before = (moment - budget[string]) / mass, above
+        for entry in range(size):
+            w[places[entry], length - 1] = min(values[entry], cap * slacks[entry])
+
+
+@kernel
+def linearised_step(
+    w: Floats, theta: Floats, b: Floats, d: Floats, pull: Floats, mu: float, rho: float
+) -> None:
+    """w ← max(0, (μw + ρθ − d − b − Xᵀ pull) / (μ + ρ))."""
+    tokens, longest = w.shape
+    step = 1 / (mu + rho)
+    for start in range(tokens):
+        under = 0.0
+        for column in range(min(longest, tokens - start)):
+            under += pull[start + column]
+            p = start, column
+            w[p] = max(0.0, (mu * w[p] + rho * theta[p] - d[p] - b[p] - under) * step)
+
+
+@kernel
+def shortfall(w: Floats, b: Floats, d: Floats, rho: float, zeta: float, out: Floats) -> None:
+    """out ← max(0, ζ − v)² with v = w + b/ρ; infinite where d is."""
+    step = 1 / rho
+    for start in range(w.shape[0]):
+        for column in range(w.shape[1]):
+            p = start, column
+            short = max(0.0, zeta - w[p] - b[p] * step)
+            out[p] = min(short * short, FAR) if d[p] < np.inf else np.inf
+
+
+@kernel
+def lift_cover(
+    w: Floats, theta: Floats, b: Floats, rho: float, zeta: float, starts: Ints, lengths: Ints
+) -> None:
+    """θ ← max(w + b/ρ, ζψ) and b += ρ(w − θ), where the cover ψ is sorted by start."""
+    step, entry = 1 / rho, 0
+    for start in range(w.shape[0]):
+        chosen = -1
+        if entry < len(starts) and starts[entry] == start:
+            chosen = lengths[entry] - 1
+            entry += 1
+        for column in range(w.shape[1]):
+            p = start, column
+            v = w[p] + b[p] * step
+            theta[p] = max(v, zeta if column == chosen else 0.0)
+            b[p] = rho * (v - theta[p])
+
+
+@kernel
+def weighted_step(
+    w: Floats, z: Floats, alpha: Floats, room: Ints, d: Floats, slack: Floats, rho: float
+) -> None:
+    """w ← max(0, z + Xᵀα − d / (ρ · slack))."""
+    for start in range(w.shape[0]):
+        under = 0.0
+        for column in range(min(w.shape[1], room[start])):
+            under += alpha[start + column]
+            p = start, column
+            w[p] = max(0.0, z[p] + under - d[p] / (rho * slack[p]))
+
+
+@kernel
+def add_transposed(w: Floats, change: Floats, room: Ints, z: Floats) -> float:
+    """z ← w + Xᵀ change. Returns the greater of ‖z − w‖∞ and ‖z − previous z‖∞."""
+    residual = 0.0
+    for start in range(w.shape[0]):
+        under = 0.0
+        for column in range(min(w.shape[1], room[start])):
+            under += change[start + column]
+            p = start, column
+            residual = max(residual, max(abs(under), abs(w[p] + under - z[p])))
+            z[p] = w[p] + under
+    return residual
+
+
+@kernel
+def nonzeros(z: Floats, zero: float) -> tuple[Ints, Ints, int]:
+    """The pointers above `zero`, and how many tokens they cover before they leave a hole."""
+    starts, lengths = np.empty(z.size, dtype=np.int32), np.empty(z.size, dtype=np.int32)
+    size = reached = 0
+    for start in range(z.shape[0]):
+        for column in range(z.shape[1]):
+            if z[start, column] > zero and start <= reached:
+                starts[size], lengths[size] = start, column + 1
+                size += 1
+                reached = max(reached, start + column + 1)
+    return starts[:size], lengths[:size], reached
+
+
+@kernel
+def gram_band(room: Ints, longest: int) -> Floats:
+    """XXᵀ as a band: [j, t] counts the pointers over both j and j + t."""
+    band = np.zeros((len(room), longest))
+    for start in range(len(room)):
+        reach = min(longest, room[start])
+        for near in range(reach):
+            for far in range(near, reach):
+                band[start + near, far - near] += reach - far
+    return band
+
+
+@kernel
+def sweep_multipliers(band: Floats, wanted: Floats, alpha: Floats, change: Floats) -> float:
+    """One Gauss–Seidel sweep towards the least ½δᵀXXᵀδ − wanted·δ with α + δ ≥ 0.
+
+    `change` is δ. Returns the most that the sweep moved a token's coverage.
+    """
+    tokens, longest = band.shape
+    moved = 0.0
+    for j in range(tokens):
+        left = wanted[j]
+        for t in range(1, min(longest, tokens - j)):
+            left -= band[j, t] * change[j + t]
+        for t in range(min(longest - 1, j), 0, -1):
+            left -= band[j - t, t] * change[j - t]
+        new = max(left * (1 / band[j, 0]), -alpha[j])
+        moved = max(moved, abs(new - change[j]) * band[j, 0])
+        change[j] = new
+    return moved
