@@ -4,9 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .performance import profile as profile
     from .style import save as save
 
 _HOMES = {
+    "profile": "performance",
     "save": "style",
 }
 

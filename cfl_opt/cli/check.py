@@ -1,0 +1,38 @@
+"""`cfl-opt check`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from ..formats.instance import StatementShape
+from ..formats.json_files import read_format, read_json
+from ..proof.check import check
+from ..tables import printable
+from ..tokenizer import Tokenizer
+from .options import input_options, json_option
+from .output import print_json, show
+from .source import Source
+
+
+@click.command("check")
+@click.argument("file", type=click.Path(path_type=Path))
+@input_options
+@click.option("--require-proof", is_flag=True, help="Refuse a bound that is only asserted.")
+@json_option
+def command(file: Path, source: Source, require_proof: bool, as_json: bool) -> None:
+    """Verify the result in FILE, with no solver; with INPUT, also that it encodes that corpus.
+
+    INPUT is tokenised as FILE says. The exit status is 1 if any claim is false.
+    """
+    value, given = read_json(file), None
+    if source.given:
+        stated = read_format(value, "result", StatementShape).tokenizer
+        corpus, instance = source._read(Tokenizer(stated.unit, stated.lowercase))
+        given = instance or corpus
+    verdict = check(value, given, require_proof=require_proof)
+    if as_json:
+        print_json(verdict.to_json())
+    else:
+        show(*map(printable, str(verdict).split("\n")))
+    sys.exit(0 if verdict else 1)
