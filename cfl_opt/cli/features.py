@@ -1,0 +1,123 @@
+"""`cfl-opt features`: a document-by-string matrix, for any language that reads Matrix Market."""
+
+from dataclasses import replace
+from itertools import count, zip_longest
+from pathlib import Path
+from typing import Any
+
+import click
+from click.core import ParameterSource
+from scipy.io import mmwrite
+
+from ..corpus import Corpus
+from ..errors import InputError
+from ..features import defaults
+from ..features.dictionary import Dictionary
+from ..files import replacing, require_writable
+from ..formats.json_files import header
+from ..rationals import to_fraction
+from ..solvers.registry import solve
+from ..tables import printable, show_percent, write_csv
+from .options import OUTPUT_PATH, json_option, problem_options
+from .output import describe_progress, live_status, print_json, show
+from .source import Source
+
+FILES = ("matrix.mtx", "features.csv", "documents.csv", "dictionary.json")
+FOR_LEARNING = ("k", "costs", "lam", "min_uses", "max_features", "gap", "time_limit", "seed")
+
+
+@click.command("features", context_settings={"show_default": True})
+@problem_options
+@click.option("--out", type=OUTPUT_PATH, metavar="FOLDER", required=True, help="For the files.")
+@click.option("--dictionary", "saved", metavar="FILE", help="Use this dictionary.json as it is.")
+@click.option(
+    "--counts",
+    type=click.Choice(defaults.COUNTS),
+    help=f"What to count.  [default: the dictionary's, or {defaults.COUNTS[0]}]",
+)
+@click.option("--lam", metavar="NUMBER", default=str(defaults.LAM), help="Pointers' weight, λ.")
+@click.option(
+    "--min-uses",
+    type=click.IntRange(min=1),
+    default=defaults.MIN_USES,
+    help="Keep the strings with at least so many pointers.",
+)
+@click.option("--max-features", type=click.IntRange(min=2), help="Keep only the most used.")
+@click.option("--gap", metavar="NUMBER", default=str(defaults.GAP), help="Stop at this gap.")
+@click.option("--time-limit", type=float, metavar="SECONDS", help="For the solve.")
+@click.option("--seed", type=int, default=0, help="The same seed gives the same dictionary.")
+@click.option("--threads", type=int, help="For the solve.  [default: every core]")
+@json_option
+def command(
+    source: Source, out: Path, saved: str | None, counts: str | None, as_json: bool, **learning: Any
+) -> None:
+    """Learn a dictionary, and count its strings in each document.
+
+    \b
+    matrix.mtx       a row for each document, a column for each feature
+    features.csv     the columns' names; the last counts tokens that no string covers
+    documents.csv    the rows' ids and labels
+    dictionary.json  for --dictionary, to give new documents the same columns
+    """
+    for name in FILES:
+        require_writable(out / name)
+    stop_reason = None
+    if saved is None:
+        corpus, dictionary, stop_reason = _learn(source, **learning)
+    else:
+        _refuse_learning_options()
+        dictionary = Dictionary.load(saved)
+        corpus = source.corpus(dictionary.tokenizer)
+    dictionary = replace(dictionary, counts=counts or dictionary.counts)
+    summary = _write(out, corpus, dictionary) | {"stop_reason": stop_reason}
+    if as_json:
+        print_json(header("features") | summary)
+    else:
+        show(
+            "{documents:,} documents × {features:,} features, counting {counts}".format(**summary),
+            "no string covers {uncovered_tokens:,} of the {tokens:,} tokens".format(**summary),
+            f"the dictionary was learned to a gap of {show_percent(summary['gap'])}",
+            printable(f"wrote {', '.join(FILES)} in {out}"),
+        )
+    if stop_reason == "interrupted":
+        raise KeyboardInterrupt
+
+
+def _learn(
+    source: Source, lam: str, min_uses: int, max_features: int | None, **limits: Any
+) -> tuple[Corpus, Dictionary, str]:
+    problem = source.problem(to_fraction(lam, "λ"))
+    with live_status("Learning") as update:
+        result = solve(
+            problem, "anytime", progress=lambda point: update(describe_progress(point)), **limits
+        )
+    dictionary = Dictionary.from_result(result, defaults.COUNTS[0], binary=False)
+    return problem.corpus, dictionary.most_used(min_uses, max_features), result.stop_reason
+
+
+def _refuse_learning_options() -> None:
+    context = click.get_current_context()
+    for option in context.command.params:
+        given = context.get_parameter_source(str(option.name)) is ParameterSource.COMMANDLINE
+        if given and option.name in FOR_LEARNING:
+            raise InputError(f"{option.opts[0]} is for learning a dictionary, not for --dictionary")
+
+
+def _write(out: Path, corpus: Corpus, dictionary: Dictionary) -> dict[str, Any]:
+    """Rows and columns are numbered from 1, as in the matrix's file."""
+    matrix = dictionary.matrix(corpus)
+    with replacing(out / "matrix.mtx") as scratch, scratch.open("wb") as file:
+        mmwrite(file, matrix, symmetry="general")
+    features = enumerate(zip_longest(dictionary.names, dictionary.uses or ()), start=1)
+    write_csv(out / "features.csv", ({"column": j, "name": s, "uses": n} for j, (s, n) in features))
+    documents = zip(count(1), corpus.ids, corpus.labels)
+    write_csv(out / "documents.csv", ({"row": i, "id": d, "label": y} for i, d, y in documents))
+    dictionary.save(out / "dictionary.json")
+    return {
+        "documents": matrix.shape[0],
+        "features": matrix.shape[1],
+        "counts": dictionary.counts,
+        "tokens": corpus.token_count,
+        "uncovered_tokens": int(matrix[:, -1:].sum()),
+        "gap": None if dictionary.origin is None else dictionary.origin.gap,
+    }

@@ -1,0 +1,28 @@
+"""Test accuracy under the protocol of Paskov et al. (NIPS 2013).
+
+Training and test documents are compressed together, without labels. Features are pointer counts,
+rows sum to 1, columns have deviation 1, and the classifier is an elastic net.
+"""
+
+import pandas as pd
+
+from .common import publish
+from .learning.feature_sets import ALL_KGRAMS, WORDS, paper_features
+from .learning.study import Study
+
+LAMS = (0.25, 1)
+
+
+def main(argv=None):
+    study = Study(__doc__, argv)
+    feature_sets = [*map(paper_features, LAMS), WORDS, ALL_KGRAMS]
+    rows = [
+        study.tested(split, features, "paper")
+        for split in study.datasets()
+        for features in feature_sets
+    ]
+    publish(study.out, "learning_protocol", pd.DataFrame(rows))
+
+
+if __name__ == "__main__":
+    main()

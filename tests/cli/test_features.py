@@ -1,0 +1,87 @@
+import _thread
+import csv
+import json
+
+import pytest
+from click.testing import CliRunner
+from scipy.io import mmread
+
+from cfl_opt import CFLVectorizer
+from cfl_opt.cli.main import main
+from cfl_opt.solvers.run import Run
+
+TEXTS = ["the old mill by the old pond", "", "by the old mill we met", "we met by the old pond"]
+
+
+@pytest.fixture(autouse=True)
+def documents(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    records = [{"id": f"d{i}", "label": i % 2, "text": text} for i, text in enumerate(TEXTS)]
+    (tmp_path / "train.jsonl").write_text("\n".join(map(json.dumps, records)))
+
+
+def features(*arguments):
+    return CliRunner().invoke(main, ["features", "--out", "out", *arguments])
+
+
+def column(path, name):
+    with path.open(encoding="utf-8", newline="") as file:
+        return [row[name] for row in csv.DictReader(file)]
+
+
+@pytest.mark.parametrize(
+    "settings", [{}, {"lam": "1", "counts": "pointers", "min_uses": 2}, {"max_features": 3}]
+)
+def test_the_files_hold_what_the_vectorizer_gives(settings, tmp_path):
+    options = [f"--{name.replace('_', '-')}={value}" for name, value in settings.items()]
+    summary = json.loads(features("train.jsonl", "--json", *options).stdout)
+    vectorizer = CFLVectorizer(**settings)
+    expected = vectorizer.fit_transform(TEXTS).toarray()
+    assert mmread("out/matrix.mtx").toarray().tolist() == expected.tolist()
+    assert column(tmp_path / "out/features.csv", "name") == list(vectorizer.vocabulary_)
+    assert column(tmp_path / "out/documents.csv", "id") == ["d0", "d1", "d2", "d3"]
+    assert column(tmp_path / "out/documents.csv", "label") == ["0", "1", "0", "1"]
+    assert (summary["format"], summary["gap"]) == ("cfl-opt/features", vectorizer.gap_)
+    assert summary["uncovered_tokens"] == expected[:, -1].sum()
+    loaded = CFLVectorizer.load("out/dictionary.json")
+    assert loaded.transform(TEXTS).toarray().tolist() == expected.tolist()
+
+
+def test_a_saved_dictionary_brings_its_unit_and_reports_the_m_of_mug():
+    features("--text", "hug", "--unit", "char", "-k", "1")
+    ended = features("--text", "mug", "--dictionary", "out/dictionary.json")
+    assert "no string covers 1 of the 3 tokens" in ended.stdout
+    assert mmread("out/matrix.mtx").toarray().tolist() == [[1, 0, 1, 1]]
+
+
+def test_names_stay_distinct_and_are_no_formulas(tmp_path):
+    documents = [["a b"], ["a", "b"], ["=1+1"]]
+    (tmp_path / "t.jsonl").write_text("\n".join(json.dumps({"tokens": d}) for d in documents))
+    features("t.jsonl", "--lam", "1")
+    assert column(tmp_path / "out/features.csv", "name") == ["'=1+1", "a b", '"a b"', "<uncovered>"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["missing.txt"], "cannot read missing.txt"),
+        (["train.jsonl", "--min-uses", "99"], "no string is used 99 times"),
+        (["train.jsonl", "--lam", "-1"], "negative"),
+        (["train.jsonl", "--out", "train.jsonl"], "cannot write"),
+        (["train.jsonl", "--dictionary", "train.jsonl"], "not valid JSON"),
+        (["train.jsonl", "--dictionary", "words.json", "--lam", "2"], "--lam is for learning"),
+        (["train.jsonl", "--dictionary", "words.json", "--unit", "char"], "dictionary's tokens"),
+    ],
+)
+def test_bad_input_gets_one_line(arguments, message):
+    CFLVectorizer(dictionary=["mill"]).save("words.json")
+    ended = features(*arguments)
+    assert ended.exit_code == 2
+    (line,) = ended.stderr.splitlines()
+    assert message in line
+
+
+def test_ctrl_c_writes_the_best_dictionary_so_far(monkeypatch):
+    monkeypatch.setattr(Run, "checkpoint", lambda run: _thread.interrupt_main())
+    assert features("train.jsonl", "--threads", "1").exit_code == 130
+    assert mmread("out/matrix.mtx").toarray()[:, -1].tolist() == [0, 0, 0, 0]
