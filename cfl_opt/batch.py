@@ -50,7 +50,7 @@ def run_rows(
     and our version, and is never computed again. So a case (JSON values, fractions, corpora and
     problems) must hold all that the row depends on, and `extras` only what it does not.
 
-    `on_row(index, row)` is called as rows arrive, in any order. A row whose `stop_reason` is
+    `on_row(index, row)` is called as rows arrive, in any order. A row with a `…stop_reason` of
     `solver_failed` is not saved; nor is one that is `interrupted`, which ends the batch as Ctrl-C.
     """
     workers = worker_count(jobs)
@@ -67,10 +67,11 @@ def run_rows(
     with closing(arriving):
         for index, row in arriving:
             rows[index] = row = json.loads(json.dumps(row))  # a fresh row equals a resumed one
-            if paths and row.get("stop_reason") not in ("interrupted", "solver_failed"):
+            stops = {value for name, value in row.items() if name.endswith("stop_reason")}
+            if paths and stops.isdisjoint(("interrupted", "solver_failed")):
                 write_json(paths[index], header("row") | {"key": paths[index].stem, "row": row})
             report(index, row)
-            if row.get("stop_reason") == "interrupted":
+            if "interrupted" in stops:
                 raise KeyboardInterrupt
     return [rows[index] for index in range(len(cases))]
 

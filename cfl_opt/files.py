@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -37,3 +37,8 @@ def require_writable(path: str | os.PathLike[str]) -> None:
             tempfile.TemporaryFile(dir=target.parent).close()
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from error
+
+
+def require_apart(path: str | os.PathLike[str], inputs: Iterable[str | os.PathLike[str]]) -> None:
+    if Path(path).is_file() and any(Path(i).exists() and Path(i).samefile(path) for i in inputs):
+        raise InputError(f"cannot write {path}: it is the input")

@@ -28,7 +28,7 @@ def command(file: Path, source: Source, require_proof: bool, as_json: bool) -> N
     value, given = read_json(file), None
     if source.given:
         stated = read_format(value, "result", StatementShape).tokenizer
-        corpus, instance = source._read(Tokenizer(stated.unit, stated.lowercase))
+        corpus, instance = source.read(Tokenizer(stated.unit, stated.lowercase))
         given = instance or corpus
     verdict = check(value, given, require_proof=require_proof)
     if as_json:

@@ -1,5 +1,6 @@
 """The `cfl-opt` command, its table of subcommands and its exit statuses."""
 
+import io
 import sys
 import warnings
 from importlib import import_module
@@ -68,6 +69,8 @@ def main() -> None:
     Try:  cfl-opt solve --text manamana --unit char -k 8
           cfl-opt sweep --sample --out out/
     """
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # not every console has a λ
 
 
 def _say(message: str) -> None:

@@ -105,12 +105,20 @@ time_limit_option = click.option(
     help="For each solve; inf for none.",
 )
 
+# → threads: int | None
+threads_option = click.option(
+    "--threads",
+    type=click.IntRange(min=1),
+    metavar="INTEGER",
+    help="For each solve.  [default: every core]",
+)
+
 # → limits: dict[str, Any], for solve(problem, **limits)
 solver_options = _stacked(
     time_limit_option,
     click.option("--gap", metavar="NUMBER", default="0", help="Stop at this gap: 0.01 is 1%."),
     click.option("--seed", type=int, default=0, help="The same seed gives the same dictionary."),
-    click.option("--threads", type=int, help="For each solve.  [default: every core]"),
+    threads_option,
     _bundled("limits", dict, "time_limit", "gap", "seed", "threads"),
 )
 

@@ -8,6 +8,7 @@ import click
 from rich import progress
 from rich.console import Console, RenderableType
 
+from ..problem import Problem
 from ..result import Progress
 from ..tables import show_number, show_percent
 
@@ -48,6 +49,14 @@ def live_status(title: str) -> Iterator[Callable[[str], None]]:
     ) as display:
         task = display.add_task(title, total=None)
         yield lambda text: display.update(task, description=f"{title}  {text}")
+
+
+def describe_problem(problem: Problem, with_lam: bool = True) -> str:
+    corpus = problem.corpus
+    counts = ((corpus.token_count, corpus.unit), (len(corpus), "document"))
+    size = " in ".join(f"{count:,} {noun}{'s' * (count != 1)}" for count, noun in counts)
+    lam = f", λ = {show_number(problem.lam)}" if with_lam else ""
+    return f"{size}; k = {problem.k}{lam}, {problem.costs.model} costs"
 
 
 def describe_progress(point: Progress) -> str:

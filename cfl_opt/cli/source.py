@@ -1,12 +1,15 @@
 """The input that a command line names, read when the command asks for it."""
 
+import os
 import warnings
 from dataclasses import dataclass
 from fractions import Fraction
 from importlib.resources import files
+from pathlib import Path
 
 from ..corpus import Corpus
 from ..errors import InputError
+from ..files import require_apart, require_writable
 from ..problem import Problem
 from ..tokenizer import Tokenizer
 
@@ -31,11 +34,11 @@ class Source:
 
     def corpus(self, default: Tokenizer | None = None) -> Corpus:
         """The documents, tokenised as the options say, or else as `default` does."""
-        return self._read(default or Tokenizer())[0]
+        return self.read(default or Tokenizer())[0]
 
     def problem(self, lam: Fraction | None = None) -> Problem:
         """An instance file brings its own k, λ and costs, which options override."""
-        corpus, stated = self._read(Tokenizer())
+        corpus, stated = self.read(Tokenizer())
         stated = stated or Problem(corpus, k=5 if self.k is None else self.k)
         k = stated.k if self.k is None else self.k
         lam = stated.lam if lam is None else lam
@@ -45,14 +48,21 @@ class Source:
             raise InputError(f"the instance's table of costs is for k = {stated.k}: drop -k")
         return stated.with_lam(lam)
 
-    def _read(self, default: Tokenizer) -> tuple[Corpus, Problem | None]:
+    def prepare_output(self, path: Path) -> None:
+        """Fail now if `path` could not be written after the work, or would replace an input."""
+        require_apart(path, self.inputs)
+        require_writable(path)
+
+    def read(self, default: Tokenizer) -> tuple[Corpus, Problem | None]:
+        """The corpus and, if the input is an instance file, the problem that it states."""
         if bool(self.inputs) + bool(self.texts) + self.sample != 1:
             raise InputError("give one of: INPUT files, --text STRING or --sample")
         unit = self.unit or ("word" if default.unit == "token" else default.unit)
         lowercase = default.lowercase and not self.keep_case
         if self.texts:
             ids = ["text"] if len(self.texts) == 1 else None
-            corpus, stated = Corpus.from_texts(self.texts, unit, lowercase=lowercase, ids=ids), None
+            texts = map(os.fsencode, self.texts) if unit == "byte" else self.texts
+            corpus, stated = Corpus.from_texts(texts, unit, lowercase=lowercase, ids=ids), None
         else:
             from ..reading import Layout, read_input
 

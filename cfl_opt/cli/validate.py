@@ -112,7 +112,7 @@ def command(
 
 
 def _is_within(rows: Sequence[Row], limit: Fraction) -> bool:
-    """Decided in fractions, and against the lower bound: an open optimum passes nothing on trust."""
+    """Decided in fractions and against the lower bound, so that nothing passes on trust."""
 
     def above(optimum: str) -> int:
         costs = (row["exact"] for row in rows if row["feasible"])

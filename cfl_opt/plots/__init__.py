@@ -4,12 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .comparison import sweep as sweep
     from .performance import profile as profile
     from .style import save as save
 
 _HOMES = {
     "profile": "performance",
     "save": "style",
+    "sweep": "comparison",
 }
 
 __all__ = sorted(_HOMES)

@@ -1,0 +1,71 @@
+"""`cfl-opt decode`"""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..corpus import Corpus
+from ..files import replacing, require_apart, require_writable
+from ..formats.json_files import header
+from ..result import Result
+from ..tables import printable
+from . import options
+from .output import note, print_json
+
+
+@click.command("decode")
+@click.argument("file", type=click.Path(path_type=Path, readable=False))
+@click.option(
+    "-o",
+    "--output",
+    type=options.OUTPUT_PATH,
+    help="Write the text here; to FILE.jsonl, with each document's id and label.",
+)
+@options.json_option
+def command(file: Path, output: Path | None, as_json: bool) -> None:
+    """Rebuild the documents from a result file's dictionary and pointers.
+
+    One document of characters or bytes comes back exactly. Otherwise each is a line, with words
+    between single spaces.
+    """
+    corpus = Result.load(file).problem.corpus
+    if output is not None:
+        require_apart(output, [file])
+        require_writable(output)
+        is_json_lines = output.suffix.lower() == ".jsonl"
+        with replacing(output) as scratch:
+            scratch.write_bytes(_json_lines(corpus) if is_json_lines else _plain(corpus))
+    if as_json:
+        print_json(header("documents") | {"documents": _records(corpus)})
+    elif output is None and sys.stdout.isatty():  # a terminal would obey escapes in the text
+        text = _plain(corpus).decode(errors="backslashreplace").removesuffix("\n")
+        click.echo("\n".join(map(printable, text.split("\n"))))
+    elif output is None:
+        click.echo(_plain(corpus), nl=False)
+
+
+def _plain(corpus: Corpus) -> bytes:
+    joined = map(corpus.tokenizer.join, corpus.documents)
+    texts = [t if isinstance(t, bytes) else t.encode(errors="surrogatepass") for t in joined]
+    if len(texts) == 1 and corpus.unit in ("char", "byte"):
+        return texts[0]
+    if any(b"\n" in text for text in texts):
+        note("Note: these documents hold line breaks; to keep them apart, use -o FILE.jsonl")
+    return b"".join(text + b"\n" for text in texts)
+
+
+def _json_lines(corpus: Corpus) -> bytes:
+    return "".join(json.dumps(record) + "\n" for record in _records(corpus)).encode()
+
+
+def _records(corpus: Corpus) -> list[dict[str, Any]]:
+    """As the input format has them: `text` for words and characters, and otherwise `tokens`."""
+    is_text = corpus.unit in ("word", "char")
+    return [
+        {"id": name, "label": label}
+        | ({"text": corpus.tokenizer.join(tokens)} if is_text else {"tokens": tokens})
+        for name, label, tokens in zip(corpus.ids, corpus.labels, corpus.documents, strict=True)
+    ]

@@ -1,0 +1,79 @@
+"""`cfl-opt relax`"""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from pathlib import Path
+
+import click
+from rich.console import RenderableType
+
+from ..formats.json_files import write_json
+from ..formulations.relaxation import Relaxation, relax
+from ..tables import show_number, show_string, text_table
+from . import options
+from .output import describe_problem, live_status, print_json, show
+from .source import Source
+
+SHOWN_STRINGS = 20
+SHOWN_PRICES = 40
+
+
+@click.command("relax")
+@options.problem_options
+@options.lam_option
+@options.time_limit_option
+@options.threads_option
+@click.option("-o", "--output", type=options.OUTPUT_PATH, help="Save the solution, as JSON.")
+@options.json_option
+def command(
+    source: Source,
+    lam: Fraction | None,
+    time_limit: float,
+    threads: int | None,
+    output: Path | None,
+    as_json: bool,
+) -> None:
+    """Solve the LP relaxation, and show its fractional strings and token prices.
+
+    At the time limit, or where the LP is too large, you get an interval that holds its value.
+    """
+    if output is not None:
+        source.prepare_output(output)
+    problem = source.problem(lam)
+    with live_status("solving the LP"):
+        relaxation = relax(problem, time_limit=time_limit, threads=threads)
+    if output is not None:
+        write_json(output, relaxation.to_json())
+    if as_json:
+        print_json(relaxation.to_json())
+    else:
+        show(*_report(relaxation))
+    if relaxation.stop_reason == "interrupted":
+        raise KeyboardInterrupt
+
+
+def _report(lp: Relaxation) -> Iterator[RenderableType]:
+    corpus, fractional = lp.problem.corpus, lp.fractional_strings
+    yield describe_problem(lp.problem)
+
+    strings = sorted(lp.strings.items(), key=lambda item: abs(item[1] - 0.5))[:SHOWN_STRINGS]
+    yield f"\nStrings, the most fractional first{_part(len(strings), len(lp.strings))}:\n"
+    rows = [(show_string(string, corpus.unit), f"{z:.4g}") for string, z in strings]
+    yield text_table(["string", "z"], rows, left=["string"])
+
+    prices = lp.prices[:SHOWN_PRICES].tolist()
+    yield f"\nToken prices{_part(len(prices), corpus.token_count)}:\n"
+    tokens = [show_string(corpus.string_at(j, 1), corpus.unit) for j in range(len(prices))]
+    yield "  ".join(f"{token} {price:.4g}" for token, price in zip(tokens, prices, strict=True))
+
+    if lp.status == "optimal":
+        yield "\nstatus     optimal"
+        yield f"objective  {show_number(lp.objective)}"
+    else:
+        yield f"\nstatus     feasible (stopped: {lp.stop_reason})"
+        yield f"objective  between {show_number(lp.lower_bound)} and {show_number(lp.objective)}"
+    yield f"strings    Σ z = {lp.dictionary_size:.6g}, with {len(fractional):,} fractional"
+
+
+def _part(shown: int, total: int) -> str:
+    return f" ({shown} of {total:,}; --json has all)" if shown < total else ""

@@ -1,0 +1,99 @@
+"""`cfl-opt solve`"""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import click
+from rich.console import RenderableType
+
+from ..result import Result
+from ..solvers.registry import solve
+from ..tables import printable, show_number, show_percent, show_string, text_table
+from . import options
+from .output import describe_problem, describe_progress, live_status, print_json, show
+from .source import Source
+
+SMALL_TOKENS = 600
+COMMON_STRINGS = 10
+
+
+@click.command("solve")
+@options.problem_options
+@options.lam_option
+@options.method_option()
+@options.solver_options
+@click.option("--prove", is_flag=True, help="Keep the whole branching tree, for `cfl-opt check`.")
+@click.option("-o", "--output", type=options.OUTPUT_PATH, help="Save the result, as JSON.")
+@options.json_option
+def command(
+    source: Source,
+    lam: Fraction | None,
+    method: str,
+    limits: dict[str, Any],
+    prove: bool,
+    output: Path | None,
+    as_json: bool,
+) -> None:
+    """Find a cheapest dictionary and cover.
+
+    At the time limit or after Ctrl-C, you get the best cover so far and a true bound.
+    """
+    if output is not None:
+        source.prepare_output(output)
+    problem = source.problem(lam)
+    with live_status(method) as update:
+        result = solve(
+            problem, method, prove=prove, progress=lambda p: update(describe_progress(p)), **limits
+        )
+    try:
+        if output is not None:
+            result.save(output)
+    finally:  # a full disk must not lose the answer as well
+        if as_json:
+            print_json(result.to_json())
+        else:
+            show(*_report(result))
+    if result.stop_reason == "interrupted":
+        raise KeyboardInterrupt
+
+
+def _report(result: Result) -> Iterator[RenderableType]:
+    problem, dictionary, uses = result.problem, result.dictionary, result.cover.uses.tolist()
+    is_small = problem.corpus.token_count <= SMALL_TOKENS
+    yield describe_problem(problem)
+    if is_small:
+        yield "\nText, with | between pointers and ~ where two overlap:"
+        yield from _segmentation(result)
+    else:
+        yield "\nThe most used strings:"
+
+    order = sorted(range(len(uses)), key=lambda s: -uses[s])[: None if is_small else COMMON_STRINGS]
+    unit, c = problem.corpus.unit, problem.costs.string_cost
+    rows = [
+        (show_string(dictionary[s], unit), uses[s], show_number(c(dictionary[s]))) for s in order
+    ]
+    yield from ("", text_table(["string", "uses", "cost"], rows, left=["string"]), "")
+
+    parts = f"{show_number(result.dictionary_cost)} + λ × {show_number(result.pointer_cost)}"
+    reason = "" if result.status == "optimal" else f" (stopped: {result.stop_reason})"
+    yield f"status       {result.status}{reason}"
+    yield f"objective    {show_number(result.objective)} = {parts}"
+    yield f"lower bound  {show_number(result.lower_bound)}"
+    yield f"gap          {show_percent(result.gap)}"
+    yield f"strings      {len(dictionary):,}"
+    yield f"pointers     {result.pointer_count:,}"
+    yield f"method       {result.method}, {result.seconds:.2f} s"
+
+
+def _segmentation(result: Result) -> Iterator[str]:
+    corpus = result.problem.corpus
+    for name, pointers in zip(corpus.ids, result.pointers, strict=True):
+        line, reached = "", 0
+        for start, index in pointers:
+            string = result.dictionary[index]
+            line += (" ~ " if start < reached else " | ") + show_string(string, corpus.unit)
+            reached = max(reached, start + len(string))
+        if pointers:
+            yield line[3:] if len(corpus) == 1 else f"{printable(str(name))}: {line[3:]}"

@@ -1,0 +1,1 @@
+"""The program, written for PuLP and for CVXPY."""

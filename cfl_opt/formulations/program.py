@@ -1,0 +1,116 @@
+"""The data of the program, in full: every pointer, every string, X, c and d."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Floats, Ints
+from ..costs import AffineCosts
+from ..problem import Problem
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+MAX_POINTERS = 500_000
+MAX_ENTRIES = 5_000_000
+
+Convert = Callable[[Fraction], float]
+
+
+class Size(NamedTuple):
+    pointers: int
+    entries: int  # the ones in X
+
+    @classmethod
+    def of(cls, problem: Problem) -> Size:
+        n = problem.corpus.lengths.astype(np.int64)
+        k = np.minimum(n, problem.longest)
+        pointers = k * (n + 1) - k * (k + 1) // 2
+        entries = k * (k + 1) * (3 * n + 2 - 2 * k) // 6
+        return cls(int(pointers.sum()), int(entries.sum()))
+
+    @property
+    def fits(self) -> bool:
+        return self.pointers <= MAX_POINTERS and self.entries <= MAX_ENTRIES
+
+
+class Level(NamedTuple):
+    """The strings of one length, numbered in sorted order, and their pointers."""
+
+    length: int
+    start: Ints  # of each pointer
+    string: Ints  # of each pointer
+    example: Ints  # for each string, its first pointer
+
+    def costs(self, problem: Problem, convert: Convert) -> tuple[NDArray[Any], NDArray[Any]]:
+        """c for each string and d, with λ in it, for each pointer."""
+        costs, string_at = problem.costs, problem.corpus.string_at
+        asked = slice(1 if isinstance(costs, AffineCosts) else None)  # one may stand for all
+        c = [costs.string_cost(string_at(j, self.length)) for j in self.start[self.example[asked]]]
+        d = [problem.lam * costs.pointer_cost(j, self.length) for j in self.start[asked]]
+        return (
+            np.broadcast_to(list(map(convert, c)), len(self.example)),
+            np.broadcast_to(list(map(convert, d)), len(self.start)),
+        )
+
+
+def levels(problem: Problem) -> Iterator[Level]:
+    """Each length's strings are the last one's, extended by a token."""
+    corpus = problem.corpus
+    start = np.arange(corpus.token_count)
+    end = np.repeat(corpus.offsets[1:], corpus.lengths)
+    string = np.zeros(corpus.token_count, dtype=np.int64)
+    for length in range(1, problem.longest + 1):
+        fits = start + length <= end
+        start, end = start[fits], end[fits]
+        keys = string[fits] * len(corpus.vocabulary) + corpus.codes[start + length - 1]
+        _, example, string = np.unique(keys, return_index=True, return_inverse=True)
+        yield Level(length, start, string, example)
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    """Pointer p covers `length[p]` tokens from `start[p]`, and is an occurrence of `string[p]`."""
+
+    tokens: int
+    start: Ints
+    length: Ints
+    string: Ints
+    example: Ints  # for each string, its first pointer
+    c: Floats
+    d: Floats  # with λ in it
+
+    @classmethod
+    def of(cls, problem: Problem, convert: Convert = float) -> Program:
+        parts = []
+        strings = pointers = 0
+        for level in levels(problem):
+            length = np.full(len(level.start), level.length)
+            numbering = strings + level.string, pointers + level.example
+            parts.append((level.start, length, *numbering, *level.costs(problem, convert)))
+            strings, pointers = strings + len(level.example), pointers + len(level.start)
+        return cls(problem.corpus.token_count, *map(np.concatenate, zip(*parts, strict=True)))
+
+    @property
+    def X(self) -> csr_array[np.float64]:
+        """X[j, p] is 1 where pointer p covers position j."""
+        from scipy.sparse import csc_array
+
+        bounds = np.append(0, np.cumsum(self.length))
+        rows = np.repeat(self.start - bounds[:-1], self.length) + np.arange(bounds[-1])
+        ones = np.ones(len(rows))
+        return csc_array((ones, rows, bounds), shape=(self.tokens, len(self.d))).tocsr()
+
+    def covering(self) -> list[list[int]]:
+        """The rows of X: for each position, the pointers that cover it."""
+        rows: list[list[int]] = [[] for _ in range(self.tokens)]
+        for p, (start, length) in enumerate(np.column_stack((self.start, self.length)).tolist()):
+            for row in rows[start : start + length]:
+                row.append(p)
+        return rows
