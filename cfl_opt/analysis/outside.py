@@ -2,13 +2,11 @@
 
 import hashlib
 import inspect
-import json
 import math
 import os
 import pickle
 import shlex
 import shutil
-import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -18,6 +16,7 @@ from typing import Any
 
 import cloudpickle
 
+from ..child import Child, Report
 from ..errors import InputError
 from ..formats.instance import instance_to_json
 from ..formats.json_files import parse_json, write_json
@@ -29,8 +28,6 @@ from .solution import Solution, to_solution
 
 Solver = Callable[[Problem], Any] | str
 Command = str | Sequence[str]
-
-_CALL = "import sys; sys.path[:] = sys.argv[1:]; from cfl_opt.analysis.outside import call; call()"
 
 
 @dataclass(frozen=True)
@@ -88,35 +85,39 @@ class Contender:
             if result.stop_reason == "interrupted":
                 raise KeyboardInterrupt
             return result
-        if self.solver is not None and self.timeout == math.inf:
+        if self.solver is None:
+            return _printed_by(self.command or (), problem, self.timeout)
+        if self.timeout == math.inf:
             return _called(self.solver, problem)
-        with tempfile.TemporaryDirectory(prefix="cfl-opt-") as folder:
-            given = Path(folder, "instance.json")
-            if self.command is None:
-                given.write_bytes(_pickled((self.solver, problem)))
-                words, stdin = [sys.executable, "-c", _CALL, *sys.path], given
-            else:
-                write_json(given, instance_to_json(problem))
-                words = [word.replace("{}", str(given)) for word in self.command]
-                stdin = given if tuple(words) == self.command else Path(os.devnull)
-            printed = output_of(words, stdin, Path(folder), self.timeout)
-        return parse_json(
-            printed, f"what the solver printed ({printed[:40].decode(errors='replace')!r})"
-        )
+        return _called_apart(self.solver, problem, self.timeout)
 
 
-def call() -> None:
-    """The child's side of a Python solver that runs under a timeout."""
-    answer_stream = os.fdopen(os.dup(1), "w")
-    os.dup2(2, 1)  # whatever the solver prints is no part of its answer
-    solver, problem = pickle.load(sys.stdin.buffer)
-    try:
-        solution = to_solution(problem.corpus, _called(solver, problem))
-    except (SolverFailed, InputError) as error:
-        sys.stdout.flush()
-        sys.exit(f"\n{error}")
-    with answer_stream:
-        json.dump(solution._asdict(), answer_stream)
+def _printed_by(command: tuple[str, ...], problem: Problem, timeout: float) -> object:
+    with tempfile.TemporaryDirectory(prefix="cfl-opt-") as folder:
+        given = Path(folder, "instance.json")
+        write_json(given, instance_to_json(problem))
+        words = tuple(word.replace("{}", str(given)) for word in command)
+        stdin = given if words == command else Path(os.devnull)
+        printed = output_of(words, stdin, Path(folder), timeout)
+    opening = printed[:40].decode(errors="replace")
+    return parse_json(printed, f"what the solver printed ({opening!r})")
+
+
+def _called_apart(solver: Callable[[Problem], Any], problem: Problem, timeout: float) -> object:
+    """Only a process can be stopped when it hangs, or survived when it crashes."""
+
+    def work(report: Report) -> None:
+        report(to_solution(problem.corpus, _called(solver, problem))._asdict())
+
+    answers: list[object] = []
+    with Child(work, receive=answers.append, in_process=False) as child:
+        has_ended = child.wait(timeout)
+    if answers:
+        return answers[0]
+    if not has_ended:
+        raise SolverFailed(f"the solver gave no answer within {timeout:g} s")
+    failure = str(child.failure).removeprefix(f"{SolverFailed.__name__}: ")
+    raise SolverFailed(failure if failure != child.failure else f"the solver failed: {failure}")
 
 
 def _called(solver: Callable[[Problem], Any], problem: Problem) -> object:

@@ -35,6 +35,8 @@ def search(run: Run) -> None:
             if max(r, t) < admm.rho / 1000:
                 break
             admm.balance(r, t)
+        if stage == 0:
+            admm.attempts.offer_prices(-admm.a)
 
 
 class Admm:

@@ -1,11 +1,14 @@
 """What the published solvers and the baselines share. None of them searches locally."""
 
 import math
+from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Bools, Floats
 from ..cover import Spans
+from ..formulations.duality import price_bound
 from ..kernels.encode import score
 from ..kernels.index import BLOCKED, Index
 from .folding import fold
@@ -37,7 +40,7 @@ class Attempts:
         return cost
 
     def encode(self, chosen: Bools) -> None:
-        """Offer the cheapest cover that has the `chosen` strings and pays for others at each use."""
+        """Offer the cheapest cover by the `chosen` strings, with others paid for at each use."""
         self.offer(self.folded.encode(chosen)[2])
 
     def real_costs(self) -> tuple[Floats, Floats]:
@@ -46,10 +49,18 @@ class Attempts:
         d is infinite past the end of a document. It includes c for a string that occurs once,
         which changes no iterate: the largest w of such a string is its only one.
         """
-        problem = self.run.problem
-        singles = [(token,) for token in problem.corpus.vocabulary]
-        mean = problem.costs.dictionary_cost(singles) / len(singles)
-        factor = float(self.folded.unit / (mean or 1))
+        factor = float(self.folded.unit / self._real_unit)
         pointer_cost = self.model.pointer_cost
         d = np.where(pointer_cost == BLOCKED, np.inf, pointer_cost * factor)
         return self.model.string_cost * factor, d
+
+    def offer_prices(self, prices: Floats) -> None:
+        """Report the bound that a solver's multipliers prove, in the unit of `real_costs`."""
+        prices = np.maximum(prices, 0)[self.folded.target] * float(self._real_unit)
+        self.run.raise_bound(price_bound(self.run.problem, prices))
+
+    @cached_property
+    def _real_unit(self) -> Fraction:
+        problem = self.run.problem
+        singles = [(token,) for token in problem.corpus.vocabulary]
+        return problem.costs.dictionary_cost(singles) / len(singles) or Fraction(1)

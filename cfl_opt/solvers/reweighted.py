@@ -27,7 +27,7 @@ def search(run: Run) -> None:
     attempts = Attempts(run)
     iteration = Admm(attempts)
     slack = np.ones_like(iteration.z)  # 1 / D
-    for _ in range(ROUNDS):
+    for number in range(ROUNDS):
         least, cheapest = math.inf, slack
         for _ in range(ROUND_STEPS):
             residual = iteration.step(slack)
@@ -38,6 +38,8 @@ def search(run: Run) -> None:
             run.checkpoint()
             if residual < TOLERANCE:
                 break
+        if number == 0:  # the only round whose program is the relaxation itself
+            attempts.offer_prices(iteration.rho * iteration.alpha)
         slack = cheapest
 
 

@@ -1,24 +1,53 @@
-"""Solve the LP, keep the strings whose z reaches a threshold, and encode with them."""
+"""Solve the LP, keep the strings whose z reaches a threshold, and encode with them.
 
-from fractions import Fraction
+It does not call `relax`, which falls back on local search where the LP is not solved.
+"""
+
+import warnings
 
 import numpy as np
 
-from ..formulations.relaxation import relax
+from ..child import Child
+from ..errors import InputError
+from ..formulations.duality import price_bound
+from ..formulations.lp import Proposal, solve_lp
+from ..formulations.program import MAX_ENTRIES, MAX_POINTERS, Program, Size
+from ..formulations.relaxation import BRIEF_ENTRIES
+from ..kernels.index import ONCE
 from .plain import Attempts
-from .run import Run
+from .run import Run, Stop
 
-THRESHOLDS = (0.5, 1e-6, 0.25, 0.75, 1 - 1e-6)
+THRESHOLDS = (1e-6, 0.25, 0.5, 0.75, 1)
 
 
 def search(run: Run) -> None:
+    size = Size.of(run.problem)
+    if not size.fits:
+        raise InputError(
+            f"rounding solves the whole LP, which is limited to {MAX_POINTERS:,} pointers over "
+            f"{MAX_ENTRIES:,} tokens in all: use anytime"
+        )
     attempts = Attempts(run)
-    strings = range(len(attempts.model.length))
-    attempts.encode(np.zeros(len(strings), dtype=np.bool_))
+    z = np.zeros(len(attempts.model.length))
+    attempts.encode(z > 0)
     run.checkpoint()
-    relaxation = relax(run.problem, time_limit=max(0, run.seconds_left))
-    run.raise_bound(Fraction(relaxation.lower_bound))
-    z = np.array([relaxation.strings.get(attempts.folded.tokens_of(s), 0) for s in strings])
+
+    program = Program.of(run.problem)
+    w, prices = _solve(run, program, is_brief=size.entries <= BRIEF_ENTRIES)
+    run.raise_bound(price_bound(run.problem, np.maximum(prices, 0)))
+    string = attempts.model.string[attempts.folded.target[program.start], program.length - 1]
+    np.maximum.at(z, string[string != ONCE], w[string != ONCE])
     for threshold in THRESHOLDS:
         attempts.encode(z >= threshold - 1e-9)
+
+
+def _solve(run: Run, program: Program, is_brief: bool) -> Proposal:
+    found: list[Proposal] = []
+    seconds = max(0.0, run.seconds_left)
+    with Child(solve_lp, program, seconds, receive=found.append, in_process=is_brief) as child:
+        child.wait(run.seconds_left)
+    if found:
+        return found[0]
     run.checkpoint()
+    warnings.warn(f"the LP solver failed ({child.failure or 'no optimum'})", stacklevel=1)
+    raise Stop("solver_failed")
