@@ -1,0 +1,206 @@
+import math
+import random
+from fractions import Fraction
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from helpers import COST_MODELS, all_pointers, char_problem, random_problem
+from scipy import sparse
+from scipy.optimize import linprog
+
+import cfl_opt as cfl
+from cfl_opt.analysis.path import search
+from cfl_opt.analysis.path.integer_systems import solve_exactly
+
+GAPPED = cfl.generators.random_text(40, "abc", seed=1)
+
+
+def path_of(problem, **options):
+    return cfl.lambda_path(problem.corpus, problem.k, costs=problem.costs, threads=1, **options)
+
+
+def enumerated_lines(problem):
+    """(dictionary cost, pointer cost) of every cover in which each pointer reaches further."""
+    pointers, costs = list(all_pointers(problem)), problem.costs
+    reached = [{} for _ in range(problem.corpus.token_count + 1)]
+    reached[0][frozenset()] = Fraction(0)
+    for end, states in enumerate(reached):
+        for start, string in pointers:
+            if start <= end < start + len(string):
+                ahead, step = reached[start + len(string)], costs.pointer_cost(start, len(string))
+                for strings, paid in states.items():
+                    key = strings | {string}
+                    ahead[key] = min(ahead.get(key, math.inf), paid + step)
+    return {(sum(map(costs.string_cost, strings)), paid) for strings, paid in reached[-1].items()}
+
+
+def walk(lines):
+    """The breakpoints and lines of the minimum, by following each line to its first crossing."""
+    breakpoints, taken = [], [min(lines)]
+    while flatter := [line for line in lines if line[1] < taken[-1][1]]:
+        a, b = taken[-1]
+        lam, slope, height = min(((c - a) / (b - d), d, c) for c, d in flatter)
+        breakpoints.append(lam)
+        taken.append((height, slope))
+    return tuple(breakpoints), taken
+
+
+def textbook_lp(problem):
+    pointers = list(all_pointers(problem))
+    strings = sorted({string for _, string in pointers})
+    n, m = problem.corpus.token_count, len(pointers)
+    rows = np.zeros((n + m, m + len(strings)))
+    for p, (start, string) in enumerate(pointers):
+        rows[start : start + len(string), p] = -1
+        rows[n + p, [p, m + strings.index(string)]] = 1, -1
+    cost = [problem.lam * problem.costs.pointer_cost(start, len(s)) for start, s in pointers]
+    cost += map(problem.costs.string_cost, strings)
+    return linprog(np.array(cost, float), rows, [-1] * n + [0] * m, bounds=(0, 1)).fun
+
+
+def probes(curve):
+    lams = [0, *curve.breakpoints, 3 * max(curve.breakpoints, default=1)]
+    return sorted({*lams, *(Fraction(a + b, 2) for a, b in pairwise(lams))})
+
+
+@pytest.mark.parametrize("lp", [True, False])
+@pytest.mark.parametrize("costs", COST_MODELS)
+def test_paths_equal_those_from_enumeration(costs, lp):
+    tiny = [random_problem(seed, costs, tokens=9) for seed in range(8)]
+    for problem in [char_problem("abcabcabc", k=6), *tiny]:
+        path = path_of(problem, lp=lp)
+        lines = [(segment.dictionary_cost, segment.pointer_cost) for segment in path.segments]
+        assert (path.breakpoints, lines) == walk(enumerated_lines(problem))
+        assert path.stop_reason == "proved"
+        for lam in probes(path):
+            result = path.result(lam)
+            assert (result.status, result.objective) == ("optimal", path.objective(lam))
+            assert result.decode() == problem.corpus.documents
+
+
+@pytest.mark.parametrize("costs", COST_MODELS)
+def test_the_lp_path_is_the_textbook_lp(costs):
+    for seed in range(2):
+        problem = random_problem(seed, costs, tokens=26, k=4)
+        path = path_of(problem)
+        assert path.lp.proved
+        assert all(segment.cover.is_feasible for segment in path.lp.segments)
+        for lam in probes(path.lp):
+            assert path.lp.objective(lam) == pytest.approx(textbook_lp(problem.with_lam(lam)))
+            assert path.lp.objective(lam) <= path.objective(lam)
+
+
+@pytest.fixture(scope="module")
+def whole():
+    return cfl.lambda_path(GAPPED, threads=1)
+
+
+def test_direct_solves_agree_between_breakpoints(whole):
+    for lam in probes(whole):
+        assert whole.objective(lam) == cfl.solve(cfl.Problem(GAPPED, lam=lam), threads=1).objective
+
+
+def test_the_greatest_gap_is_reached_and_never_passed(whole):
+    peak = whole.max_gap
+    assert 0 < peak.low == peak.high == 1 - whole.lp.objective(peak.lam) / whole.objective(peak.lam)
+    assert all(whole.integrality_gap(Fraction(n, 37)).high <= peak.high for n in range(400))
+
+
+@pytest.mark.parametrize(
+    ("low", "high"),
+    [("1/2", 2), (1, 1), (0, 0), (1e-7, 0.1 + 0.2), (2, math.inf), (0, 1e30), (1e30, None)],
+)
+def test_a_range_is_that_part_of_the_whole_path(whole, low, high):
+    part = cfl.lambda_path(GAPPED, low=low, high=high, threads=1)
+    assert part.stop_reason == "proved"
+    start, end = Fraction(str(low)), math.inf if high in (None, math.inf) else Fraction(str(high))
+    for curve, all_of_it in ((part, whole), (part.lp, whole.lp)):
+        assert curve.breakpoints == tuple(x for x in all_of_it.breakpoints if start < x < end)
+        assert curve.objective(low) == all_of_it.objective(low)
+
+
+def test_costs_finer_than_a_solver_s_tolerance_give_an_exact_lp():
+    """Noise of 1e-13 splits tied breakpoints into ones that floats cannot tell apart."""
+
+    def noisy_length(string):
+        return len(string) + Fraction(random.Random("".join(string)).randint(0, 99), 10**13)
+
+    problem = char_problem("aabbaababbab", k=3, string_cost=noisy_length)
+    lp = path_of(problem, method="brute").lp
+    assert lp.proved
+    assert min(b - a for a, b in pairwise(lp.breakpoints)) < 1e-10
+    for lam in probes(lp):
+        assert lp.objective(lam) == pytest.approx(textbook_lp(problem.with_lam(lam)))
+
+
+def assert_encloses(partial, whole):
+    for lam in probes(whole):
+        assert partial.lower_bound(lam) <= whole.objective(lam) <= partial.objective(lam)
+        assert partial.lp.lower_bound(lam) <= whole.lp.objective(lam) <= partial.lp.objective(lam)
+        gap = partial.integrality_gap(lam)
+        assert gap.low <= whole.integrality_gap(lam).low <= gap.high
+        if partial.segment(lam).proved:
+            assert partial.objective(lam) == whole.objective(lam)
+    assert partial.max_gap.low <= whole.max_gap.low <= partial.max_gap.high
+
+
+def test_with_no_time_the_path_is_open_and_true(whole):
+    path = cfl.lambda_path(GAPPED, time_limit=0)
+    assert (path.stop_reason, path.proved) == ("time_limit", False)
+    assert_encloses(path, whole)
+
+
+@pytest.mark.parametrize("solves", [1, 3])
+def test_ctrl_c_keeps_what_is_known(whole, monkeypatch, solves):
+    left = iter(range(solves + 1))
+
+    def interrupted_later(problem, **options):
+        if next(left, None) is None:
+            raise KeyboardInterrupt
+        return cfl.solve(problem, **options)
+
+    monkeypatch.setattr(search, "solve", interrupted_later)
+    path = cfl.lambda_path(GAPPED, threads=1)
+    assert (path.stop_reason, path.proved, path.lp.proved) == ("interrupted", False, True)
+    assert_encloses(path, whole)
+
+
+def test_a_heuristic_leaves_the_gap_marked(whole):
+    path = cfl.lambda_path(GAPPED, method="anytime", threads=1)
+    assert not path.segment(whole.max_gap.lam).proved
+    assert_encloses(path, whole)
+
+
+def test_an_empty_corpus_costs_nothing():
+    path = cfl.lambda_path(cfl.Corpus.from_texts([""]))
+    assert (path.breakpoints, path.objective(3), path.max_gap.high, path.proved) == ((), 0, 0, True)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"low": 2, "high": 1}, "backwards"), ({"high": -1}, "negative"), ({"method": "x"}, "method")],
+)
+def test_bad_options_are_refused(options, message):
+    with pytest.raises(cfl.InputError, match=message):
+        cfl.lambda_path(GAPPED, **options)
+
+
+def test_a_path_is_not_evaluated_outside_its_range():
+    with pytest.raises(cfl.InputError, match="from λ = 1 to 2"):
+        cfl.lambda_path(char_problem("abab").corpus, low=1, high=2).objective(3)
+
+
+def test_systems_are_solved_past_the_precision_of_floats():
+    rng = random.Random(0)
+    matrix = np.array([[rng.randint(-9, 9) for _ in range(30)] for _ in range(30)])
+    target = np.array([rng.randint(0, 10**20) for _ in range(30)], dtype=object)
+    x, d = solve_exactly(sparse.csr_array(matrix), target, lambda v: np.linalg.solve(matrix, v))
+    assert d > 2**64
+    assert list(matrix.astype(object) @ x) == list(d * target)
+
+
+def test_the_reference_values_lie_on_the_path(shared):
+    path = cfl.lambda_path(cfl.read_corpus([shared / "instances/alice-w300.jsonl"]), threads=1)
+    assert [path.objective(lam) for lam in (0.25, 1, 4)] == [222.5, 353, 540]
+    assert (path.lp.objective(1), path.stop_reason) == (Fraction("352.2"), "proved")
