@@ -1,6 +1,5 @@
 """Byte-pair merges. A pair is known by the string that it spells, so it has at most k tokens."""
 
-import numpy as np
 
 from ..arrays import Ints
 from .index import ONCE, Index
@@ -32,7 +31,7 @@ def merge_pairs(index: Index, piece: Ints, count: Ints, candidates: Ints, least:
             left, middle = piece[start], start + piece[start]
             if not 0 < left < lengths[merged] or left + piece[middle] != lengths[merged]:
                 continue
-            before = np.int64(start) - 1
+            before = int(start) - 1
             while before > 0 and piece[before] == 0:
                 before -= 1
             if before >= 0:

@@ -46,7 +46,7 @@ class Admm:
         tokens, self.k = self.d.shape
         self.rho = 1 / self.k
         self.w, self.theta, self.b, self._scratch = (np.zeros_like(self.d) for _ in range(4))
-        self.xw, self.u, self.a = np.zeros(tokens), np.ones(tokens), np.zeros(tokens)
+        self.xw, self.u, self.a = coverage(self.w), np.ones(tokens), np.zeros(tokens)
         self._ratios: deque[float] = deque(maxlen=WINDOW)
 
     def step(self, zeta: float) -> tuple[float, float]:

@@ -1,0 +1,33 @@
+import pytest
+from helpers import char_problem
+
+import cfl_opt as cfl
+
+
+@pytest.mark.parametrize("method", ["greedy", "bpe"])
+def test_the_case_is_real_and_no_token_can_go(method):
+    found = cfl.find_counterexample(method)
+    problem = found.problem
+    assert cfl.solve(problem, method).objective == found.objective
+    assert found.objective > cfl.solve(problem, "brute").objective
+    whole = "|".join(map("".join, problem.corpus.documents))
+    assert len(whole) <= 12
+    for cut in range(len(whole)):
+        texts = (whole[:cut] + whole[cut + 1 :]).split("|")
+        smaller = char_problem(*texts, k=problem.k, lam=problem.lam)
+        assert cfl.solve(smaller, method).objective == cfl.solve(smaller, "brute").objective
+    assert cfl.find_counterexample(method).problem == problem
+
+
+def test_an_exact_solver_has_none():
+    assert cfl.find_counterexample("brute", tries=30, max_tokens=10) is None
+
+
+def test_a_crash_is_shrunk_too_and_given_settings_stay():
+    def fragile(problem):
+        assert not any("aa" in "".join(document) for document in problem.corpus.documents)
+        return cfl.solve(problem)
+
+    found = cfl.find_counterexample(fragile, k=3, lams=[2], costs="constant")
+    assert found.problem == char_problem("aa", k=3, lam=2, costs="constant")
+    assert "AssertionError" in found.error

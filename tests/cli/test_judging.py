@@ -1,0 +1,136 @@
+"""The commands check, validate and counterexample."""
+
+import json
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from helpers import char_problem
+
+import cfl_opt as cfl
+from cfl_opt.cli.main import main
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+TOY = "--text manamana --unit char -k 8"
+
+
+@pytest.fixture(autouse=True)
+def scratch(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda _: tmp_path / "cache")
+    Path("d.txt").write_text("ma\nna\n")
+    cfl.solve(char_problem("manamana"), prove=True).save("r.json")
+
+
+def run(line, status=0):
+    done = CliRunner().invoke(main, shlex.split(line), catch_exceptions=False)
+    assert done.exit_code == status, done.output
+    return done
+
+
+def holds_all_of(value, fixture):
+    """Later releases may add to a format, but not change what it has."""
+    saved = json.loads((FIXTURES / f"{fixture}-v1.json").read_text())
+
+    def within(old, new):
+        if isinstance(old, dict):
+            return all(key == "seconds" or within(old[key], new[key]) for key in old)
+        if isinstance(old, list):
+            return len(old) == len(new) and all(map(within, old, new))
+        return old == new
+
+    return within(saved, value)
+
+
+def test_check_tokenises_the_input_as_the_file_says():
+    Path("text.txt").write_text("manamana")
+    assert "this one is optimal" in run("check r.json text.txt --require-proof").stdout
+    assert "REFUSED: the result encodes another" in run("check r.json --text mana", 1).stdout
+    cfl.export(char_problem("manamana", lam=2), "other.json")
+    assert "another k, λ or costs" in run("check r.json other.json", 1).stdout
+    assert holds_all_of(json.loads(run("check r.json --json").stdout), "check")
+
+
+def test_check_separates_what_is_only_asserted():
+    cfl.solve(char_problem("manamana"), "brute").save("b.json")
+    assert "only asserted: no cover costs less than 6" in run("check b.json").stdout
+    run("check b.json --require-proof", 1)
+
+
+def test_validate_describes_a_solution():
+    lines = run(f"validate {TOY} --solution d.txt").stdout.splitlines()
+    assert lines[:5] == [
+        "feasible   yes",
+        "cost       8",
+        "optimum    6 (proved)",
+        "excess     33.3%: 2 from the dictionary, 0 from the parse",
+        "add        mana  (saves 2)",
+    ]
+    value = json.loads(run(f"validate {TOY} --solution d.txt --json").stdout)
+    assert holds_all_of(value, "validation")
+
+
+@pytest.mark.parametrize(
+    ("options", "status"),
+    [
+        ("--solution d.txt --max-excess 33%", 1),
+        ("--solution d.txt --max-excess 34%", 0),
+        ("--solution d.txt --max-excess 1/3", 0),
+        ("--solution r.json --max-excess 0", 0),
+        ("--solution r.json --text x", 1),
+        ("--solution r.json --max-excess 0 --gap 1", 1),
+    ],
+)
+def test_exit_statuses(options, status):
+    run(f"validate {TOY} {options}", status)
+
+
+def test_a_solver_cannot_write_escapes_to_the_terminal():
+    command = shlex.join([sys.executable, "-c", r"exit('\x1b[2J[bold]')"])
+    for more in ("", "--suite --lam 1"):
+        output = run(f"validate {TOY} {more} --command {shlex.quote(command)}", 1).output
+        assert r"\x1b[2J[bold]" in output
+
+
+def test_suites():
+    done = run("validate --suite --method greedy --lam 1 --out out --max-excess 0", 1)
+    assert "of 12 optimal, 0 failed" in done.stdout and Path("out/suite.csv").exists()
+    Path("texts").mkdir()
+    Path("texts/a.txt").write_text("manamana")
+    done = run("validate --suite texts --unit char -k 8 --lam 1,8 --method brute --json")
+    assert holds_all_of(json.loads(done.stdout), "suite")
+
+
+def test_counterexample():
+    assert "optimal on all 5" in run("counterexample --method exact --tries 5").stdout
+    assert "excess" in run("counterexample --method greedy -o case.json", 1).stdout
+    run("validate case.json --method greedy --max-excess 0", 1)
+    command = shlex.quote(shlex.join([sys.executable, "-S", "-c", "print(['a', 'b', 'c', 'd'])"]))
+    done = run(f"counterexample --command {command} --json", 1)
+    assert json.loads(done.stdout)["instance"]["documents"] == [["a"]]
+    done = run("counterexample --method exact --tries 1 --json")
+    assert holds_all_of(json.loads(done.stdout), "counterexample")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "check missing.json",
+        "check d.txt",
+        f"validate {TOY}",
+        f"validate {TOY} --solution missing.txt",
+        f"validate {TOY} --solution d.txt --max-excess much",
+        f"validate {TOY} --solution d.txt --lam 1,2",
+        f"validate {TOY} --method greedy --timeout -1",
+        "validate --suite --solution d.txt",
+        "validate --suite --command no-such-program",
+        "validate --suite --method greedy --out d.txt",
+        "counterexample",
+        "counterexample --method greedy -k 0",
+    ],
+)
+def test_bad_input_gets_one_line(line):
+    done = run(line, 2)
+    assert done.stdout == "" and len(done.stderr.splitlines()) == 1
