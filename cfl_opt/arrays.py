@@ -1,4 +1,4 @@
-"""Names for array types."""
+"""Names for array types, and integer arithmetic that cannot overflow."""
 
 from typing import Any
 
@@ -8,3 +8,9 @@ from numpy.typing import NDArray
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
 Bools = NDArray[np.bool_]
+
+
+def times(values: Ints, factor: int) -> Ints:
+    """Non-negative integers times a factor: in 64 bits where they fit, else as Python's own."""
+    fits = (int(values.max(initial=0)) + 1) * factor < 2**63
+    return values.astype(np.int64 if fits else object) * factor

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import NamedTuple
 
 from .arrays import Ints
 from .tokenizer import String
@@ -16,6 +17,7 @@ class Prices:
 
     values: Ints
     positions: Ints | None = None
+    cut_prices: tuple[tuple[int, int], ...] = ()  # (index among the cuts in force, price)
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,29 @@ class Between:
     lams: tuple[Fraction, Fraction]
 
 
-Node = Prices | Branch | Between
+@dataclass(frozen=True)
+class Above:
+    """Followed by a subtree for a value of λ below the problem's own."""
+
+    lam: Fraction
+
+
+class Cut(NamedTuple):
+    """Half a sum of rows, rounded up. A pointer is a (position, length) pair."""
+
+    positions: tuple[int, ...]  # the cover rows of these positions
+    links: tuple[tuple[int, int], ...]  # z_s − w_p ≥ 0 for these pointers
+    caps: tuple[tuple[int, int], ...]  # −z_s ≥ −1 for the strings of these pointers
+
+
+@dataclass(frozen=True)
+class Cuts:
+    """Followed by one subtree, whose leaves may put prices on these cuts."""
+
+    cuts: tuple[Cut, ...]
+
+
+Node = Prices | Branch | Between | Above | Cuts
 
 
 @dataclass(frozen=True, eq=False)

@@ -131,3 +131,9 @@ def cost_grid(costs: CostModel, longest: int, lam: Fraction) -> Fraction:
     """The greatest common divisor of all costs. Every objective is a multiple of it."""
     strings, pointers = costs.distinct_costs(longest)
     return common_divisor([*strings, *(lam * cost for cost in pointers)])
+
+
+def least_pointer_cost(costs: CostModel, corpus: Corpus, longest: int) -> Fraction:
+    """No cover's pointers cost less: it needs ⌈length / k⌉ of them for each document."""
+    cheapest = min(costs.distinct_costs(longest)[1], default=Fraction(0))
+    return cheapest * int((-(-corpus.lengths // longest)).sum())

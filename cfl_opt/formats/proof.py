@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 
 from ..arrays import Ints
-from ..certificate import Between, Branch, Node, Prices, Proof
+from ..certificate import Above, Between, Branch, Cut, Cuts, Node, Prices, Proof
 from ..errors import InputError
 from ..rationals import to_fraction
 from ..tokenizer import String
@@ -24,6 +24,7 @@ class NodeShape(msgspec.Struct, tag_field="kind", forbid_unknown_fields=True):
 class PricesShape(NodeShape, tag="prices"):
     prices: list[int] | None = None
     changes: list[tuple[Position, int]] | None = None
+    cut_prices: tuple[tuple[int, int], ...] = ()
 
 
 class BranchShape(NodeShape, tag="branch"):
@@ -34,9 +35,26 @@ class BetweenShape(NodeShape, tag="between"):
     lams: tuple[str, str]
 
 
+class AboveShape(NodeShape, tag="above"):
+    lam: str
+
+
+class CutShape(msgspec.Struct, forbid_unknown_fields=True):
+    positions: tuple[int, ...]
+    links: tuple[tuple[int, int], ...]
+    caps: tuple[tuple[int, int], ...]
+
+
+class CutsShape(NodeShape, tag="cuts"):
+    cuts: list[CutShape]
+
+
+AnyNodeShape = PricesShape | BranchShape | BetweenShape | AboveShape | CutsShape
+
+
 class ProofShape(msgspec.Struct):
     denominator: int
-    nodes: list[PricesShape | BranchShape | BetweenShape]
+    nodes: list[AnyNodeShape]
     bound: FractionText | None = None
     complete: bool = False
 
@@ -61,22 +79,40 @@ def _node_to_json(node: Node) -> dict[str, Any]:
         return {"kind": "branch", "string": list(node.string)}
     if isinstance(node, Between):
         return {"kind": "between", "lams": [str(lam) for lam in node.lams]}
+    if isinstance(node, Above):
+        return {"kind": "above", "lam": str(node.lam)}
+    if isinstance(node, Cuts):
+        return {"kind": "cuts", "cuts": list(map(_cut_to_json, node.cuts))}
+    leaf: dict[str, Any] = {"kind": "prices"}
     if node.positions is None:
-        return {"kind": "prices", "prices": node.values.tolist()}
-    return {"kind": "prices", "changes": np.column_stack((node.positions, node.values)).tolist()}
+        leaf["prices"] = node.values.tolist()
+    else:
+        leaf["changes"] = np.column_stack((node.positions, node.values)).tolist()
+    if node.cut_prices:
+        leaf["cut_prices"] = list(map(list, node.cut_prices))
+    return leaf
 
 
-def _node_from_shape(node: PricesShape | BranchShape | BetweenShape) -> Node:
+def _cut_to_json(cut: Cut) -> dict[str, Any]:
+    links, caps = list(map(list, cut.links)), list(map(list, cut.caps))
+    return {"positions": list(cut.positions), "links": links, "caps": caps}
+
+
+def _node_from_shape(node: AnyNodeShape) -> Node:
     if isinstance(node, BranchShape):
         return Branch(node.string)
     if isinstance(node, BetweenShape):
         low, high = (to_fraction(lam, "λ in a proof") for lam in node.lams)
         return Between((low, high))
+    if isinstance(node, AboveShape):
+        return Above(to_fraction(node.lam, "λ in a proof"))
+    if isinstance(node, CutsShape):
+        return Cuts(tuple(Cut(cut.positions, cut.links, cut.caps) for cut in node.cuts))
     if node.prices is not None and node.changes is None:
-        return Prices(_integers(node.prices))
+        return Prices(_integers(node.prices), None, node.cut_prices)
     if node.changes is not None and node.prices is None:
         positions = _integers([position for position, _ in node.changes])
-        return Prices(_integers([price for _, price in node.changes]), positions)
+        return Prices(_integers([price for _, price in node.changes]), positions, node.cut_prices)
     raise InputError('a leaf of the proof must have either "prices" or "changes"')
 
 

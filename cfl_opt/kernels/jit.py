@@ -1,11 +1,14 @@
 """The one way in which kernels are compiled."""
 
 import logging
+import time
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+
+from . import compile_clock
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -26,17 +29,24 @@ def inlined(function: Function) -> Function:
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]
-    """Explains the wait the first time that one of our kernels is not found in the cache."""
+    """Explains the wait the first time that one of our kernels is not in the cache, and times it."""
 
     said = False
+    depth = 0  # compilations nest, and numba's lock lets one thread in at a time
+    started = 0.0
 
     def on_start(self, compilation: Any) -> None:
         if not self.said and compilation.data["dispatcher"].__module__.startswith(__package__):
             self.said = True
             logging.getLogger("cfl_opt").warning("Compiling kernels; later runs start at once.")
+        if not self.depth:
+            self.started = time.perf_counter()
+        self.depth += 1
 
     def on_end(self, compilation: Any) -> None:
-        pass
+        self.depth -= 1
+        if not self.depth:
+            compile_clock.seconds += time.perf_counter() - self.started
 
 
 event.register("numba:compile", _CompileNotice())

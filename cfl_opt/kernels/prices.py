@@ -14,13 +14,14 @@ FREE, IN, OUT = 0, 1, -1  # what branching has decided about a string
 class Cuts(NamedTuple):
     """Extra rows Σ coefficient · variable ≥ demand; row i has entries first[i] to first[i + 1].
 
-    A pointer's variable is start · k + length − 1, and string s is variable −1 − s.
+    A pointer's variable is start · k + length − 1, and the strings' follow the last pointer's.
     """
 
     first: Ints
     variable: Ints
     coefficient: Ints
     demand: Ints
+    number: Ints  # names the row throughout a solve
 
 
 class Terms(NamedTuple):
@@ -48,17 +49,17 @@ def evaluate(model: Model, terms: Terms, prices: Ints, cut_prices: Ints, scale: 
     forced, cuts = terms.forced, terms.cuts
     net_cost = model.string_cost * scale
     bonus = np.zeros((tokens if len(cut_prices) else 0, longest), dtype=np.int64)
-    bound = prices.sum()
+    by_pointer, bound = bonus.reshape(-1), prices.sum()
     for cut, price in enumerate(cut_prices):
         if price == 0:
             continue
         bound += price * cuts.demand[cut]
         for entry in range(cuts.first[cut], cuts.first[cut + 1]):
             variable, offer = cuts.variable[entry], price * cuts.coefficient[entry]
-            if variable < 0:
-                net_cost[-1 - variable] -= offer
+            if variable < len(by_pointer):
+                by_pointer[variable] += offer
             else:
-                bonus[variable // longest, variable % longest] += offer
+                net_cost[variable - len(by_pointer)] -= offer
 
     surplus = np.zeros(len(net_cost) + 1, dtype=np.int64)  # the last entry is for ONCE
     for start in range(tokens):

@@ -132,16 +132,16 @@ def restrict_cuts(cuts: Cuts, working: WorkingSet, group_of: Ints, point: Point)
     kept = 0
     for cut in range(len(demand)):
         for entry in range(cuts.first[cut], cuts.first[cut + 1]):
-            original = cuts.variable[entry]
-            variable = variable_of[original] if original >= 0 else group_of[-1 - original]
-            if original < 0 and variable == PAID:
+            string = cuts.variable[entry] - len(variable_of)
+            variable = variable_of[cuts.variable[entry]] if string < 0 else group_of[string]
+            if string >= 0 and variable == PAID:
                 demand[cut] -= cuts.coefficient[entry]
             elif variable != ABSENT:
-                variables[kept] = variable if original >= 0 else pointers + variable
+                variables[kept] = variable if string < 0 else pointers + variable
                 coefficients[kept] = cuts.coefficient[entry]
                 kept += 1
         first[cut + 1] = kept
-    return Cuts(first, variables[:kept], coefficients[:kept], demand)
+    return Cuts(first, variables[:kept], coefficients[:kept], demand, cuts.number)
 
 
 @kernel

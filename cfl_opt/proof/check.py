@@ -13,8 +13,8 @@ from ..formats.json_files import read_format, read_json
 from ..formats.result import ResultShape, result_from_shape
 from ..problem import Problem
 from ..result import Result
-from .tree import InvalidProof, proved_bound
-from .verdict import Verdict
+from .tree import proved_bound
+from .verdict import InvalidProof, Verdict
 
 # The Verdict's group that a claim belongs in, and the claim.
 Finding = tuple[str, str]

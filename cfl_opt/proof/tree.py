@@ -7,19 +7,17 @@ from functools import cache, lru_cache, partial
 import numpy as np
 
 from ..arrays import Ints
-from ..certificate import Between, Branch, Prices, Proof
-from ..costs import cost_grid
+from ..certificate import Above, Between, Branch, Cuts, Prices, Proof
+from ..costs import cost_grid, least_pointer_cost
 from ..problem import Problem
 from ..rationals import round_up
+from .cuts import CutRows
 from .leaf import leaf_bound, scaled_prices
 from .strings import Strings
+from .verdict import InvalidProof
 
 # A node yields a value of λ to ask what its next subtree proves there, and returns its own bound.
 Step = Generator[Fraction, Fraction, Fraction]
-
-
-class InvalidProof(Exception):
-    """The nodes are no proof of anything. The message says why."""
 
 
 def proved_bound(problem: Problem, proof: Proof) -> Fraction:
@@ -50,6 +48,7 @@ class _Walk:
         self.strings = Strings(problem)
         self.forced: list[dict[int, bool]] = [{} for _ in self.strings.levels]
         self.prices: Ints | None = None
+        self.cuts: CutRows | None = None
         self.find = cache(self.strings.find)
         self.costs_at = lru_cache(maxsize=4)(self.strings.scaled_costs)
         self.grid_at = cache(partial(cost_grid, problem.costs, problem.longest))
@@ -62,6 +61,10 @@ class _Walk:
                 bound = yield from self._branch(node, lam)
             case Between():
                 bound = yield from self._between(node, lam)
+            case Above():
+                bound = yield from self._above(node, lam)
+            case Cuts():
+                bound = yield from self._cuts(node, lam)
             case _:
                 raise InvalidProof("a subtree is missing")
         return round_up(max(bound, Fraction(0)), self.grid_at(lam))
@@ -69,8 +72,13 @@ class _Walk:
     def _leaf(self, leaf: Prices, lam: Fraction) -> Fraction:
         self.prices = self._prices_of(leaf)
         scale, costs = self.costs_at(lam, self.denominator)
-        prices = scaled_prices(self.prices, scale // self.denominator, self.problem.longest)
-        return Fraction(leaf_bound(self.strings.levels, costs, prices, self.forced), scale)
+        factor, earned = scale // self.denominator, 0
+        if leaf.cut_prices:
+            if self.cuts is None:
+                raise InvalidProof("a leaf prices cuts, but there are none")
+            earned, costs = self.cuts.charge(costs, leaf.cut_prices, factor)
+        prices = scaled_prices(self.prices, factor, self.problem.longest)
+        return Fraction(earned + leaf_bound(self.strings.levels, costs, prices, self.forced), scale)
 
     def _branch(self, branch: Branch, lam: Fraction) -> Step:
         """Every cover either pays for the string or does without it."""
@@ -97,6 +105,22 @@ class _Walk:
         at_one = yield one
         at_other = yield other
         return at_one + (at_other - at_one) * (lam - one) / (other - one)
+
+    def _above(self, above: Above, lam: Fraction) -> Step:
+        """As λ rises, every cover gets dearer by its pointers' cost."""
+        if not 0 <= above.lam <= lam:
+            raise InvalidProof(f"λ = {lam} does not lie above {above.lam}")
+        problem = self.problem
+        least = least_pointer_cost(problem.costs, problem.corpus, problem.longest)
+        return (yield above.lam) + (lam - above.lam) * least
+
+    def _cuts(self, cuts: Cuts, lam: Fraction) -> Step:
+        if self.cuts is not None:
+            raise InvalidProof("it has cuts below cuts")
+        self.cuts = CutRows(self.strings, cuts.cuts)
+        bound = yield lam
+        self.cuts = None
+        return bound
 
     def _prices_of(self, leaf: Prices) -> Ints:
         tokens = self.problem.corpus.token_count

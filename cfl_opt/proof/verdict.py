@@ -8,6 +8,10 @@ from ..formats.json_files import header
 from ..rationals import plain_number
 
 
+class InvalidProof(Exception):
+    """The nodes are no proof of anything. The message says why."""
+
+
 @dataclass(frozen=True)
 class Verdict:
     """A result's claims in three groups, each claim a sentence. It is true if none is `refused`.

@@ -1,23 +1,32 @@
-"""Prices and local search, then branch and bound for whatever gap is left."""
+"""Prices and local search, then branch and cut for whatever gap is left."""
+
+from concurrent.futures import ThreadPoolExecutor
 
 from .anytime import Root
 from .proving import proof_of
-from .run import Run
+from .run import Run, Stop
 from .tree import Tree
 from .tuning import P
+
+MAX_POINTERS = 2_500_000  # with more, no search ends, and a node takes tens of megabytes
+POINTERS_PER_THREAD = 2_000  # with fewer, threads only wait for the interpreter
 
 
 def search(run: Run) -> None:
     root = Root(run)
-    scale = root.relaxation.setting.scale
-    for stage in range(12):
-        root.work_one_stage()
-        left = abs(root.relaxation.estimate - root.bound.value / scale)
-        if stage >= P.get('stages',1) and left < P.get('conv',0.2) * max(root.incumbent.cost - 1 - root.relaxation.estimate, 0.1):
-            break
-    tree = Tree(root.incumbent, root.relaxation, root.bound)
-    P['info'] = lambda: f"root {root_time:.2f}s ub {root_cost} nodes {tree.nodes} steps {tree.steps}"
-    root_time, root_cost = run.seconds, float(run.cost)
-    if run.options.prove:
-        run.proof = lambda: proof_of(root.folded, scale, tree.root)
-    tree.grow(float("inf"))
+    pointers = root.folded.model.string.size
+    if pointers > MAX_POINTERS:
+        root.work_until_idle()
+        raise Stop("size")
+    root.work_one_stage()
+    root.work_one_stage()
+    threads = min(run.options.threads, 1 + pointers // POINTERS_PER_THREAD)
+    with ThreadPoolExecutor(threads) as pool:
+        tree = Tree(root, pool.map if threads > 1 else map)
+        P['sx'] = 0; t0 = run.seconds
+        P['info'] = lambda: f"root {t0:.2f}s {P.get('log')} nodes {tree._branchings} sx {P['sx']}"
+        if run.options.prove:
+            run.proof = lambda: proof_of(root.folded, root.scale, tree.top, tree.bounder.separator)
+        tree.grow()
+    run.checkpoint()
+    raise Stop("precision")

@@ -8,7 +8,6 @@ from .folding import Encoding, Folded
 from .fusion import fuse
 from .pricing import Relaxation
 from .run import Run
-from .tuning import P
 
 CHUNK_WORK = 50_000_000  # occurrences × k² between checkpoints
 
@@ -35,45 +34,41 @@ class Incumbent:
             self._adopt(encoding)
         return encoding
 
-    def merge(self, chosen: Bools) -> None:
-        """Take over whatever a dictionary does better than the best one, even if it is worse."""
+    def round(self, relaxation: Relaxation) -> Bools:
+        return self.offer(relaxation.point.z > 0.5).used
+
+    def improve(self, relaxation: Relaxation, sweeps: int) -> None:
+        """Dive, anneal, and take over whatever the result does better. One sweep skips the dive."""
+        candidates = _candidates(relaxation, sweeps)
+        chosen = self._dive(relaxation, sweeps) if sweeps > 1 else self.round(relaxation)
+        chosen = self._anneal(chosen, candidates, _temperatures(relaxation, sweeps))
         old, new = self.best, self.offer(chosen)
         self.run.checkpoint()
         self.offer(fuse(self.folded.model, old, new))
 
-    def round(self, relaxation: Relaxation) -> Bools:
-        return self.offer(relaxation.point.z > 0.5).used
-
-    def dive(self, relaxation: Relaxation, stages: int, steps: int) -> Bools:
+    def _dive(self, relaxation: Relaxation, sweeps: int) -> Bools:
         """Push z towards 0 and 1 by making strings cheaper as z rises and dearer as it falls."""
-        diver = relaxation.restricted(P.get("dm", 0.3))
+        diver = relaxation.restricted()
         cost = diver.string_cost.copy()
         # A little noise in where each string tips over breaks the ties between optima.
-        tipping = P.get("tip", 0.4) + P.get("noise", 0.15) * self.random.uniform(-1, 1, len(cost))
-        for pressure in np.geomspace(P.get("p0", 0.2), P.get("p1", 2.0), stages):
+        tipping = self.random.uniform(0.2, 0.6, len(cost))
+        doublings = min(sweeps.bit_length(), 6)
+        for pressure in np.geomspace(0.15, 2, 4 + 2 * doublings):
             diver.string_cost[:] = cost * np.maximum(1 + pressure * (tipping - diver.z), 0.05)
-            diver.iterate(steps)
+            diver.iterate(4 + 3 * doublings)
         chosen = relaxation.point.z > 0.5
         chosen[diver.strings] = diver.z > tipping
+        del diver
         return self.offer(chosen).used
 
-    def anneal(self, chosen: Bools, candidates: Ints, sweeps: int, heat: float) -> Bools:
-        """Sweeps of single adds and drops among `candidates`, cooling from `heat` to nothing."""
+    def _anneal(self, chosen: Bools, candidates: Ints, temperatures: Floats) -> Bools:
+        """At each temperature, try to add or drop each candidate."""
         parse = parse_with(self.folded.model, chosen)
-        temperatures = np.linspace(heat, P.get("cool", 0.3) * heat, sweeps)
-        temperatures[-1 - sweeps // 8 :] = 0
-        batches = min(sweeps, 1 + sweeps * len(candidates) // 100_000)
+        batches = min(len(temperatures), 1 + len(temperatures) * len(candidates) // 100_000)
         for batch in np.array_split(temperatures, batches):
             noise = self.random.standard_exponential((len(batch), len(candidates)))
             self._try(parse, np.tile(candidates, len(batch)), (batch[:, None] * noise).ravel())
         return parse.charge == 0
-
-    def candidates(self, relaxation: Relaxation) -> Ints:
-        """The strings that the relaxation is unsure of."""
-        market, setting, z = relaxation.market, relaxation.setting, relaxation.point.z
-        doubt = P.get("doubt", 0.5) * setting.scale * setting.typical_price
-        unsure = (np.abs(market.net_cost - market.surplus) < doubt) | ((z > 0.02) & (z < 0.98))
-        return np.flatnonzero(unsure & (self.folded.model.string_cost > 0))
 
     def _try(self, parse: Parse, strings: Ints, tolerance: Floats) -> None:
         work = np.cumsum(self._frequency[strings], dtype=np.int64) * parse.reach.shape[1] ** 2
@@ -87,3 +82,23 @@ class Incumbent:
         exact_cost = None if folded.is_rounded else encoding.cost * folded.unit
         if exact_cost is None or self.run.cost is None or exact_cost < self.run.cost:
             self.run.propose(folded.unfold(encoding.spans), exact_cost)
+
+
+def _candidates(relaxation: Relaxation, sweeps: int) -> Ints:
+    """The strings that the relaxation is unsure of. A longer search looks further afield."""
+    market, setting, z = relaxation.market, relaxation.setting, relaxation.point.z
+    reach = np.clip(sweeps / 4, 0.5, 3) * setting.scale * setting.typical_price
+    unsure = (np.abs(market.net_cost - market.surplus) < reach) | ((z > 0.02) & (z < 0.98))
+    return np.flatnonzero(unsure & (setting.model.string_cost > 0))
+
+
+def _temperatures(relaxation: Relaxation, sweeps: int) -> Floats:
+    """From at most half the cost of a one-token string, as the sweeps allow, down to nothing."""
+    model = relaxation.setting.model
+    costs = model.string_cost[model.length == 1]
+    token_cost = costs.sum() / max(len(costs), 1)
+    hottest = min(0.5, 0.05 + 0.1 * np.log2(sweeps)) * token_cost
+    coolest = 0.4 * min(hottest, relaxation.setting.typical_price)
+    temperatures = np.linspace(hottest, coolest, sweeps)
+    temperatures[-1 - sweeps // 8 :] = 0
+    return temperatures

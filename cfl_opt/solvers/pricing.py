@@ -21,7 +21,7 @@ from .restriction import Restriction, Setting
 MARGIN = 0.3  # reduced costs below this share of a typical price enter the working set
 BLOCK_TOKENS = 8192
 CUT_ROOM = 64  # all cuts together may weigh this many times the cover rows
-NO_CUTS = Cuts(*(np.zeros(size, dtype=np.int64) for size in (1, 0, 0, 0)))
+NO_CUTS = Cuts(*(np.zeros(size, dtype=np.int64) for size in (1, 0, 0, 0, 0)))
 
 
 class Bound(NamedTuple):
@@ -29,6 +29,7 @@ class Bound(NamedTuple):
 
     value: int
     prices: Ints
+    cuts: Ints  # the numbers of those with a price
     cut_prices: Ints
 
 
@@ -61,18 +62,19 @@ class Relaxation:
         terms = Terms(np.full(len(z), FREE, dtype=np.int8), NO_CUTS)
         return cls(setting, terms, Point(w, z, y, np.zeros(0, dtype=np.float32)))
 
-    def copy(self) -> Relaxation:
-        point = Point(*(part.copy() for part in self.point))
-        return replace(self, point=point)
-
-    def force(self, string: int, decision: int) -> None:
+    def forcing(self, string: int, decision: int) -> Relaxation:
+        """A copy with one more string forced in or out."""
         forced = self.terms.forced.copy()
         forced[string] = decision
-        self.terms, self._market = self.terms._replace(forced=forced), None
+        point = Point(*(part.copy() for part in self.point))
+        return Relaxation(self.setting, self.terms._replace(forced=forced), point, self.estimate)
 
     def set_cuts(self, cuts: Cuts, cut_prices: Floats) -> None:
         self.point = self.point._replace(cut_prices=cut_prices)
         self.terms, self._market = self.terms._replace(cuts=cuts), None
+
+    def shed_cache(self) -> None:
+        self._market = None
 
     @property
     def market(self) -> Market:
@@ -84,12 +86,16 @@ class Relaxation:
         """The better bound of the present prices and their polished form."""
         polished = self._evaluate(polish(self.setting.model, self.terms.forced, self.market))
         best = polished if polished.bound >= self.market.bound else self.market
-        return Bound(best.bound, best.prices, self._scaled(self.point.cut_prices))
+        cut_prices = self._scaled(self.point.cut_prices)
+        priced = cut_prices > 0
+        return Bound(best.bound, best.prices, self.terms.cuts.number[priced], cut_prices[priced])
 
-    def bound_of(self, y: Floats) -> Bound:
-        """The bound of prices that were found elsewhere, without cuts."""
-        point = self.point._replace(y=np.maximum(y, 0), cut_prices=np.zeros(0, dtype=np.float32))
-        return Relaxation(self.setting, self.terms._replace(cuts=NO_CUTS), point).bound()
+    def move_to(self, point: Point) -> Bound:
+        """Take over an optimum that was found elsewhere, and get its bound at full precision."""
+        bound = Relaxation(self.setting, self.terms, point).bound()
+        self.point, self._market = Point(*(part.astype(np.float32) for part in point)), None
+        self.estimate = bound.value / self.setting.scale
+        return bound
 
     def restricted(self, margin: float = MARGIN) -> Restriction:
         """The LP on the variables whose reduced cost is below `margin` typical prices."""
@@ -99,7 +105,7 @@ class Relaxation:
         group_of = group_strings(self.terms.forced, point.z, market, allowance)
         working = select(setting.model, group_of, point, market, allowance)
         cuts = restrict_cuts(self.terms.cuts, working, group_of, point)
-        self._market = None  # at corpus scale, the peak in memory comes next
+        self.shed_cache()  # at corpus scale, the peak in memory comes next
         return Restriction(setting, working, cuts, np.concatenate((point.y, point.cut_prices)))
 
     def advance(self, steps: int) -> None:

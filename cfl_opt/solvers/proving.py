@@ -1,45 +1,84 @@
 """From a branching tree over the model to a proof about the corpus."""
 
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from .. import certificate
-from ..arrays import Ints
-from ..certificate import Branch, Prices, Proof
+from ..arrays import Ints, times
+from ..certificate import Branch, Cut, Cuts, Prices, Proof
 from ..rationals import round_up
 from .folding import Folded
-from .tree import Node
+from .pricing import Bound
+
+if TYPE_CHECKING:
+    from .cuts import Separator
 
 
-def proof_of(folded: Folded, scale: int, root: Node) -> Proof:
-    nodes: list[certificate.Node] = []
-    previous: Ints | None = None
-    values = []
+@dataclass
+class Node:
+    value: int  # a bound on every cover below this node, in steps of price
+    bound: Bound | None  # the prices that show it, where they are kept
+    branch: tuple[int, Node, Node] | None = None  # a string, and the nodes with it in and out
+
+
+def proof_of(folded: Folded, scale: int, top: Node, separator: Separator | None = None) -> Proof:
+    """The smallest part of the tree that proves as much as all of it."""
     step = folded.unit / scale
-    pending = [root]
+
+    def proved(node: Node) -> Fraction:
+        return round_up(max(node.value * step, Fraction(0)), folded.problem.grid)
+
+    bound = proved(min((n for n in _preorder(top) if not n.branch), key=lambda node: node.value))
+    kept = list(_preorder(top, enough=bound - folded.problem.grid, step=step))
+    bounds = [node.bound for node in kept if not node.branch and node.bound]
+    cuts = np.unique(np.concatenate([each.cuts for each in bounds]))
+
+    nodes: list[certificate.Node] = []
+    if len(cuts) and separator:
+        nodes.append(Cuts(tuple(_cut(folded, *separator.origin(number)) for number in cuts)))
+    previous: Ints | None = None
+    for node in kept:
+        if node.branch:
+            nodes.append(Branch(folded.tokens_of(node.branch[0])))
+        elif node.bound:
+            _, merged_prices, numbers, cut_prices = node.bound
+            prices = times((merged_prices // folded.copies)[folded.target], step.numerator)
+            indices = np.searchsorted(cuts, numbers).tolist()
+            by_cut = zip(indices, times(cut_prices, step.numerator).tolist(), strict=True)
+            nodes.append(replace(_leaf(prices, previous), cut_prices=tuple(by_cut)))
+            previous = prices
+    return Proof(step.denominator, tuple(nodes), bound)
+
+
+def _preorder(top: Node, enough: Fraction | None = None, step: Fraction = Fraction(1)) -> Iterator[Node]:
+    """The nodes, with each one whose own prices prove more than `enough` made a leaf."""
+    pending = [top]
     while pending:
         node = pending.pop()
-        if node.children is not None:
-            nodes.append(Branch(folded.tokens_of(node.string)))
-            pending += reversed(node.children)
-            continue
-        assert node.bound is not None
-        prices = _times((node.bound.prices // folded.copies)[folded.target], step.numerator)
-        nodes.append(_leaf(prices, previous))
-        previous = prices
-        values.append(node.value)
-    bound = round_up(max(min(values) * step, Fraction(0)), folded.problem.grid)
-    return Proof(step.denominator, tuple(nodes), bound)
+        if enough is not None and max(node.value * step, Fraction(0)) > enough:
+            node = replace(node, branch=None)
+        yield node
+        pending += node.branch[:0:-1] if node.branch else ()
+
+
+def _cut(folded: Folded, positions: Ints, links: Ints, caps: Ints) -> Cut:
+    def spans(pointers: Ints) -> tuple[tuple[int, int], ...]:
+        starts, columns = np.divmod(pointers, folded.problem.longest)
+        return tuple(zip(folded.source[starts].tolist(), (columns + 1).tolist(), strict=True))
+
+    return Cut(tuple(folded.source[positions].tolist()), spans(links), spans(caps))
 
 
 def _leaf(prices: Ints, previous: Ints | None) -> Prices:
     """Whichever is shorter to write: a change takes about as much room as three prices."""
-    if previous is not None and 3 * len(changed := np.flatnonzero(prices != previous)) < len(prices):
-        return Prices(prices[changed], changed)
+    if previous is not None:
+        changed = np.flatnonzero(prices != previous)
+        if 3 * len(changed) < len(prices):
+            return Prices(prices[changed], changed)
     return Prices(prices)
-
-
-def _times(values: Ints, factor: int) -> Ints:
-    fits = (int(values.max(initial=0)) + 1) * factor < 2**63
-    return values.astype(np.int64 if fits else object) * factor

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
 from importlib import import_module
 from numbers import Real
 from typing import Any
@@ -13,6 +14,7 @@ from ..errors import InputError
 from ..problem import Problem
 from ..rationals import Number, to_fraction, to_integer
 from ..result import Progress, Result
+from . import bracket
 from .methods import METHODS
 from .run import Options, Run, Stop
 
@@ -55,7 +57,7 @@ def solve(
         progress=progress,
     )
     _require_compatible(problem, options)
-    return _carry_out(Run(problem, options))
+    return _carry_out(_search_at_plain_lams, Run(problem, options))
 
 
 def to_seconds(time_limit: float | None) -> float:
@@ -81,12 +83,23 @@ def _require_compatible(problem: Problem, options: Options) -> None:
         raise InputError("a warm start must have the same corpus and k")
 
 
-def _carry_out(run: Run) -> Result:
+def _search(run: Run) -> None:
+    import_module(f".{run.options.method}", __package__).search(run)
+
+
+def _search_at_plain_lams(run: Run) -> None:
+    if METHODS[run.options.method].needs_plain_lam and bracket.is_needed(run):
+        bracket.search(run, partial(_carry_out, _search))
+    else:
+        _search(run)
+
+
+def _carry_out(search: Callable[[Run], None], run: Run) -> Result:
     if METHODS[run.options.method].has_bound:
         run.raise_bound(Fraction(0))
     try:
         if run.problem.corpus.token_count:
-            import_module(f".{run.options.method}", __package__).search(run)
+            search(run)
     except Stop as stop:
         return run.finish(str(stop))
     except KeyboardInterrupt:

@@ -11,6 +11,7 @@ from typing import Any
 
 from ..certificate import Proof
 from ..cover import Cover, Spans, tiling
+from ..kernels import compile_clock
 from ..problem import Problem
 from ..rationals import round_up
 from ..result import Progress, Result
@@ -49,6 +50,7 @@ class Run:
         self._spans: Spans | None = None
         self._trace: list[Progress] = []
         self._started = time.perf_counter()
+        self._compiled_before = compile_clock.seconds
 
     @property
     def seconds(self) -> float:
@@ -56,7 +58,7 @@ class Run:
 
     @property
     def seconds_left(self) -> float:
-        return self.options.time_limit - self.seconds
+        return self.options.time_limit - self.seconds + compile_clock.seconds - self._compiled_before
 
     def propose(self, spans: Spans, cost: Fraction | None = None) -> None:
         """Offer a cover of the corpus. Its `cost`, where known, saves scoring each proposal."""

@@ -1,116 +1,94 @@
-"""Branch and bound on strings, best bound first. Every bound is that of integer token prices."""
+"""Branch and cut on strings, best bound first. Every bound is that of integer prices."""
 
 from __future__ import annotations
 
 import heapq
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, field
 from itertools import count
 
-import numpy as np
-
-from ..kernels.prices import FREE, IN, OUT
-from .incumbent import Incumbent
-from .pricing import Bound, Relaxation
+from .anytime import Root
+from .bounding import Bounder
+from .branching import Brancher, Spread, doubt
+from .pricing import Relaxation
+from .proving import Node
 from .tuning import P
 
+FRONTIER_BYTES = 300_000_000  # past this, each node that is opened is finished depth first
 
-@dataclass
-class Node:
-    value: int  # a bound on every cover below this node, in steps of price
-    bound: Bound | None  # the prices that show it, where they are kept
-    string: int = -1
-    children: tuple[Node, Node] | None = None  # with the string in, and out
+
+@dataclass(order=True)
+class _Open:
+    value: int
+    order: int
+    node: Node = field(compare=False)
+    relaxation: Relaxation = field(compare=False)
 
 
 class Tree:
-    def __init__(self, incumbent: Incumbent, relaxation: Relaxation, bound: Bound) -> None:
-        self.incumbent, self.run = incumbent, incumbent.run
-        self.scale = relaxation.setting.scale
-        self.root = Node(bound.value, bound)
+    def __init__(self, root: Root, spread: Spread) -> None:
+        self.root, self.run, self.incumbent = root, root.run, root.incumbent
+        self.bounder = Bounder(root, spread)
+        self.top = Node(root.bound.value, root.bound)
+        self._brancher = Brancher(len(root.relaxation.point.z), spread)
         self._order = count()
-        self._open = [(bound.value, next(self._order), self.root, relaxation)]
-        self._least_closed = np.iinfo(np.int64).max
-        m = len(relaxation.point.z)
-        self.gain = np.zeros((2, m))
-        self.seen = np.zeros((2, m))
-        self.nodes = 0
-        self.steps = 0
+        self._heap: list[_Open] = []
+        self._stack: list[_Open] = []
+        self._capacity = FRONTIER_BYTES // sum(part.nbytes for part in root.relaxation.point)
+        self._least_closed = math.inf
+        self._branchings = 0
 
-    @property
-    def cutoff(self) -> int:
-        """A bound above this shows that a node holds nothing cheaper than the incumbent."""
-        return (self.incumbent.cost - 1) * self.scale
-
-    def grow(self, nodes: float) -> bool:
-        while self._open and self._open[0][0] <= self.cutoff and nodes > 0:
-            nodes -= 1
-            self.nodes += 1
-            _, _, node, relaxation = heapq.heappop(self._open)
-            self._branch(node, relaxation)
-            least = min(self._least_closed, self._open[0][0] if self._open else self._least_closed)
-            self.run.raise_bound(least * self.incumbent.folded.unit / self.scale)
+    def grow(self) -> None:
+        """Until no open node can hold a cheaper cover."""
+        relaxation = self.root.relaxation
+        for bound in self.bounder.cut_root(relaxation):
+            if bound.value > self.top.value:
+                self.top.value, self.top.bound = bound.value, bound
+                self.root.raise_bound(bound.value)
+        P['log'] = f"cuts {self.run.seconds:.2f}s {relaxation.estimate*float(self.root.folded.unit):.1f} ub {float(self.run.cost)}"
+        self._place(self.top, relaxation)
+        while self._stack or self._heap:
+            entry = self._stack.pop() if self._stack else heapq.heappop(self._heap)
+            self._branch(entry.node, entry.relaxation)
+            values = (entry.value for entry in self._stack + self._heap[:1])
+            self.root.raise_bound(int(min(self._least_closed, min(values, default=math.inf))))
             self.run.checkpoint()
-        return bool(self._open) and self._open[0][0] <= self.cutoff
-
-    def _child(self, relaxation, string, side, steps):
-        child = relaxation.copy()
-        child.force(string, (IN, OUT)[side])
-        child.advance(steps)
-        self.steps += steps
-        return child
 
     def _branch(self, node: Node, relaxation: Relaxation) -> None:
-        model = relaxation.setting.model
-        z = relaxation.point.z
-        self.incumbent.round(relaxation)
-        if self.nodes % P.get('every', 20) == 0:
-            self.incumbent.merge(self.incumbent.anneal(self.incumbent.dive(relaxation, 8, 15), self.incumbent.candidates(relaxation), 10, 0.2*relaxation.setting.typical_price))
-        frac = np.minimum(z, 1 - z) * (relaxation.terms.forced == FREE)
-        cands = np.flatnonzero(frac > 0.02)
-        if not len(cands):
-            cands = np.flatnonzero(relaxation.terms.forced == FREE)
-            cands = cands[np.argsort(-frac[cands])[:1]]
-        move = np.stack((1 - z[cands], z[cands])) + 1e-3
-        uses = np.array([relaxation.point.w[model.starts[model.first[s]:model.first[s+1]], model.length[s]-1].sum() for s in cands])/np.maximum(z[cands],1e-3)
-        prior = frac[cands] * (uses ** P.get('pu',1)) * model.length[cands] ** P.get('pl',1)
-        known = self.seen[:, cands].min(axis=0) >= P.get('rel',1)
-        tried = {}
-        unknown = np.flatnonzero(~known)
-        room = max(self.incumbent.cost - 1 - relaxation.estimate, 0.05)
-        for i in unknown[np.argsort(-prior[unknown])[:P.get('probes',4)]]:
-            s = cands[i]
-            tried[s] = [self._child(relaxation, s, side, P.get('ps',40)) for side in (0, 1)]
-            for side in (0, 1):
-                self.gain[side, s] += max(tried[s][side].estimate - relaxation.estimate, 0) / move[side, i]
-                self.seen[side, s] += 1
-        g = np.minimum(self.gain[:, cands] / np.maximum(self.seen[:, cands], 1) * move, room*P.get('cap',1.5)) + 0.02 * room
-        score = g[0] * g[1] * (1 + 1e-3 * prior) if P.get('probes',4) else prior
-        i = np.argmax(score); string = int(cands[i])
-        kids = tried.get(string) or [self._child(relaxation, string, side, P.get('ps',40)) for side in (0, 1)]
-        children = []
-        for side, kid in enumerate(kids):
-            bound = self._settle(kid)
-            self.gain[side, string] += max(kid.estimate - relaxation.estimate, 0) / move[side, i]
-            self.seen[side, string] += 1
-            child = Node(bound.value, bound) if bound.value > node.value else Node(node.value, node.bound)
-            children.append(child)
-            if child.value > self.cutoff:
-                self._least_closed = min(self._least_closed, child.value)
-            else:
-                heapq.heappush(self._open, (child.value, next(self._order), child, kid))
-        node.string, node.children = string, (children[0], children[1])
-        node.bound = None
+        self._look_for_covers(relaxation)
+        if node.value > self.bounder.cutoff or doubt(relaxation).max(initial=-1) < 0:
+            self._least_closed = min(self._least_closed, node.value)
+            return
+        string, relaxations = self._brancher.split(relaxation, self.bounder.room(relaxation))
+        bounds = self.bounder.settle(relaxations)
+        self._brancher.learn(relaxation, string, relaxations)
+        # The parent's prices prove as much under one more forced string, and sometimes do best.
+        children = [
+            Node(bound.value, bound if self.run.options.prove else None)
+            if bound.value > node.value
+            else Node(node.value, node.bound)
+            for bound in bounds
+        ]
+        if self.run.options.prove:
+            node.branch = string, children[0], children[1]
+        for side in sorted((0, 1), key=lambda side: -children[side].value):
+            self._place(children[side], relaxations[side])
 
-    def _settle(self, relaxation: Relaxation) -> Bound:
-        best = relaxation.bound()
-        steps = P.get('s0',40)
-        for r in range(P.get('maxr',7)):
-            if best.value > self.cutoff:
-                break
-            e = relaxation.estimate
-            if r >= P.get('minr',1) and e + P.get('th',0.3) * abs(e - best.value / self.scale) < self.cutoff / self.scale:
-                break
-            relaxation.advance(int(steps)); self.steps += int(steps)
-            steps *= P.get('sg',1.4)
-            best = max(best, relaxation.bound(), key=lambda bound: bound.value)
-        return best
+    def _place(self, node: Node, relaxation: Relaxation) -> None:
+        if node.value > self.bounder.cutoff:
+            self._least_closed = min(self._least_closed, node.value)
+            return
+        relaxation.shed_cache()
+        entry = _Open(node.value, next(self._order), node, relaxation)
+        if self._stack or len(self._heap) >= self._capacity:
+            self._stack.append(entry)
+        else:
+            heapq.heappush(self._heap, entry)
+
+    def _look_for_covers(self, relaxation: Relaxation) -> None:
+        """Round at every node. Dive now and then, with efforts 1, 2, 1, 4, 1, 2, 1, 8 and so on."""
+        self.incumbent.round(relaxation)
+        self._branchings += 1
+        dives, rest = divmod(self._branchings, P.get("every", 8))
+        if not rest:
+            self.incumbent.improve(relaxation, sweeps=P.get("sw", 8) * min(dives & -dives, 128))

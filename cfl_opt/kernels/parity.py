@@ -1,0 +1,83 @@
+"""Small sets of items whose equations cancel modulo 2, and whose parities add up to 1."""
+
+import heapq
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from .jit import kernel
+
+WORDS = 4  # a search may meet 64 times this many equations
+
+
+class Lists(NamedTuple):
+    """List i is `entries[first[i]:first[i + 1]]`."""
+
+    first: Ints
+    entries: Ints
+
+
+@kernel
+def odd_sets(equations: Lists, items: Lists, is_odd: Bools, size: Floats, seeds: Ints) -> Lists:
+    """For each seed, at most one such set near it. `equations` lists each item's, and vice versa.
+
+    Items join a Gaussian elimination in order of their distance from the seed, until one of them
+    is an odd sum of earlier ones. In a graph, that is Dijkstra's search for a short odd cycle.
+    """
+    room, one = 64 * WORDS, np.uint64(1)
+    # A vector is three bit sets: its equations, the pivots that it is the sum of, and its parity.
+    basis = np.zeros((room, 2 * WORDS + 1), dtype=np.uint64)
+    vector = np.zeros(2 * WORDS + 1, dtype=np.uint64)
+    pivot_item = np.empty(room, dtype=np.int64)
+    bit_of = np.zeros(len(items.first), dtype=np.int64)
+    met_by = np.full(len(items.first), -1)
+    queued_by = np.full(len(is_odd), -1)
+    is_taken = np.zeros(len(is_odd), dtype=np.bool_)
+    first, found = [0], [0]
+    for seed in seeds:
+        if is_taken[seed]:
+            continue
+        pivot_item[:], queued_by[seed], met = -1, seed, 0
+        queue = [(0.0, seed)]
+        while queue:
+            distance, item = heapq.heappop(queue)
+            own = equations.entries[equations.first[item] : equations.first[item + 1]]
+            if met + len(own) > room:
+                break
+            vector[:] = 0
+            vector[-1] = is_odd[item]
+            for equation in own:
+                if met_by[equation] != seed:
+                    met_by[equation], bit_of[equation] = seed, met
+                    met += 1
+                    for entry in range(items.first[equation], items.first[equation + 1]):
+                        other = items.entries[entry]
+                        if queued_by[other] != seed:
+                            queued_by[other] = seed
+                            heapq.heappush(queue, (distance + size[other], other))
+                vector[bit_of[equation] >> 6] ^= one << np.uint64(bit_of[equation] & 63)
+
+            bit = met - 1
+            while bit >= 0:
+                if vector[bit >> 6] >> np.uint64(bit & 63) & one:
+                    if pivot_item[bit] < 0:
+                        break
+                    for word in range(len(vector)):
+                        vector[word] ^= basis[bit, word]
+                bit -= 1 if vector[bit >> 6] else (bit & 63) + 1
+            if bit >= 0:
+                vector[WORDS + (bit >> 6)] ^= one << np.uint64(bit & 63)
+                pivot_item[bit] = item
+                for word in range(len(vector)):
+                    basis[bit, word] = vector[word]
+            elif vector[-1]:
+                found.append(item)
+                for bit in range(met):
+                    if vector[WORDS + (bit >> 6)] >> np.uint64(bit & 63) & one:
+                        found.append(pivot_item[bit])
+                for entry in range(first[-1] + 1, len(found)):
+                    is_taken[found[entry]] = True
+                first.append(len(found) - 1)
+                break
+    return Lists(np.array(first), np.array(found)[1:])

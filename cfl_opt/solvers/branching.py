@@ -1,0 +1,67 @@
+"""Which string to branch on: pseudo-costs, started off by short probes (Achterberg et al., 2005)."""
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..kernels.prices import FREE, IN, OUT
+from .pricing import Relaxation
+from .tuning import P
+
+Pair = tuple[Relaxation, Relaxation]  # with the string forced in, and out
+Spread = Callable[..., Iterable[Relaxation]]  # `map`, perhaps on threads
+
+FRACTIONAL = 0.02
+
+
+class Brancher:
+    """Remembers how far forcing each string in and out has raised the LP, per unit of z."""
+
+    def __init__(self, strings: int, spread: Spread) -> None:
+        self._spread = spread
+        self._gains = np.zeros((2, strings))
+        self._trials = np.zeros(strings)
+
+    def split(self, parent: Relaxation, room: float) -> tuple[int, Pair]:
+        """A free string and its two children. A rise of `room` would close a child."""
+        candidates = _candidates(parent)
+        z = parent.point.z[candidates]
+        untried = candidates[self._trials[candidates] < P.get("rel", 1)]
+        probed = self._probe(parent, untried[: P.get("probes", 4)].tolist())
+        for string, children in probed.items():
+            self.learn(parent, string, children)
+        rates = self._gains[:, candidates] / np.maximum(self._trials[candidates], 1)
+        rises = np.minimum(rates * (1 - z, z), P.get("cap", 1.5) * room) + 0.02 * room
+        string = int(candidates[np.argmax(rises.prod(axis=0))])
+        return string, probed.get(string) or self._probe(parent, [string])[string]
+
+    def learn(self, parent: Relaxation, string: int, children: Pair) -> None:
+        z = float(parent.point.z[string])
+        rises = np.maximum([child.estimate - parent.estimate for child in children], 0)
+        self._gains[:, string] += rises / np.maximum((1 - z, z), FRACTIONAL)
+        self._trials[string] += 1
+
+    def _probe(self, parent: Relaxation, strings: list[int]) -> dict[int, Pair]:
+        def child(string: int, decision: int) -> Relaxation:
+            relaxation = parent.forcing(string, decision)
+            relaxation.advance(P.get("ps", 40))
+            return relaxation
+
+        children = iter(self._spread(child, np.repeat(strings, 2), (IN, OUT) * len(strings)))
+        return {string: (next(children), next(children)) for string in strings}
+
+
+def doubt(relaxation: Relaxation) -> Floats:
+    """How far each z is from 0 and 1; negative for a string that is forced."""
+    z = relaxation.point.z
+    return np.where(relaxation.terms.forced == FREE, np.minimum(z, 1 - z), -1)
+
+
+def _candidates(relaxation: Relaxation) -> Ints:
+    """The fractional strings, led by those under which most text is in doubt."""
+    model, point, distance = relaxation.setting.model, relaxation.point, doubt(relaxation)
+    strings = np.flatnonzero(distance >= min(FRACTIONAL, distance.max()))
+    usage = np.bincount(model.string.ravel() + 1, point.w.ravel())[strings + 1]
+    text = usage / np.maximum(point.z[strings], 1e-3) * model.length[strings]
+    return strings[np.argsort(-(distance[strings] + 1e-3) * text, kind="stable")]
