@@ -1,6 +1,7 @@
 """What another solver hands in: a dictionary, and perhaps its pointers."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
 from os import PathLike, fspath
@@ -61,6 +62,7 @@ class _Splitter:
 
     def __init__(self, corpus: Corpus) -> None:
         self.tokenizer = corpus.tokenizer
+        self.known = set(corpus.vocabulary)
         vocabulary = corpus.vocabulary if corpus.unit == "token" else ()
         self.spelt = {str(token): token for token in vocabulary}
         self.are_characters = all(isinstance(t, str) and len(t) == 1 for t in vocabulary)
@@ -73,7 +75,14 @@ class _Splitter:
             return self._split_tokenised(entry)
         if isinstance(entry, str | bytes):
             return tuple(self.tokenizer.split(entry))
-        return tuple(map(_token, _items(entry, "a string must be text or a list of tokens")))
+        tokens = map(_token, _items(entry, "a string must be text or a list of tokens"))
+        return tuple(map(self._as_word, tokens) if self.tokenizer.unit == "word" else tokens)
+
+    def _as_word(self, token: Token) -> Token:
+        """A word in another case or Unicode form is the same word, as it is in the text."""
+        if isinstance(token, int) or token in self.known:
+            return token
+        return unicodedata.normalize("NFC", token.lower() if self.tokenizer.lowercase else token)
 
     def _split_tokenised(self, text: str) -> String:
         """Such a corpus has no tokeniser: its tokens are characters, or stand between spaces."""

@@ -136,7 +136,7 @@ WORDS = cfl.Problem(cfl.Corpus.from_texts(["Café au lait, café au lait"]))
         (WORDS, "café au lait", 5),
         (WORDS, "\ufeff\r\n  CAFE\u0301   au\tlait \r\n\r\n", 5),
         (WORDS, "café\rau lait\r", 7),
-        (WORDS, '\ufeff[["café", "au"], "Lait"]', 7),
+        (WORDS, '\ufeff[["Cafe\u0301", "au"], "Lait"]', 7),
         (WORDS, '{"dictionary": ["café au lait"], "pointers": [[[0, 0], [3, 0]]]}', 5),
         (char_problem("a a "), "a \r\n", 4),
         (char_problem("[a[a"), "[a\n", 4),

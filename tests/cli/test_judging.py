@@ -80,11 +80,16 @@ def test_validate_describes_a_solution():
         ("--solution d.txt --max-excess 1/3", 0),
         ("--solution r.json --max-excess 0", 0),
         ("--solution r.json --text x", 1),
-        ("--solution r.json --max-excess 0 --gap 1", 1),
     ],
 )
 def test_exit_statuses(options, status):
     run(f"validate {TOY} {options}", status)
+
+
+def test_an_open_optimum_passes_nothing_on_trust():
+    line = "validate --text abaababaabaababaababaabaababaabaab --unit char --method exact"
+    run(f"{line} --max-excess 0")
+    assert "may be above" in run(f"{line} --max-excess 0 --time-limit 0", 1).stderr
 
 
 def test_a_solver_cannot_write_escapes_to_the_terminal():
