@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from .errors import InputError
@@ -29,16 +29,21 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
 def require_writable(path: str | os.PathLike[str]) -> None:
     """Make the file's folder, and fail now if the file could not be written after a long solve."""
     target = Path(path)
-    if target.is_dir():
-        raise InputError(f"cannot write {path}: it is a folder")
     try:
+        if target.is_dir():
+            raise InputError(f"cannot write {path}: it is a folder")
         if not (target.is_char_device() or target.is_fifo()):
             target.parent.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=target.parent).close()
+            with tempfile.TemporaryDirectory(dir=target.parent, prefix=".cfl-opt-") as folder:
+                Path(folder, target.name).touch()
+    except FileExistsError as error:
+        raise InputError(f"cannot write {path}: {error.filename} is not a folder") from error
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from error
 
 
 def require_apart(path: str | os.PathLike[str], inputs: Iterable[str | os.PathLike[str]]) -> None:
-    if Path(path).is_file() and any(Path(i).exists() and Path(i).samefile(path) for i in inputs):
-        raise InputError(f"cannot write {path}: it is the input")
+    for source in inputs:
+        with suppress(OSError):  # one of the two does not exist
+            if Path(path).is_file() and Path(path).samefile(source):
+                raise InputError(f"cannot write {path}: it is the input")

@@ -75,10 +75,8 @@ def to_fractions(values: str | Iterable[Number], name: str) -> list[Fraction]:
     """
     if isinstance(values, str):
         items = [item.strip() for item in values.split(",") if item.strip()]
-        if any(re.match(r"0\d", item) for item in items) or re.match(r"\s*0,\d+\s*$", values):
-            raise InputError(
-                f"{values!r:.60} may hold a decimal comma: write 0.5 for a half, or '0, 5' for two"
-            )
+        if re.search(r"\d,0\d", values):
+            raise InputError(f"commas separate values of {name}: for decimals, write 0.05")
         numbers = {number for item in items for number in _expand(item, name)}
     else:
         listed = values if isinstance(values, Iterable) else [values]

@@ -15,7 +15,8 @@ from ..corpus import Corpus
 from ..costs import CostModel, PointerCost, StringCost
 from ..formats.instance import statement_to_json
 from ..formats.json_files import header
-from ..formulations.relaxation import Relaxation, relax
+from ..formulations.fractional import Relaxation
+from ..formulations.relaxation import relax
 from ..problem import Problem
 from ..rationals import Number, plain_number, to_fraction, to_fractions
 from ..result import Progress, Result

@@ -49,7 +49,8 @@ def read_format(value: object, kind: str, shape: type[Shape]) -> Shape:
     """Check that `value` is a `cfl-opt/<kind>` object of a version and a shape that we know."""
     expected = header(kind)
     if not isinstance(value, dict) or value.get("format") != expected["format"]:
-        raise InputError(f'this is not a {kind} file: its "format" must be "{expected["format"]}"')
+        what = f"{'an' if kind[0] in 'aeiou' else 'a'} {kind} file"
+        raise InputError(f'this is not {what}: its "format" must be "{expected["format"]}"')
     version = value.get("version")
     if type(version) is not int or version != expected["version"]:
         raise InputError(f"this release reads version 1 of {kind} files, not {version!r:.20}")

@@ -4,83 +4,27 @@ from __future__ import annotations
 
 import time
 import warnings
-from dataclasses import dataclass, replace
-from typing import Any, Literal
+from dataclasses import replace
 
 import numpy as np
 
 from ..arrays import Floats
 from ..child import Child
-from ..cover import Cover, tiling
+from ..cover import Cover, Spans, tiling
 from ..errors import InputError
-from ..formats.instance import statement_to_json
-from ..formats.json_files import header
 from ..problem import Problem
 from ..result import Result
 from ..solvers.registry import solve, to_seconds
-from ..tokenizer import String
 from .duality import price_bound
+from .fractional import TOLERANCE, Relaxation, tidy
 from .lp import Proposal, solve_lp
 from .program import Program, Size
 
-TOLERANCE = 1e-8  # of the objective
+__all__ = ["Relaxation", "relax"]
+
 NOISE = 1e-9  # in w and z
 BRIEF_ENTRIES = 16_000  # HiGHS takes about a second
 SLOW_ENTRIES = 600_000  # HiGHS may take minutes
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Relaxation:
-    """The LP's value lies between `lower_bound` and `objective`, which agree when it is `optimal`.
-
-    `objective` is the cost of a fractional cover, and `strings` gives its z wherever z > 0.
-    `prices` has one price a token, in corpus order, and proves `lower_bound`.
-    """
-
-    problem: Problem
-    objective: float
-    lower_bound: float
-    strings: dict[String, float]
-    prices: Floats
-    stop_reason: str = "proved"
-    seconds: float = 0.0
-
-    @property
-    def status(self) -> Literal["optimal", "feasible"]:
-        is_closed = self.objective - self.lower_bound <= TOLERANCE * self.objective
-        return "optimal" if is_closed else "feasible"
-
-    @property
-    def fractional_strings(self) -> dict[String, float]:
-        return {string: z for string, z in self.strings.items() if z < 1}
-
-    @property
-    def dictionary_size(self) -> float:
-        """Σ z"""
-        return _tidy(sum(self.strings.values()))
-
-    @property
-    def dictionary_cost(self) -> float:
-        """Σ c(s) z"""
-        c = self.problem.costs.string_cost
-        return _tidy(sum(c(string) * z for string, z in self.strings.items()))
-
-    def to_json(self) -> dict[str, Any]:
-        """The `cfl-opt/relaxation` object."""
-        scalars = "status stop_reason seconds objective lower_bound dictionary_size dictionary_cost"
-        return {
-            **header("relaxation"),
-            **statement_to_json(self.problem),
-            **{name: getattr(self, name) for name in scalars.split()},
-            "strings": [[list(string), z] for string, z in self.strings.items()],
-            "prices": self.prices.tolist(),
-        }
-
-    def __repr__(self) -> str:
-        return (
-            f"Relaxation({self.status}, objective={self.objective:.9g}, "
-            f"lower_bound={self.lower_bound:.9g}, fractional={len(self.fractional_strings)})"
-        )
 
 
 def relax(
@@ -124,11 +68,10 @@ class _Attempt:
         self.started = time.perf_counter()
         self.problem, self.limit, self.threads, self.known = problem, limit, threads, known
         corpus = problem.corpus
-        self.best = Relaxation(problem, np.inf, 0.0, {}, np.zeros(corpus.token_count))
+        prices, spans = np.zeros(corpus.token_count), tiling(corpus, problem.longest)
+        self.best = Relaxation(problem, np.inf, 0.0, {}, prices, spans, np.zeros(0))
         self.is_estimated = False
-        self.take_cover(
-            known.cover if known else Cover.from_spans(corpus, tiling(corpus, problem.longest))
-        )
+        self.take_cover(known.cover if known else Cover.from_spans(corpus, spans))
 
     @property
     def seconds(self) -> float:
@@ -177,8 +120,7 @@ class _Attempt:
             return
         self.is_estimated = True
         result = self.known
-        has_prices = result and result.proof and result.problem.lam == self.problem.lam
-        if seconds > 0 and not has_prices:
+        if seconds > 0 and not (result is not None and _has_root_prices(result, self.problem)):
             result = solve(self.problem, "anytime", time_limit=seconds, threads=self.threads)
             self.take_cover(result.cover)
         if result is None:
@@ -192,7 +134,8 @@ class _Attempt:
     def take_cover(self, cover: Cover) -> None:
         if (cost := float(cover.cost(self.problem))) < self.best.objective:
             strings = dict.fromkeys(cover.dictionary, 1.0)
-            self.best = replace(self.best, objective=cost, strings=strings)
+            spans, w = Spans(cover.positions, cover.lengths), np.ones(len(cover.positions))
+            self.best = replace(self.best, objective=cost, strings=strings, spans=spans, w=w)
 
     def take_fractional_cover(self, program: Program, w: Floats) -> None:
         """Repair what tolerances left uncovered, and score w afresh."""
@@ -200,14 +143,15 @@ class _Attempt:
         w = np.minimum(1, w / min(1, (program.X @ w).min()))
         z = np.zeros(len(program.c))
         np.maximum.at(z, program.string, w)
-        cost = _tidy(program.d @ w + program.c @ z)
+        cost = tidy(float(program.d @ w + program.c @ z))
         if cost <= self.best.objective * (1 + TOLERANCE):
             string_at = self.problem.corpus.string_at
             strings = {
                 string_at(program.start[p], program.length[p]): round(share, 9)
                 for p, share in zip(program.example[z > 0], z[z > 0].tolist(), strict=True)
             }
-            self.best = replace(self.best, objective=cost, strings=strings)
+            spans, w = Spans(program.start[w > 0], program.length[w > 0]), w[w > 0].round(9)
+            self.best = replace(self.best, objective=cost, strings=strings, spans=spans, w=w)
 
     def take_prices(self, prices: Floats) -> None:
         prices = np.where(prices > 0, prices, 0.0)
@@ -217,6 +161,6 @@ class _Attempt:
         self.best = replace(self.best, lower_bound=min(self.best.lower_bound, self.best.objective))
 
 
-def _tidy(value: float) -> float:
-    """Without the last digits, which are rounding error."""
-    return float(f"{value:.13g}")
+def _has_root_prices(result: Result, problem: Problem) -> bool:
+    """Prices found under branching, with cuts or for other costs would be valid, but weak."""
+    return result.problem == problem and result.proof is not None and len(result.proof.nodes) == 1

@@ -73,7 +73,7 @@ def _curve(
     if low is not None:
         below = np.maximum(y - low[is_open], 0)
         ax.errorbar(lam, y, [below, 0 * below], fmt="none", color=look["color"], capsize=4)
-    hollow = {"label": None, "linestyle": "none", "markerfacecolor": "white"}
+    hollow: dict[str, Any] = {"label": None, "linestyle": "none", "markerfacecolor": "white"}
     ax.plot(lam, y, clip_on=False, **(look | hollow))
 
 

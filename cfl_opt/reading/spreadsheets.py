@@ -3,6 +3,7 @@
 import csv
 import io
 import unicodedata
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
@@ -61,7 +62,13 @@ def _find_header(file: File, text: str, column: str) -> tuple[list[str], Rows]:
 
 def _rows(file: File, text: str, separator: str) -> Rows:
     """The rows that are not blank."""
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True)
+    is_quoted = separator != "\t" or _has_only_paired_quotes(text)
+    reader = csv.reader(
+        io.StringIO(text, newline=""),
+        delimiter=separator,
+        quoting=csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE,
+        strict=True,
+    )
     line = 1
     try:
         for row in reader:
@@ -73,3 +80,12 @@ def _rows(file: File, text: str, separator: str) -> Rows:
             f'{file}, line {line} has a stray quote: write "" for a quote inside a quoted cell, '
             "or save the table again from a spreadsheet"
         ) from None
+
+
+def _has_only_paired_quotes(text: str) -> bool:
+    """Spreadsheets quote the cells of a TSV, but in many corpora a quote is just a character."""
+    try:
+        deque(csv.reader(io.StringIO(text, newline=""), delimiter="\t", strict=True), maxlen=0)
+    except csv.Error:
+        return False
+    return True

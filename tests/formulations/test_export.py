@@ -1,0 +1,55 @@
+import csv
+import json
+
+import highspy
+import pytest
+from helpers import COST_MODELS, char_problem, random_problem
+
+import cfl_opt as cfl
+
+pytestmark = pytest.mark.pulp
+
+
+def solve_file(path):
+    highs = highspy.Highs()
+    highs.silent()
+    assert highs.readModel(str(path)) == highspy.HighsStatus.kOk
+    highs.setOptionValue("mip_rel_gap", 0)
+    highs.run()
+    values = zip(highs.getLp().col_names_, highs.getSolution().col_value, strict=True)
+    return highs.getObjectiveValue(), {name for name, value in values if value > 0.5}
+
+
+@pytest.mark.parametrize("suffix", [".lp", ".mps"])
+@pytest.mark.parametrize("costs", COST_MODELS)
+def test_model_has_the_optimum(tmp_path, suffix, costs):
+    for seed in range(4):
+        problem = random_problem(seed, costs)
+        model, _ = cfl.export(problem, tmp_path / f"model{suffix}")
+        assert solve_file(model)[0] == pytest.approx(float(cfl.solve(problem, "brute").objective))
+
+
+@pytest.mark.parametrize("suffix", [".lp", ".mps"])
+def test_legend_decodes_a_solution_with_tokens_that_look_alike(tmp_path, suffix):
+    documents = [["x+", "x-", "x+", "x-", "=1"], [], ["a b", "a", "b", 1, "1", "\ud800"]]
+    problem = cfl.Problem(cfl.Corpus.from_tokens(documents), k=2)
+    model, legend = cfl.export(problem, tmp_path / "new" / f"model{suffix}")
+    cost, chosen = solve_file(model)
+    assert cost == pytest.approx(cfl.solve(problem, "brute").objective)
+    decoded = [[None] * len(document) for document in documents]
+    for row in csv.DictReader(legend.read_text(encoding="utf-8").splitlines()):
+        if row["variable"] in chosen and row["variable"].startswith("w"):
+            for j, token in enumerate(json.loads(row["string"]), start=int(row["start"])):
+                decoded[int(row["document"])][j] = token
+    assert decoded == documents
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "cause"),
+    [("ab", "model.txt", "must end in"), ("", "m.lp", "empty"), ("ab" * 10**5, "m.mps", "limited")],
+    ids=["suffix", "empty", "large"],
+)
+def test_refusals_leave_no_file(tmp_path, text, name, cause):
+    with pytest.raises(cfl.InputError, match=cause):
+        cfl.export(char_problem(text), tmp_path / name)
+    assert not list(tmp_path.iterdir())

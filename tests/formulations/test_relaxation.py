@@ -1,0 +1,145 @@
+import csv
+from collections import Counter
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from helpers import COST_MODELS, all_pointers, char_problem, random_problem
+from scipy.optimize import linprog
+
+import cfl_opt as cfl
+from cfl_opt.formulations import program, relaxation
+from cfl_opt.formulations.duality import price_bound
+from cfl_opt.formulations.lp import Proposal
+
+GAPPED = "aaaaaabbbabaaaab"  # at k = 5 and λ = 1, the LP is a whole unit below the ILP
+
+
+def lp_by_scipy(problem, fixed_z=None):
+    pointers = list(all_pointers(problem))
+    strings = sorted({string for _, string in pointers})
+    d = [problem.lam * problem.costs.pointer_cost(j, len(s)) for j, s in pointers]
+    c = [problem.costs.string_cost(string) for string in strings]
+    tokens = range(problem.corpus.token_count)
+    X = np.array([[i <= j < i + len(s) for i, s in pointers] for j in tokens], dtype=float)
+    link = np.array([[s == string for string in strings] for _, s in pointers], dtype=float)
+    A = np.block([[-X, np.zeros((len(X), len(c)))], [np.eye(len(d)), -link]])
+    z_bounds = [(0, fixed_z.get(s, 0) + 1e-9 if fixed_z else 1) for s in strings]
+    b, bounds = [-1] * len(X) + [0] * len(d), [(0, 1)] * len(d) + z_bounds
+    return linprog(list(map(float, d + c)), A, b, bounds=bounds).fun
+
+
+def plain_bound(problem, prices):
+    y, surplus = list(map(Fraction, prices)), Counter()
+    for j, s in all_pointers(problem):
+        d = problem.lam * problem.costs.pointer_cost(j, len(s))
+        surplus[s] += max(0, sum(y[j : j + len(s)]) - d)
+    return sum(y) + sum(min(0, problem.costs.string_cost(s) - surplus[s]) for s in surplus)
+
+
+@pytest.mark.parametrize("text", ["manamana", "thatthat"])
+@pytest.mark.parametrize(("lam", "cost"), [(0, 3), (1, 6), (8, 16)])
+def test_known_values(text, lam, cost):
+    lp = cfl.relax(char_problem(text, lam=lam))
+    assert (lp.objective, lp.status, lp.stop_reason) == (cost, "optimal", "proved")
+
+
+@pytest.mark.parametrize("costs", COST_MODELS)
+@pytest.mark.parametrize("lam", [None, 0, 1e-7, 1e6, 0.1 + 0.2])
+def test_value_is_held_between_its_prices_and_the_optimum(costs, lam):
+    for seed in range(4):
+        problem = random_problem(seed, costs, lam)
+        lp = cfl.relax(problem)
+        assert lp.status == "optimal"
+        assert float(plain_bound(problem, lp.prices)) == pytest.approx(lp.objective, rel=1e-8)
+        assert lp.objective == pytest.approx(lp_by_scipy(problem), rel=1e-9, abs=2e-6)
+        assert lp.objective <= cfl.solve(problem, "brute").objective * (1 + 1e-12)
+
+
+def test_a_tiny_lambda_still_counts():
+    assert cfl.relax(char_problem("manamana", lam=1e-7)).objective == 3.0000008
+
+
+def test_fractional_strings_carry_a_cover_of_that_cost():
+    problem = char_problem(GAPPED, k=5)
+    lp = cfl.relax(problem)
+    assert lp.fractional_strings
+    assert lp.objective == pytest.approx(lp_by_scipy(problem, fixed_z=lp.strings))
+    assert lp.objective == pytest.approx(lp.dictionary_cost + sum(w for *_, w in lp.pointers))
+    for j in range(len(GAPPED)):
+        assert sum(w for i, length, w in lp.pointers if i <= j < i + length) > 1 - 1e-8
+    assert lp.dictionary_size == pytest.approx(sum(lp.strings.values()))
+    assert lp.dictionary_cost == pytest.approx(sum(len(s) * z for s, z in lp.strings.items()))
+
+
+def test_a_prohibitive_cost_does_not_blur_the_others():
+    problem = char_problem("manamana", string_cost=lambda s: 1e30 if len(s) == 4 else len(s))
+    moderate = char_problem("manamana", string_cost=lambda s: 99 if len(s) == 4 else len(s))
+    lp = cfl.relax(problem)
+    assert (lp.status, lp.objective) == ("optimal", pytest.approx(lp_by_scipy(moderate)))
+
+
+@pytest.mark.parametrize("costs", COST_MODELS)
+def test_price_bound_is_the_formula(costs):
+    for seed in range(10):
+        problem = random_problem(seed, costs)
+        prices = np.random.default_rng(seed).random(problem.corpus.token_count)
+        expected = max(0, plain_bound(problem, prices))
+        assert float(price_bound(problem, prices)) == pytest.approx(float(expected), abs=1e-12)
+
+
+def test_an_empty_corpus_costs_nothing():
+    lp = cfl.relax(char_problem("", ""))
+    assert (lp.objective, lp.status, lp.strings) == (0, "optimal", {})
+
+
+def test_too_large_an_lp_gives_an_interval(monkeypatch):
+    problem = char_problem(GAPPED, k=5)
+    monkeypatch.setattr(program, "MAX_POINTERS", 10)
+    lp, value = cfl.relax(problem, time_limit=None, threads=1), lp_by_scipy(problem)
+    assert (lp.status, lp.stop_reason) == ("feasible", "size")
+    assert 0.9 * value < lp.lower_bound <= value + 1e-9 < lp.objective
+
+
+def test_no_time_leaves_the_warm_starts_interval():
+    problem = char_problem(GAPPED, k=5)
+    start, value = cfl.solve(problem, "anytime", threads=1), lp_by_scipy(problem)
+    lp = cfl.relax(problem, time_limit=0, warm_start=start)
+    assert (lp.stop_reason, lp.objective) == ("time_limit", start.objective)
+    assert 0.9 * value < lp.lower_bound <= value + 1e-9
+    with pytest.raises(cfl.InputError, match="same corpus"):
+        cfl.relax(char_problem("ab"), warm_start=start)
+
+
+def test_a_solvers_wrong_answer_is_not_believed(monkeypatch):
+    def wrong(report, program, seconds):
+        report(Proposal(np.full(len(program.d), 0.01), np.full(program.tokens, 5.0)))
+
+    monkeypatch.setattr(relaxation, "solve_lp", wrong)
+    lp = cfl.relax(char_problem("manamana"))
+    assert lp.status == "feasible"
+    assert lp.lower_bound <= 6 <= lp.objective
+
+
+def test_a_failing_solver_says_so(monkeypatch):
+    monkeypatch.setattr(relaxation, "solve_lp", lambda *_: 1 / 0)
+    with pytest.warns(UserWarning, match="ZeroDivisionError"):
+        lp = cfl.relax(char_problem(GAPPED, k=5), threads=1)
+    assert (lp.status, lp.stop_reason) == ("feasible", "solver_failed")
+
+
+def test_a_child_process_gives_the_same_solution(monkeypatch):
+    here = cfl.relax(char_problem(GAPPED, k=5))
+    monkeypatch.setattr(relaxation, "BRIEF_ENTRIES", 0)
+    apart = cfl.relax(char_problem(GAPPED, k=5))
+    assert (apart.objective, apart.strings) == (here.objective, here.strings)
+
+
+def test_reference_values(shared):
+    with (shared / "instances" / "optima.csv").open() as file:
+        rows = [row for row in csv.DictReader(file) if int(row["tokens"]) <= 500]
+    assert rows
+    for row in rows:
+        corpus = cfl.read_corpus(shared / "instances" / f"{row['instance']}.jsonl")
+        lp = cfl.relax(cfl.Problem(corpus, lam=row["lam"]))
+        assert lp.objective == pytest.approx(float(row["lp"]), abs=1e-6)
