@@ -7,6 +7,7 @@ The best has the highest mean accuracy of those with 30 times fewer features tha
 import pandas as pd
 
 from .common import publish
+from .learning.drawing import dot_chart
 from .learning.feature_sets import ALL_KGRAMS, WORDS, cfl_features
 from .learning.study import LAMS, Study
 
@@ -29,9 +30,9 @@ def main(argv=None):
     print("best on validation:", settings[best])
     tighter = [settings[best] | {"gap": TIGHT_GAP}]
     table = pd.concat([table, *(compare(study, split, tighter) for split in study.datasets())])
-    publish(
-        study.out, "learning_defaults", table.drop_duplicates().sort_values("data", kind="stable")
-    )
+    table = table.drop_duplicates().sort_values("data", kind="stable")
+    figure = dot_chart(table, {"accuracy": "validation accuracy (%)"})
+    publish(study.out, "learning_defaults", table, figure)
 
 
 def compare(study, split, settings):

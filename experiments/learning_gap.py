@@ -7,6 +7,7 @@ regularisation throughout, so that only the dictionary changes.
 import pandas as pd
 
 from .common import publish
+from .learning.drawing import dot_chart
 from .learning.feature_sets import cfl_features, solved_vectorizer
 from .learning.study import Study
 
@@ -23,7 +24,8 @@ def main(argv=None):
         for way in ways
         for gap in GAPS[: 2 if study.quick else None]
     ]
-    publish(study.out, "learning_gap", pd.DataFrame(rows))
+    table, measures = pd.DataFrame(rows), {"accuracy": "test accuracy (%)"}
+    publish(study.out, "learning_gap", table, dot_chart(table, measures))
 
 
 def reached(corpus, lam, gap, cache):

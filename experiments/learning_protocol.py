@@ -7,6 +7,7 @@ rows sum to 1, columns have deviation 1, and the classifier is an elastic net.
 import pandas as pd
 
 from .common import publish
+from .learning.drawing import dot_chart
 from .learning.feature_sets import ALL_KGRAMS, WORDS, paper_features
 from .learning.study import Study
 
@@ -21,7 +22,8 @@ def main(argv=None):
         for split in study.datasets()
         for features in feature_sets
     ]
-    publish(study.out, "learning_protocol", pd.DataFrame(rows))
+    table, measures = pd.DataFrame(rows), {"accuracy": "test accuracy (%)"}
+    publish(study.out, "learning_protocol", table, dot_chart(table, measures))
 
 
 if __name__ == "__main__":

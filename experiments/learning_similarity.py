@@ -15,6 +15,7 @@ from sklearn.utils.extmath import randomized_svd
 from .common import publish
 from .learning.classifiers import scaler
 from .learning.data import sample
+from .learning.drawing import dot_chart
 from .learning.feature_sets import ALL_KGRAMS, WORDS, cfl_features, counts_of, cut_kgrams
 from .learning.study import Study
 
@@ -36,7 +37,11 @@ def main(argv=None):
         rows.append(measured(cfl_features()))
         others = [cfl_features(lam=1, counts="pointers", min_uses=1), WORDS, ALL_KGRAMS]
         rows += map(measured, [*others, cut_kgrams("df", rows[-1]["features"])])
-    publish(study.out, "learning_similarity", pd.DataFrame(rows))
+    table, measures = (
+        pd.DataFrame(rows),
+        {"nmi": "clustering: NMI (%)", "mean_average_precision": "ranking: MAP (%)"},
+    )
+    publish(study.out, "learning_similarity", table, dot_chart(table, measures))
 
 
 def measure(split, features, cache):

@@ -13,7 +13,7 @@ from ..corpus import Corpus
 from ..errors import InputError
 from ..features import defaults
 from ..features.dictionary import Dictionary
-from ..files import replacing, require_writable
+from ..files import replacing
 from ..formats.json_files import header
 from ..rationals import to_fraction
 from ..solvers.registry import solve
@@ -60,7 +60,7 @@ def command(
     dictionary.json  for --dictionary, to give new documents the same columns
     """
     for name in FILES:
-        require_writable(out / name)
+        source.prepare_output(out / name)
     stop_reason = None
     if saved is None:
         corpus, dictionary, stop_reason = _learn(source, **learning)
@@ -69,14 +69,14 @@ def command(
         dictionary = Dictionary.load(saved)
         corpus = source.corpus(dictionary.tokenizer)
     dictionary = replace(dictionary, counts=counts or dictionary.counts)
-    summary = _write(out, corpus, dictionary) | {"stop_reason": stop_reason}
+    summary = _write(out, corpus, dictionary)
     if as_json:
-        print_json(header("features") | summary)
+        print_json(header("features") | summary | {"stop_reason": stop_reason})
     else:
         show(
-            "{documents:,} documents × {features:,} features, counting {counts}".format(**summary),
+            "{documents:,} × {features:,} (documents × features), of {counts}".format(**summary),
             "no string covers {uncovered_tokens:,} of the {tokens:,} tokens".format(**summary),
-            f"the dictionary was learned to a gap of {show_percent(summary['gap'])}",
+            f"the dictionary's gap: {show_percent(summary['gap'])}",
             printable(f"wrote {', '.join(FILES)} in {out}"),
         )
     if stop_reason == "interrupted":

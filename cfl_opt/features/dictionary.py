@@ -16,7 +16,6 @@ from scipy.sparse import csr_matrix
 from ..corpus import Corpus
 from ..encoding import Trie
 from ..errors import InputError
-from ..formats.instance import TokenizerShape
 from ..formats.json_files import FractionText, header, read_format, read_json, write_json
 from ..problem import MAX_POINTERS, MAX_STRING_LENGTH
 from ..result import Result
@@ -31,7 +30,12 @@ class Origin(msgspec.Struct, frozen=True):
     k: int
     lam: FractionText
     costs: str
-    gap: float | None
+    gap: Annotated[float, msgspec.Meta(ge=0, le=1)] | None
+
+
+class TokenizerShape(msgspec.Struct):
+    unit: str  # no default: a guess would give other features in silence
+    lowercase: bool = True
 
 
 class DictionaryShape(msgspec.Struct, kw_only=True):

@@ -100,7 +100,8 @@ class CFLVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
     def transform(self, raw_documents: Documents) -> csr_matrix[Any]:
         """A sparse row of counts for each document, whatever the other documents are."""
         fitted = self._fitted()
-        return fitted.matrix(self._corpus(raw_documents, fitted.tokenizer)).astype(self.dtype)
+        matrix = fitted.matrix(self._corpus(raw_documents, fitted.tokenizer))
+        return csr_matrix(matrix, dtype=np.dtype(self.dtype))
 
     def fit_transform(self, raw_documents: Documents, y: object = None) -> csr_matrix[Any]:
         """The same as `fit` and then `transform`, with the text read once."""

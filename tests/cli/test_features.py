@@ -1,6 +1,7 @@
 import _thread
 import csv
 import json
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -85,3 +86,9 @@ def test_ctrl_c_writes_the_best_dictionary_so_far(monkeypatch):
     monkeypatch.setattr(Run, "checkpoint", lambda run: _thread.interrupt_main())
     assert features("train.jsonl", "--threads", "1").exit_code == 130
     assert mmread("out/matrix.mtx").toarray()[:, -1].tolist() == [0, 0, 0, 0]
+
+
+def test_the_summary_keeps_the_fields_of_version_1():
+    saved = json.loads((Path(__file__).parents[1] / "fixtures/features-v1.json").read_text())
+    ended = features("--text", "manamana", "--unit", "char", "-k", "8", "--lam", "1", "--json")
+    assert saved.items() <= json.loads(ended.stdout).items()

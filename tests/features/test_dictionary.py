@@ -58,6 +58,8 @@ def test_a_tokenizer_is_needed_exactly_where_one_was_used(tmp_path):
         ({"uses": [1, 1]}, "2 uses for 1 strings"),
         ({"dictionary": [[]]}, "must have 1 to"),
         ({"dictionary": [["a"], ["a"]]}, "more than once"),
+        ({"origin": {"k": 8, "lam": "1", "costs": "length", "gap": float("nan")}}, "malformed"),
+        ({"tokenizer": {}}, "missing required field `unit`"),
         ({"tokenizer": {"unit": "byte"}}, "not a byte"),
     ],
 )
