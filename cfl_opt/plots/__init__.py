@@ -4,13 +4,27 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .branching import proof as proof
     from .comparison import sweep as sweep
+    from .envelope import gap as gap
+    from .envelope import path as path
+    from .heat import prices as prices
+    from .incidence import matrix as matrix
     from .performance import profile as profile
+    from .pointers import fractional as fractional
+    from .pointers import solution as solution
     from .style import save as save
 
 _HOMES = {
+    "fractional": "pointers",
+    "gap": "envelope",
+    "matrix": "incidence",
+    "path": "envelope",
+    "prices": "heat",
     "profile": "performance",
+    "proof": "branching",
     "save": "style",
+    "solution": "pointers",
     "sweep": "comparison",
 }
 

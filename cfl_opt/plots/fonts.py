@@ -14,6 +14,11 @@ def families_for(text: str) -> list[str]:
     return list(dict.fromkeys([MAIN_FAMILY, *filter(None, families)]))
 
 
+def drawable(text: str) -> str:
+    """With an escape such as \\u4e2d, not an empty box, for a character that no font has."""
+    return "".join(c if c <= "~" or family_with(c) else ascii(c)[1:-1] for c in text)
+
+
 @cache
 def family_with(character: str) -> str | None:
     return next((name for name in _families() if ord(character) in _characters(name)), None)

@@ -8,3 +8,8 @@ COLOURS = (BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, BLACK, YELLOW)
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
 
 ILP_COLOUR, LP_COLOUR, GAP_COLOUR = BLUE, ORANGE, VERMILION
+
+
+def string_colour(rank: int, uses: int) -> str:
+    """The colour of a dictionary's strings in order of use. One that is used once is grey."""
+    return COLOURS[rank % 6] if uses > 1 else "#999999"

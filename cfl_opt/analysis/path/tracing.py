@@ -3,7 +3,6 @@
 import math
 import time
 from collections.abc import Callable
-from fractions import Fraction
 from typing import Any
 
 from ...corpus import Corpus

@@ -1,0 +1,94 @@
+"""`cfl-opt path`"""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+from rich.console import RenderableType
+
+from ..analysis.path import LambdaPath, lambda_path
+from ..display import captions
+from ..tables import text_table, write_csv
+from . import options
+from .output import describe_problem, live_status, print_json, show
+from .show import PICTURES, draw_path, require_suffix
+from .source import Source
+
+
+@click.command("path")
+@options.problem_options
+@click.option("--from", "low", metavar="NUMBER", default="0", help="The least λ.  [default: 0]")
+@click.option("--to", "high", metavar="NUMBER", help="The greatest λ.  [default: inf]")
+@click.option("--lp/--no-lp", default=True, help="Also trace the LP, for the integrality gap.")
+@options.method_option()
+@click.option(
+    "--time-limit",
+    type=float,
+    metavar="SECONDS",
+    help="For the whole path; inf for none.  [default: 60 for each solve]",
+)
+@click.option("--seed", type=int, default=0, help="The same seed gives the same dictionaries.")
+@click.option("--threads", type=int, help="For each solve.  [default: every core]")
+@click.option(
+    "-o",
+    "--output",
+    "outputs",
+    type=options.OUTPUT_PATH,
+    multiple=True,
+    help="Save as .json, .html (an explorer), .csv, .png, .svg or .pdf. May be repeated.",
+)
+@options.json_option
+def command(source: Source, outputs: tuple[Path, ...], as_json: bool, **settings: Any) -> None:
+    """Find every breakpoint in λ, with an optimal solution for each segment.
+
+    At the time limit or after Ctrl-C, you get the path so far, with its open segments marked.
+    """
+    for output in outputs:
+        require_suffix(output, (".json", ".html", ".csv", *PICTURES))
+        source.prepare_output(output)
+    problem = source.problem()
+    with live_status("path") as update:
+        path = lambda_path(
+            problem.corpus, problem.k, costs=problem.costs, progress=update, **settings
+        )
+    try:
+        for output in outputs:
+            _save(path, output)
+    finally:  # a full disk must not lose the answer as well
+        if as_json:
+            print_json(path.to_json())
+        else:
+            show(*_report(path))
+    if path.stop_reason == "interrupted":
+        raise KeyboardInterrupt
+
+
+def _save(path: LambdaPath, output: Path) -> None:
+    match output.suffix.lower():
+        case ".json":
+            path.save(output)
+        case ".csv":
+            fields = ["low", "high", "dictionary_cost", "pointer_cost", "dictionary_size", "proved"]
+            rows = (
+                {"program": name} | {field: getattr(segment, field) for field in fields}
+                for name, curve in (("ILP", path), ("LP", path.lp))
+                if curve is not None
+                for segment in curve.segments
+            )
+            write_csv(output, rows)
+        case _:
+            draw_path(path, output)
+
+
+def _report(path: LambdaPath) -> Iterator[RenderableType]:
+    yield describe_problem(path.problem, with_lam=False)
+    for name, curve in (("ILP", path), ("LP", path.lp)):
+        if curve is not None:
+            yield f"\n{name}"
+            yield text_table(captions.SEGMENT_HEADERS, captions.segment_rows(curve))
+    yield ""
+    if path.lp is not None:
+        yield captions.greatest_gap(path)
+    outcome = "All proved" if path.stop_reason == "proved" else f"Stopped ({path.stop_reason})"
+    yield f"{outcome} in {path.seconds:.2f} s."

@@ -1,0 +1,129 @@
+"""`cfl-opt show`"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+from io import StringIO
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from .. import plots
+from ..errors import InputError
+from ..files import require_apart, require_writable
+from ..formats.json_files import read_json
+from ..formats.result import result_from_json
+from ..rationals import to_fraction
+from ..result import Result
+from . import options
+from .output import note
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from ..analysis.path import LambdaPath
+
+PICTURES = (".png", ".svg", ".pdf")
+PAGE_POINTERS, PAGE_STRINGS = 20_000, 5_000
+
+
+@click.command("show")
+@click.argument("file")
+@click.option(
+    "-o", "--output", type=options.OUTPUT_PATH, required=True, help="A .png, .svg, .pdf or .html."
+)
+@click.option(
+    "--picture",
+    type=click.Choice(["solution", "fractional", "prices", "matrix", "proof"]),
+    help="What to draw of a result; fractional solves its LP.  [default: solution]",
+)
+@click.option("--lam", metavar="NUMBER", help="Draw a saved path's solution at this λ.")
+@click.option("--max-lines", type=click.IntRange(1, 200), default=12, help="Of text in a picture.")
+def command(file: str, output: Path, picture: str | None, lam: str | None, max_lines: int) -> None:
+    """Draw FILE, a result saved by `solve -o` or a path saved by `path -o`."""
+    require_suffix(output, (*PICTURES, ".html"))
+    require_apart(output, [file])
+    require_writable(output)
+    saved = read_json(file)
+    at = None if lam is None else to_fraction(lam, "λ")
+    if isinstance(saved, dict) and saved.get("format") == "cfl-opt/path":
+        _draw_saved_path(saved, at, picture, output, max_lines)
+    elif at is not None:
+        raise InputError("--lam picks a solution from a saved path, and this file is not one")
+    else:
+        _draw_result(result_from_json(saved), picture, output, max_lines)
+    note(f"Wrote {click.format_filename(output)}")
+
+
+def require_suffix(output: Path, suffixes: Sequence[str]) -> None:
+    if output.suffix.lower() not in suffixes:
+        raise InputError(f"cannot write {output}: the name must end in {', '.join(suffixes)}")
+
+
+def draw_path(path: LambdaPath, output: Path) -> None:
+    if output.suffix.lower() == ".html":
+        path.save_html(output)
+    elif path.lp is None:
+        _save(plots.path(path), output)
+    else:
+        from ..plots.style import subplots
+
+        above, below = subplots(2, 1, (7, 6), height_ratios=(3, 2))[1]
+        plots.path(path, above)
+        _save(plots.gap(path, below), output)
+
+
+def _draw_saved_path(
+    saved: object, lam: Fraction | None, picture: str | None, output: Path, max_lines: int
+) -> None:
+    from ..analysis.path.file_format import path_from_json
+
+    if lam is not None:
+        _draw_result(path_from_json(saved).result(lam), picture, output, max_lines)
+    elif picture is not None:
+        raise InputError("--picture draws one solution: choose it from the path with --lam")
+    else:
+        draw_path(path_from_json(saved), output)
+
+
+def _draw_result(result: Result, picture: str | None, output: Path, max_lines: int) -> None:
+    match picture:
+        case "fractional":
+            from ..formulations.relaxation import relax
+
+            relaxation = relax(result.problem, warm_start=result)
+            _save(plots.fractional(relaxation, max_lines=max_lines), output)
+            if relaxation.stop_reason == "interrupted":
+                raise KeyboardInterrupt
+        case "prices":
+            _save(plots.prices(result, max_lines=max_lines), output)
+        case "matrix":
+            _save(plots.matrix(result), output)
+        case "proof":
+            _save(plots.proof(result), output)
+        case _ if output.suffix.lower() == ".html":
+            from ..display import result_html
+            from ..display.pages import write_page
+
+            body = result_html(result, PAGE_POINTERS, PAGE_STRINGS)
+            write_page(output, f"A solution at λ = {result.problem.lam}", body)
+        case _:
+            _save(plots.solution(result, max_lines=max_lines), output)
+
+
+def _save(ax: Axes, output: Path) -> None:
+    from matplotlib import pyplot
+
+    from ..display.pages import write_page
+
+    figure = ax.get_figure(root=True)
+    assert figure is not None
+    if output.suffix.lower() == ".html":
+        figure.savefig(drawing := StringIO(), format="svg")
+        _, opening, rest = drawing.getvalue().partition("<svg")
+        write_page(output, "Compressive Feature Learning", opening + rest)
+    else:
+        plots.save(figure, output)
+    pyplot.close(figure)

@@ -1,0 +1,77 @@
+"""A path in λ: its costs, and its integrality gap."""
+
+from itertools import pairwise
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from ..analysis.path import LambdaPath
+from ..display.captions import gap_text
+from ..display.lam_axis import LamAxis
+from .palette import BLACK, GAP_COLOUR, ILP_COLOUR, LP_COLOUR
+from .style import axes_or_new, log_scale, styled
+
+
+@styled
+def path(path: LambdaPath, ax: Axes | None = None, *, log: bool | None = None) -> Axes:
+    """The ILP's optimum with its breakpoints, and the LP's. Shading spans what is not proved.
+
+    λ is on a log scale if `log` says so, or by default if the breakpoints lie far apart.
+    """
+    ax, axis = axes_or_new(ax), LamAxis.of(path, log)
+    lams = axis.lams(path)
+    x = np.array(lams, dtype=float)
+    for name, curve, colour, dashes in (
+        ("ILP", path, ILP_COLOUR, "-"),
+        ("LP", path.lp, LP_COLOUR, "--"),
+    ):
+        if curve is None:
+            continue
+        best = [float(curve.objective(lam)) for lam in lams]
+        label = name if curve.proved else f"{name}, best known"
+        ax.plot(x, best, dashes, color=colour, label=label)
+        if not curve.proved:
+            bounds = [float(curve.lower_bound(lam)) for lam in lams]
+            label = f"{name} not proved: down to its bound"
+            ax.fill_between(x, bounds, best, color=colour, alpha=0.25, linewidth=0, label=label)
+    for proved, label, face in ((True, "breakpoint", ILP_COLOUR), (False, "unproved", "white")):
+        marked = [
+            (float(right.low), float(path.objective(right.low)))
+            for left, right in pairwise(path.segments)
+            if (left.proved and right.proved) == proved
+        ]
+        if marked:
+            ax.plot(*np.transpose(marked), "o", color=ILP_COLOUR, mfc=face, label=label, zorder=3)
+    ax.legend(loc="upper left")
+    return _labelled(ax, axis, "cost")
+
+
+@styled
+def gap(path: LambdaPath, ax: Axes | None = None, *, log: bool | None = None) -> Axes:
+    """(ILP − LP) / ILP at every λ, with its maximum. Where it is an interval, that is shaded."""
+    axis, peak = LamAxis.of(path, log), path.max_gap
+    ax = axes_or_new(ax)
+    lams, low, high = np.array(list(map(path.integrality_gap, axis.lams(path))), dtype=float).T
+    ax.plot(lams, 100 * low, color=GAP_COLOUR)
+    if np.any(high > low):
+        ax.fill_between(
+            lams, 100 * low, 100 * high, color=GAP_COLOUR, alpha=0.25, label="not proved"
+        )
+    if peak.low > 0:
+        label = f"greatest: {gap_text(peak)}"
+        label += f" at λ = {peak.lam}" if peak.low == peak.high else ""
+        ax.plot(float(peak.lam), 100 * float(peak.low), "D", color=BLACK, label=label)
+    if peak.high > 0:
+        ax.legend(loc="upper right", ncols=2)
+    top = 125 * float(peak.high) or 1
+    ax.set_ylim(-0.02 * top, top)
+    return _labelled(ax, axis, "integrality gap (%)")
+
+
+def _labelled(ax: Axes, axis: LamAxis, quantity: str) -> Axes:
+    if axis.log:
+        log_scale(ax)
+    if axis.low < axis.high:
+        ax.set_xlim(float(axis.low), float(axis.high))
+    ax.set(xlabel="λ (log scale)" if axis.log else "λ", ylabel=quantity)
+    return ax

@@ -1,0 +1,139 @@
+"""Solutions as in the papers' first figure: the text, a bar for each pointer, the dictionary."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from fractions import Fraction
+from itertools import count, islice
+from typing import TYPE_CHECKING, NamedTuple
+
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
+
+from ..display import captions
+from ..result import Result
+from ..tables import show_string
+from .palette import BLUE, ORANGE, string_colour
+from .sheet import LINE_HEIGHT, SMALL_SIZE, Sheet, shortened, text_width
+from .strip import BOX_HEIGHT, Strip
+from .style import styled
+
+if TYPE_CHECKING:
+    from ..formulations.relaxation import Relaxation
+
+BAR_HEIGHT = 10
+PLAIN, OVERLAPPED = "#F2F2F2", "#F7F1A0"
+
+
+class Bar(NamedTuple):
+    start: int
+    end: int
+    label: str
+    colour: str
+
+
+class Entry(NamedTuple):
+    tag: str
+    text: str
+    colour: str
+
+
+@styled
+def solution(result: Result, ax: Axes | None = None, *, max_lines: int = 12) -> Axes:
+    """Under the text, a bar for each pointer with the number of its string in the dictionary."""
+    problem, cover = result.problem, result.cover
+    order, uses = captions.by_use(result), cover.uses.tolist()
+    tags = {s: (str(rank + 1), string_colour(rank, uses[s])) for rank, s in enumerate(order)}
+    strip = Strip(problem.corpus, max_lines, text_width(str(len(order)), SMALL_SIZE) + 11)
+    shown = cover.positions < strip.shown
+    columns = (column[shown].tolist() for column in (cover.positions, cover.lengths, cover.strings))
+    bars = [Bar(at, at + length, *tags[s]) for at, length, s in zip(*columns, strict=True)]
+
+    sheet = strip.sheet
+    sheet.paragraph(f"λ = {problem.lam}, k = {problem.k}: {captions.standing(result)}")
+    _draw_bars(strip, bars, mark_overlaps=True)
+    sheet.note("Dictionary: number, string × uses")
+    labels = (show_string(cover.dictionary[s], problem.corpus.unit) for s in order)
+    entries = (
+        Entry(tags[s][0], f"{shortened(label)} ×{uses[s]}", tags[s][1])
+        for s, label in zip(order, labels, strict=True)
+    )
+    _draw_entries(sheet, list(islice(entries, 20 * max_lines)), len(order), max_lines)
+    sheet.paragraph(captions.cost_sum(result))
+    return sheet.draw(ax)
+
+
+@styled
+def fractional(relaxation: Relaxation, ax: Axes | None = None, *, max_lines: int = 8) -> Axes:
+    """A solution of the LP: a bar for each pointer with its weight w, and each string's z."""
+    problem = relaxation.problem
+    strip = Strip(problem.corpus, max_lines, least_width=24)
+    bars = [
+        Bar(start, start + length, *_weight(w))
+        for start, length, w in relaxation.pointers
+        if start < strip.shown
+    ]
+    sheet = strip.sheet
+    name = "LP optimum" if relaxation.status == "optimal" else "Not proved optimal: cost"
+    sheet.paragraph(f"{name} {relaxation.objective:.8g} at λ = {problem.lam}, k = {problem.k}")
+    _draw_bars(strip, bars, mark_overlaps=False)
+    sheet.note(
+        "Bars are pointers with their weights w, which add up to at least 1 under each token."
+    )
+    sheet.note("Strings with their z, the fractional ones first:")
+    strings = sorted(relaxation.strings.items(), key=lambda item: (item[1] >= 1, -item[1]))
+    entries = [
+        Entry(_weight(z)[0], shortened(show_string(string, problem.corpus.unit)), _weight(z)[1])
+        for string, z in strings[: 20 * max_lines]
+    ]
+    _draw_entries(sheet, entries, len(strings), max_lines)
+    return sheet.draw(ax)
+
+
+def _weight(value: float) -> tuple[str, str]:
+    simple = Fraction(value).limit_denominator(12)
+    label = str(simple) if abs(simple - value) < 1e-6 else f"{value:.2f}"
+    return label, BLUE if label == "1" else ORANGE
+
+
+def _draw_bars(strip: Strip, bars: Sequence[Bar], mark_overlaps: bool) -> None:
+    sheet = strip.sheet
+    depth = Counter(position for bar in bars for position in range(bar.start, bar.end))
+    for line in strip.lines():
+        for cell in line:
+            strip.token(cell, OVERLAPPED if mark_overlaps and depth[cell.position] > 1 else PLAIN)
+        sheet.y += BOX_HEIGHT + 1
+        first, last = line[0].position, line[-1].position
+        taken_until: dict[int, int] = {}
+        for bar in (bar for bar in bars if bar.start <= last and bar.end > first):
+            lane = next(lane for lane in count() if taken_until.get(lane, 0) <= bar.start)
+            taken_until[lane] = bar.end
+            left, right = line[max(bar.start, first) - first], line[min(bar.end - 1, last) - first]
+            label = "‹" * (bar.start < first) + bar.label + "›" * (bar.end - 1 > last)
+            width, y = right.x + right.width - left.x, sheet.y + lane * (BAR_HEIGHT + 1)
+            _tag(sheet, left.x + 1.5, y, width - 3, label, bar.colour)
+        sheet.y += len(taken_until) * (BAR_HEIGHT + 1)
+    if mark_overlaps and max(depth.values(), default=0) > 1:
+        sheet.note("Pointers overlap on the yellow tokens.")
+
+
+def _draw_entries(sheet: Sheet, entries: Sequence[Entry], total: int, max_lines: int) -> None:
+    tag_widths = [text_width(entry.tag, SMALL_SIZE) + 7 for entry in entries]
+    widths = [tag + text_width(e.text) + 14 for tag, e in zip(tag_widths, entries, strict=True)]
+    shown = 0
+    for line in islice(sheet.wrap(widths), (max_lines + 1) // 2):
+        middle = sheet.y + LINE_HEIGHT / 2
+        for item, x in line:
+            tag, text, colour = entries[item]
+            _tag(sheet, x, middle - BAR_HEIGHT / 2, tag_widths[item], tag, colour)
+            sheet.write(x + tag_widths[item] + 3, middle, text)
+        sheet.y += LINE_HEIGHT
+        shown += len(line)
+    sheet.note(captions.cut_note(shown, total, "strings"))
+    sheet.y += 4
+
+
+def _tag(sheet: Sheet, x: float, y: float, width: float, label: str, colour: str) -> None:
+    sheet.box(x, y, width, BAR_HEIGHT, to_rgba(colour, 0.5))
+    sheet.write(x + width / 2, y + BAR_HEIGHT / 2, label, SMALL_SIZE, ha="center")

@@ -1,0 +1,99 @@
+"""A page of words and boxes that is laid out in points and then scaled to fit any axes."""
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
+from matplotlib.collections import PatchCollection
+from matplotlib.font_manager import FontProperties
+from matplotlib.patches import Rectangle
+from matplotlib.text import Text
+from matplotlib.textpath import text_to_path
+
+from .fonts import drawable, families_for
+from .palette import BLACK, GREY
+from .style import axes_or_new
+
+NARROWEST, WIDEST = 290, 620
+FONT_SIZE, SMALL_SIZE = 10, 7.5
+LINE_HEIGHT = 15
+
+
+class Sheet:
+    """x runs right and y down. `y` is where the next line goes."""
+
+    def __init__(self, width: float) -> None:
+        self.width = min(max(width, NARROWEST), WIDEST)
+        self.y = 0.0
+        self._texts: list[Text] = []
+        self._boxes: list[Rectangle] = []
+
+    def write(self, x: float, y: float, text: str, size: float = FONT_SIZE, **style: Any) -> None:
+        """One line of text, centred on the height y."""
+        style = {"color": BLACK, "fontfamily": families_for(text)} | style
+        self._texts.append(_ScaledText(x, y + 0.35 * size, text, size, **style))
+
+    def box(self, x: float, y: float, width: float, height: float, colour: Any) -> None:
+        self._boxes.append(Rectangle((x, y), width, height, facecolor=colour, linewidth=0))
+
+    def paragraph(self, text: str, colour: str = BLACK, size: float = FONT_SIZE) -> None:
+        words = drawable(text).split()
+        widths = [text_width(word, size) + 0.35 * size for word in words]
+        for line in self.wrap(widths):
+            joined = " ".join(words[word] for word, _ in line)
+            self.write(0, self.y + 0.75 * size, joined, size, color=colour)
+            self.y += 1.5 * size
+
+    def note(self, text: str) -> None:
+        self.paragraph(text, GREY, 8.5)
+
+    def wrap(self, widths: Iterable[float]) -> Iterator[list[tuple[int, float]]]:
+        """Lines of (item, x) for items of these widths."""
+        line: list[tuple[int, float]] = []
+        x = 0.0
+        for item, width in enumerate(widths):
+            if line and x + width > self.width:
+                yield line
+                line, x = [], 0.0
+            line.append((item, x))
+            x += width
+        if line:
+            yield line
+
+    def draw(self, ax: Axes | None) -> Axes:
+        ax = axes_or_new(ax, ((self.width + 20) / 72, (self.y + 12) / 72))
+        ax.set(xlim=(-2, self.width + 6), ylim=(self.y + 2, -2), aspect="equal", anchor="NW")
+        ax.set_axis_off()
+        ax.add_collection(PatchCollection(self._boxes, match_original=True), autolim=False)
+        for text in self._texts:
+            ax.add_artist(text)
+        return ax
+
+
+class _ScaledText(Text):
+    """Text whose size is in data units, so that it keeps to its box."""
+
+    def __init__(self, x: float, y: float, text: str, size: float, **style: Any) -> None:
+        super().__init__(x, y, text, size=size, parse_math=False, in_layout=False, **style)
+        self._size = size
+
+    def draw(self, renderer: RendererBase) -> None:
+        (left, _), (right, _) = self.get_transform().transform([(0, 0), (self._size, 0)])
+        self.set_fontsize(max(1, (right - left) / renderer.points_to_pixels(1)))  # type: ignore[operator]
+        super().draw(renderer)
+
+
+@lru_cache(maxsize=4096)
+def text_width(text: str, size: float = FONT_SIZE) -> float:
+    font = FontProperties(family=families_for(text), size=size)
+    return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
+
+
+def shortened(label: str, width: float = 0.7 * NARROWEST) -> str:
+    """`label` in characters that some font has, and cut with … to about `width` points."""
+    label = drawable(label[:200])
+    while text_width(label) > width and len(label) > 2:
+        label = label[: min(len(label) - 2, int(len(label) * 0.9))] + "…"
+    return label

@@ -1,0 +1,45 @@
+from html.parser import HTMLParser
+
+from helpers import char_problem
+
+import cfl_opt as cfl
+
+TOKENS = ["<script>", "$x$", "&lt;", "中文"]
+
+
+class Page(HTMLParser):
+    def __init__(self, shown):
+        super().__init__()
+        self.tags, self.text = set(), ""
+        self.feed(shown._repr_html_())
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def test_tokens_and_ids_stay_text():
+    problem = cfl.Problem(cfl.Corpus.from_tokens([TOKENS, TOKENS], ids=["<img>", "b"]))
+    for page in Page(problem), Page(cfl.solve(problem, "brute")):
+        assert " ".join(TOKENS) in page.text
+        assert not page.tags & {"script", "img"}
+
+
+def test_a_result_shows_its_sum_and_overlaps():
+    text = Page(cfl.encode(char_problem("ababa", lam="1/2"), ["aba"])).text
+    assert "Cost 4 = dictionary 3 + 1/2 × pointers 2" in text
+    assert "overlap" in text
+    assert "aba×2" in text
+
+
+def test_a_long_text_is_cut_and_says_so():
+    problem = char_problem("ab" * 500)
+    assert "Cut after 60 of 1,000 tokens" in Page(problem).text
+    assert "Cut after 200 of 500 pointers" in Page(cfl.encode(problem, ["ab"])).text
+
+
+def test_a_path_shows_its_segments():
+    text = Page(cfl.lambda_path(char_problem("manamana").corpus, k=8, threads=1)).text
+    assert "1/644 + 2 λ1optimal" in text

@@ -1,0 +1,111 @@
+import dataclasses
+from itertools import combinations
+
+import matplotlib as mpl
+import numpy as np
+import pytest
+from helpers import char_problem
+from matplotlib import pyplot
+from matplotlib.text import Text
+
+import cfl_opt as cfl
+from cfl_opt import plots
+from cfl_opt.certificate import Branch, Prices, Proof
+from cfl_opt.plots.fonts import drawable, family_with
+
+TOKENS = [r"$\frac{$", "$x$", "<b>", "_a", "привет", "中文"]
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")  # such as a missing glyph
+
+
+@pytest.fixture(autouse=True)
+def close_figures():
+    yield
+    pyplot.close("all")
+
+
+def words(ax):
+    ax.figure.canvas.draw()
+    return [text.get_text() for text in ax.findobj(Text) if text.get_text()]
+
+
+@pytest.mark.parametrize("name", ["solution", "fractional", "prices", "matrix"])
+def test_tokens_are_drawn_as_typed_on_the_callers_axes(name):
+    problem = cfl.Problem(cfl.Corpus.from_tokens([TOKENS * 2]), k=2)
+    subject = cfl.relax(problem) if name == "fractional" else cfl.solve(problem, threads=1)
+    _, ax = pyplot.subplots()
+    settings = dict(mpl.rcParams)
+    assert getattr(plots, name)(subject, ax) is ax
+    assert set(map(drawable, TOKENS)) <= set(words(ax))
+    assert dict(mpl.rcParams) == settings
+
+
+def test_a_character_that_no_font_has_is_spelt_out():
+    assert family_with("\U000f1234") is None
+    assert drawable("é\U000f1234") == "é\\U000f1234"
+
+
+def test_a_solution_shows_its_sum_dictionary_and_overlaps():
+    shown = words(plots.solution(cfl.encode(char_problem("ababa", lam=2), ["aba"])))
+    assert {"Cost 7 = dictionary 3 + 2 × pointers 2", "aba ×2"} <= set(shown)
+    assert "Pointers overlap on the yellow tokens." in shown
+
+
+@pytest.mark.parametrize("size", [None, (4, 6), (12, 3)])
+def test_a_long_text_wraps_is_cut_and_keeps_apart(size):
+    corpus = cfl.Corpus.from_tokens([["x" * 500, *cfl.generators.zipf(400).documents[0]]])
+    result = cfl.solve(cfl.Problem(corpus), time_limit=0)
+    ax = plots.solution(result, size and pyplot.subplots(figsize=size)[1], max_lines=3)
+    assert any(word.startswith("Cut after") and "401 tokens" in word for word in words(ax))
+    boxes = [text.get_window_extent().padded(-1) for text in ax.texts]
+    assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
+    assert all(ax.figure.bbox.contains(*corner) for box in boxes for corner in box.corners())
+
+
+def test_a_fractional_solution_shows_its_weights():
+    assert "1/2" in words(plots.fractional(cfl.relax(char_problem("aabbaabab", k=3))))
+
+
+def test_the_matrix_is_x():
+    cells = plots.matrix(char_problem("ab", "c")).collections[0].get_array()
+    assert cells.tolist() == [[1, 1, 0, 0], [0, 1, 1, 0], [0, 0, 0, 1]]
+
+
+def test_a_proof_shows_what_each_leaf_proves():
+    """With prices of 2, `a` earns 2 and costs 1: forced in, the bound is 4 − 1, and out, 4 − 0."""
+    result = cfl.solve(char_problem("aa", k=1), "brute")
+    leaf = Prices(np.array([2, 2]))
+    result = dataclasses.replace(result, proof=Proof(1, (Branch(("a",)), leaf, leaf)))
+    assert {"a ?", "in", "out", "≥ 3", "≥ 4"} <= set(words(plots.proof(result)))
+
+
+def test_a_deep_proof_is_cut():
+    result = cfl.solve(char_problem("aa", k=1), "brute")
+    nodes = (Branch(("a",)),) * 1500 + (Prices(np.array([2, 2])),) * 1501
+    shown = words(plots.proof(dataclasses.replace(result, proof=Proof(1, nodes))))
+    assert "There are 1,501 leaves." in " ".join(shown)
+
+
+@pytest.mark.parametrize("lam", [1, 1.0000001, 1e30])
+def test_the_solvers_own_proofs_are_drawn(lam):
+    problem = cfl.Problem(cfl.generators.random_text(40, "abc", seed=1), lam=lam)
+    result = cfl.solve(problem, prove=True, threads=1)
+    assert f"less than {result.objective}." in " ".join(words(plots.proof(result)))
+
+
+@pytest.mark.parametrize("name", ["proof", "prices"])
+def test_a_result_with_no_proof_is_refused(name):
+    with pytest.raises(cfl.InputError, match="solve with exact"):
+        getattr(plots, name)(cfl.solve(char_problem("ab"), "brute"))
+
+
+def test_the_path_and_its_gap():
+    path = cfl.lambda_path(char_problem("aabbaabab").corpus, k=3, threads=1)
+    marks = plots.path(path).lines[-1].get_xydata()
+    assert marks.tolist() == [[float(x), float(path.objective(x))] for x in path.breakpoints]
+    assert plots.gap(path, log=True).lines[0].get_ydata().max() == pytest.approx(100 / 15)
+
+
+def test_an_open_path_shows_its_envelope():
+    path = cfl.lambda_path(char_problem("aabbaabab").corpus, k=3, time_limit=0)
+    assert len(plots.path(path).collections) == 2
+    assert "not proved" in words(plots.gap(path))
