@@ -37,7 +37,7 @@ def cheapest_cover(cost: Ints | Floats) -> tuple[Ints, Ints]:
     while end > 0:
         entry -= 1
         starts[entry], lengths[entry] = last_start[end], last_length[end]
-        end = last_start[end]
+        end = int(last_start[end])
     return starts[entry:].copy(), lengths[entry:].copy()
 
 

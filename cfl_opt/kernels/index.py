@@ -41,8 +41,8 @@ def build_index(codes: Ints, room: Ints, longest: int) -> Index:
     """`room[j]` counts the tokens from j to the end of its document."""
     string = np.full((len(codes), longest), ONCE, dtype=np.int32)
     # Every position starts the empty string; each round extends the last round's by one token.
-    starts = np.arange(len(codes), dtype=np.int32)
-    sizes = np.array([len(codes)], dtype=np.int32)
+    starts: Ints = np.arange(len(codes), dtype=np.int32)
+    sizes: Ints = np.array([len(codes)], dtype=np.int32)
     all_sizes, numbered = [], 0
     for length in range(1, longest + 1):
         starts, sizes = _extend(codes, room, starts, sizes, length, string, numbered)

@@ -76,7 +76,16 @@ def begin(working: WorkingSet, cuts: Cuts, dual: Floats, blocks: Ints, balance: 
     for entry, pointer in enumerate(working.members):
         by_member[entry] = stiffness[pointer]
     return Round(
-        blocks, block_pointer, stiffness, by_member, trial, level, anchor, dual, dual_step, dual.copy()
+        blocks,
+        block_pointer,
+        stiffness,
+        by_member,
+        trial,
+        level,
+        anchor,
+        dual,
+        dual_step,
+        dual.copy(),
     )
 
 
@@ -111,7 +120,12 @@ def pull(working: WorkingSet, state: Round, first_block: int, last_block: int) -
             total += prices[j]
             before[j + 1] = total
         part = slice(state.block_pointer[block], state.block_pointer[block + 1])
-        start, end, trial, origin = working.start[part], working.end[part], state.trial[part], np.uint64(low)
+        start, end, trial, origin = (
+            working.start[part],
+            working.end[part],
+            state.trial[part],
+            np.uint64(low),
+        )
         for p in range(len(trial)):
             trial[p] = before[end[p] - origin] - before[start[p] - origin]
         stiffness, value, cost = state.stiffness[part], working.value[part], working.cost[part]
@@ -165,7 +179,9 @@ def project_groups(working: WorkingSet, state: Round, low: int, high: int, blend
 
 
 @kernel
-def move(working: WorkingSet, state: Round, first_block: int, last_block: int, blend: Blend) -> None:
+def move(
+    working: WorkingSet, state: Round, first_block: int, last_block: int, blend: Blend
+) -> None:
     """Clip each w to its string's z⁺, and step the prices by how far each token is from covered.
 
     Loops that look values up are kept apart from the arithmetic, so that the latter vectorises.
@@ -193,7 +209,11 @@ def move(working: WorkingSet, state: Round, first_block: int, last_block: int, b
         for j in range(len(coverage)):
             total += coverage[j]
             coverage[j] = total
-        y, step, y_anchor = state.dual[low:high], state.dual_step[low:high], state.dual_anchor[low:high]
+        y, step, y_anchor = (
+            state.dual[low:high],
+            state.dual_step[low:high],
+            state.dual_anchor[low:high],
+        )
         for j in range(len(y)):
             price = max(0.0, y[j] + step[j] * (1 - coverage[j]))
             y[j] = blend[0] * price + blend[1] * y[j] + blend[2] * y_anchor[j]

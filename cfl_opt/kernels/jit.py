@@ -29,7 +29,7 @@ def inlined(function: Function) -> Function:
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]
-    """Explains the wait the first time that one of our kernels is not in the cache, and times it."""
+    """Times the compiler, and explains the wait when it first meets one of our kernels."""
 
     said = False
     depth = 0  # compilations nest, and numba's lock lets one thread in at a time

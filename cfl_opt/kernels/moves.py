@@ -99,7 +99,7 @@ def try_moves(model: Model, parse: Parse, strings: Ints, tolerance: Floats) -> i
             position += 1
 
         if change <= tolerance[move]:
-            total += change
+            total += int(change)
             continue
         charge[string] = own_cost - charge[string]
         for undone in range(low, entry):

@@ -1,8 +1,9 @@
 """The lower bound that prices give, in integers: a price counts 1/scale of a unit of cost."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..arrays import Floats, Ints
 from .index import BLOCKED, ONCE, Model
@@ -19,7 +20,7 @@ class Cuts(NamedTuple):
 
     first: Ints
     variable: Ints
-    coefficient: Ints
+    coefficient: NDArray[Any]  # whole numbers, which the iteration holds as floats
     demand: Ints
     number: Ints  # names the row throughout a solve
 
@@ -150,8 +151,8 @@ def opening_point(model: Model, w: Floats) -> tuple[Floats, Floats]:
             if rate < prices[start + column]:
                 prices[start + column], cheapest[start + column] = rate, pointer
     z = np.zeros(len(spread), dtype=np.float32)
-    for pointer in cheapest:
-        start, column = pointer // longest, pointer % longest
+    for position in range(tokens):
+        start, column = divmod(int(cheapest[position]), longest)
         w[start, column] += 1 / (column + 1)
         string = model.string[start, column]
         if string != ONCE:

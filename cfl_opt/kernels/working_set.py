@@ -10,6 +10,7 @@ from .jit import kernel
 from .prices import FREE, IN, OUT, Cuts, Market
 
 ABSENT, PAID = -1, 0  # the group of a string that is left at z = 0, or held at z = 1
+SHORT = 8
 SAFE_SURPLUS = 1.5  # a string whose surplus is this many times its cost is held at z = 1
 
 
@@ -60,7 +61,11 @@ def group_strings(forced: Ints, z: Floats, market: Market, margin: int) -> Ints:
 
 @kernel
 def select(model: Model, group_of: Ints, point: Point, market: Market, margin: int) -> WorkingSet:
-    """Keep the pointers with w > 0, and those whose reduced cost is below `margin`."""
+    """Keep the pointers with w > 0, and those whose reduced cost is below `margin`.
+
+    Long strings that occur once are many and alike, and would shorten every step. Only the best
+    from each start joins in one round.
+    """
     tokens, longest = model.string.shape
     starts = np.empty(tokens * longest, dtype=np.uint32)  # only the pages written take memory
     ends = np.empty(tokens * longest, dtype=np.uint32)
@@ -82,7 +87,7 @@ def select(model: Model, group_of: Ints, point: Point, market: Market, margin: i
     first = np.zeros(group_count + 1, dtype=np.uint32)
     kept = 0
     for start in range(tokens):
-        covered = 0
+        covered, best_end, least_loss = 0, 0, margin
         for column in range(longest):
             if model.pointer_cost[start, column] == BLOCKED:
                 break
@@ -94,7 +99,15 @@ def select(model: Model, group_of: Ints, point: Point, market: Market, margin: i
             # Written in any case and kept by counting, since a branch here is mispredicted.
             starts[kept], ends[kept], groups[kept] = start, start + column + 1, group
             point.w[start, column] *= group != ABSENT
-            kept += (point.w[start, column] > 0) | (max(0, loss) < allowance[group])
+            is_near = max(0, loss) < allowance[group]
+            if string == ONCE and column >= SHORT and is_near:
+                is_near = False
+                if loss < least_loss and point.w[start, column] == 0:
+                    least_loss, best_end = loss, start + column + 1
+            kept += (point.w[start, column] > 0) | is_near
+        if best_end:
+            starts[kept], ends[kept], groups[kept] = start, best_end, PAID
+            kept += 1
 
     for group in groups[:kept]:
         first[group + 1] += group != PAID
@@ -105,7 +118,8 @@ def select(model: Model, group_of: Ints, point: Point, market: Market, margin: i
     cost = np.zeros(kept + group_count, dtype=np.float32)
     value = np.ones(kept + group_count, dtype=np.float32)
     for pointer in range(kept):
-        start, column = starts[pointer], np.int64(ends[pointer] - starts[pointer]) - 1
+        start = starts[pointer]
+        column = int(np.int64(ends[pointer] - start)) - 1
         cost[pointer], value[pointer] = model.pointer_cost[start, column], point.w[start, column]
         if groups[pointer] != PAID:
             members[cursor[groups[pointer]]] = pointer

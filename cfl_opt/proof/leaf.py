@@ -42,4 +42,4 @@ def scaled_prices(prices: Ints, factor: int, longest: int) -> Ints:
     can_add = int(prices.max(initial=0)) * len(prices) < SAFE
     total = int(prices.sum(dtype=np.int64 if can_add else object))
     fits = longest * (total + 1) * factor < SAFE
-    return prices.astype(np.int64 if fits else object) * factor
+    return np.asarray(prices.astype(np.int64 if fits else object) * factor)

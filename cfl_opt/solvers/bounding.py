@@ -3,109 +3,99 @@
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from .anytime import Root
 from .branching import FRACTIONAL, Pair, Spread, doubt
 from .cuts import Separator
 from .pricing import Bound, Relaxation
-from .tuning import P
 
 if TYPE_CHECKING:
     from .simplex import Simplex
 
+ROUNDS = (40, 56, 80, 110, 150, 220, 300)  # steps in each round that a node may get
+STEPS_AFTER_CUTS = 60
+CUT_ROUNDS_PER_DIVE = 3
+LEAST_CUT_GAIN = 0.1  # the share of the room that the last two rounds of cuts must have closed
+MAX_CUT_ENTRIES = 10_000_000  # tokens × k², about twice the size of X
+MAX_SIMPLEX_POINTERS = 300_000
+RESOLUTION = 0.01  # of a typical price: the iteration settles no finer margin than this
 ROUNDED_GAP = Fraction(1, 10**7)  # costs that were rounded to fit leave a gap in any case
-MAX_CUT_ENTRIES = 10_000_000  # tokens × k², the size of X
-MAX_SIMPLEX_ENTRIES = 2_000_000
-FINE_GRID = 100  # steps of the grid in a typical price, past which the iteration cannot close ties
+
+by_value = attrgetter("value")
 
 
 class Bounder:
     def __init__(self, root: Root, spread: Spread) -> None:
-        self.root, self.setting, self._spread = root, root.relaxation.setting, spread
+        self.incumbent, self.setting, self._spread = root.incumbent, root.relaxation.setting, spread
+        self.separator = Separator(self.setting, root.incumbent.random)
         self._gap = max(root.run.options.gap, ROUNDED_GAP * root.folded.is_rounded)
         tokens, longest = self.setting.model.string.shape
         self._entries = tokens * longest**2
-        self.separator = Separator(self.setting, root.incumbent.random)
+        self._resolution = RESOLUTION * self.setting.typical_price
 
     @property
     def cutoff(self) -> int:
         """A bound above this shows that a node holds nothing worth finding."""
-        cost, scale = self.root.incumbent.cost, self.setting.scale
-        return min((cost - 1) * scale, cost * scale - int(cost * scale * self._gap) - 1)
+        scale = self.setting.scale
+        cost = self.incumbent.cost * scale
+        return cost - max(scale, int(cost * self._gap) + 1)
 
     def room(self, relaxation: Relaxation) -> float:
         """How far the LP's value must rise for the node to close."""
         return max(self.cutoff / self.setting.scale - relaxation.estimate, 0.05)
 
     def cut_root(self, relaxation: Relaxation) -> Iterator[Bound]:
-        """Add rounds of cuts while they close a fair share of the gap, and yield the bounds."""
+        """Add rounds of cuts while they pay, and yield the bounds. Deeper down they do not pay."""
         estimates = [relaxation.estimate]
-        while self._entries <= MAX_CUT_ENTRIES and P.get("cuts", 1):
-            if relaxation.estimate * self.setting.scale <= self.cutoff:
-                self._cut(relaxation)
+        while self._entries <= MAX_CUT_ENTRIES:
+            is_short = relaxation.estimate * self.setting.scale <= self.cutoff
+            if is_short and self.separator.tighten(relaxation):
+                relaxation.advance(STEPS_AFTER_CUTS)
             yield (bound := self._converge(relaxation))
-            estimates.append(relaxation.estimate)
             if bound.value > self.cutoff:
                 return
-            if len(estimates) % P.get("cd", 3) == 0:
-                self.root.incumbent.improve(relaxation, sweeps=8)
-            gain = estimates[-1] - estimates[-P.get("win", 3) :][0]
-            if len(estimates) >= P.get("win", 3) and gain < P.get("stall", 0.1) * self.room(relaxation):
+            estimates.append(relaxation.estimate)
+            if len(estimates) % CUT_ROUNDS_PER_DIVE == 0:
+                self.incumbent.improve(relaxation, sweeps=8)
+            wanted = LEAST_CUT_GAIN * self.room(relaxation)
+            if len(estimates) > 2 and estimates[-1] - estimates[-3] < wanted:
                 break
         yield self._decide(relaxation, self._converge(relaxation))
 
     def settle(self, pair: Pair) -> list[Bound]:
         bounds = list(self._spread(self._converge, pair))
-        for side, relaxation in enumerate(pair):
-            for _ in range(P.get("nc", 0)):
-                if bounds[side].value <= self.cutoff and self.separator.origins and self._entries > P.get("nce", 0):
-                    self._cut(relaxation)
-                    bounds[side] = max(bounds[side], self._converge(relaxation), key=_value)
         return list(map(self._decide, pair, bounds))
-
-    def _cut(self, relaxation: Relaxation) -> None:
-        if self.separator.tighten(relaxation, P.get("most", 100)):
-            relaxation.advance(P.get("cs", 60))
 
     def _converge(self, relaxation: Relaxation) -> Bound:
         """Iterate until the node closes, or clearly will not."""
-        cutoff, steps = self.cutoff, P.get("s0", 40)
+        cutoff, scale = self.cutoff, self.setting.scale
         best = relaxation.bound()
-        for done in range(P.get("maxr", 7)):
-            if best.value > cutoff or (done and not self._may_close(relaxation, best)):
+        for steps in ROUNDS:
+            if best.value > cutoff:
                 break
-            relaxation.advance(int(steps * P.get("sg", 1.4) ** done))
-            best = max(best, relaxation.bound(), key=_value)
+            relaxation.advance(steps)
+            best = max(best, relaxation.bound(), key=by_value)
+            hope = relaxation.estimate + 0.3 * abs(relaxation.estimate - best.value / scale)
+            if hope < cutoff / scale + min(2 * self._resolution, 0.1):
+                break
         return best
-
-    def _may_close(self, relaxation: Relaxation, bound: Bound) -> bool:
-        estimate = relaxation.estimate * self.setting.scale
-        margin = P.get("m", 0.02) * self.setting.typical_price * self.setting.scale
-        return estimate + P.get("th", 0.3) * abs(estimate - bound.value) >= self.cutoff + min(margin, self.setting.scale / 10) * P.get("mm", 1)
 
     def _decide(self, relaxation: Relaxation, bound: Bound) -> Bound:
         """Call the simplex where branching would not help: z is whole, or the grid is too fine."""
-        if bound.value > self.cutoff or self._entries > MAX_SIMPLEX_ENTRIES:
-            return bound
         is_whole = doubt(relaxation).max(initial=0) < FRACTIONAL
-        if is_whole:
-            self.root.incumbent.round(relaxation)
-        is_too_fine = self.setting.typical_price > FINE_GRID and self.room(
-            relaxation
-        ) < self.setting.typical_price / FINE_GRID
-        if bound.value > self.cutoff or not (is_whole or is_too_fine):
+        if is_whole and bound.value <= self.cutoff:
+            self.incumbent.round(relaxation)
+        is_too_fine = self._resolution > max(1, self.room(relaxation))
+        is_needed = bound.value <= self.cutoff and (is_whole or is_too_fine)
+        if not is_needed or self.setting.model.string.size > MAX_SIMPLEX_POINTERS:
             return bound
-        P['sx'] = P.get('sx', 0) + 1
         point = self._simplex.solve(relaxation)
-        return bound if point is None else max(bound, relaxation.move_to(point), key=_value)
+        return bound if point is None else max(bound, relaxation.move_to(point), key=by_value)
 
     @cached_property
     def _simplex(self) -> "Simplex":
         from .simplex import Simplex
 
-        return Simplex(self.setting, penalty=self.root.incumbent.cost)
-
-
-def _value(bound: Bound) -> int:
-    return bound.value
+        return Simplex(self.setting, penalty=self.incumbent.cost)

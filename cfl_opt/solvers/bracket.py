@@ -33,7 +33,7 @@ def is_needed(run: Run) -> bool:
     if run.options.gap >= RESOLVED_GAP:
         return False
     plain = _fineness(problem.with_lam(1))
-    return _is_huge(problem) or _fineness(problem) > max(FINEST, 50 * plain)
+    return _is_huge(problem) or _fineness(problem) > max(Fraction(FINEST), 50 * plain)
 
 
 def search(run: Run, solve: Solve) -> None:
@@ -130,7 +130,7 @@ def _neighbours(lam: Fraction) -> tuple[Fraction, Fraction]:
 
 def _fineness(problem: Problem) -> Fraction:
     strings, pointers = problem.costs.distinct_costs(problem.longest)
-    return (max(strings) + min(problem.lam, 1) * max(pointers)) / problem.grid
+    return (max(strings) + min(problem.lam, Fraction(1)) * max(pointers)) / problem.grid
 
 
 def _balance(problem: Problem) -> Fraction:

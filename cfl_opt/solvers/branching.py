@@ -1,18 +1,19 @@
-"""Which string to branch on: pseudo-costs, started off by short probes (Achterberg et al., 2005)."""
+"""Which string to branch on: pseudo-costs that begin with probes (Achterberg et al., 2005)."""
 
 from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
 
 from ..arrays import Floats, Ints
 from ..kernels.prices import FREE, IN, OUT
 from .pricing import Relaxation
-from .tuning import P
 
 Pair = tuple[Relaxation, Relaxation]  # with the string forced in, and out
-Spread = Callable[..., Iterable[Relaxation]]  # `map`, perhaps on threads
+Spread = Callable[..., Iterable[Any]]  # `map`, perhaps on threads
 
 FRACTIONAL = 0.02
+PROBES, PROBE_STEPS = 4, 40  # untried strings that a node probes, and the steps for each child
 
 
 class Brancher:
@@ -27,12 +28,13 @@ class Brancher:
         """A free string and its two children. A rise of `room` would close a child."""
         candidates = _candidates(parent)
         z = parent.point.z[candidates]
-        untried = candidates[self._trials[candidates] < P.get("rel", 1)]
-        probed = self._probe(parent, untried[: P.get("probes", 4)].tolist())
+        untried = candidates[self._trials[candidates] == 0]
+        probed = self._probe(parent, untried[:PROBES].tolist())
         for string, children in probed.items():
             self.learn(parent, string, children)
         rates = self._gains[:, candidates] / np.maximum(self._trials[candidates], 1)
-        rises = np.minimum(rates * (1 - z, z), P.get("cap", 1.5) * room) + 0.02 * room
+        # Rising far past the room is worth no more, and the floor lets one side count alone.
+        rises = np.minimum(rates * (1 - z, z), 1.5 * room) + 0.02 * room
         string = int(candidates[np.argmax(rises.prod(axis=0))])
         return string, probed.get(string) or self._probe(parent, [string])[string]
 
@@ -45,7 +47,7 @@ class Brancher:
     def _probe(self, parent: Relaxation, strings: list[int]) -> dict[int, Pair]:
         def child(string: int, decision: int) -> Relaxation:
             relaxation = parent.forcing(string, decision)
-            relaxation.advance(P.get("ps", 40))
+            relaxation.advance(PROBE_STEPS)
             return relaxation
 
         children = iter(self._spread(child, np.repeat(strings, 2), (IN, OUT) * len(strings)))

@@ -21,11 +21,12 @@ from ..kernels.prices import Cuts
 from .matrices import cover_matrix, cut_matrix, from_lists, from_pairs, pointer_bounds
 from .pricing import CUT_ROOM, Relaxation
 from .restriction import Setting
-from .tuning import P
 
 NOISE = 0.02  # values of w and z this close to a bound are taken to be at it
 LEAST_VIOLATION = 0.1
 MOST_SLACK = 0.35
+CUTS_PER_ROUND = 100
+IDLE_PRICE = 1e-3  # of a typical price
 
 
 class Sums(NamedTuple):
@@ -61,31 +62,36 @@ class Separator:
         owners, examples = np.unique(self.owner[links], return_index=True)
         return positions, links, links[examples[np.isin(owners, caps)]]
 
-    def tighten(self, relaxation: Relaxation, most: int) -> int:
-        """Swap the relaxation's idle cuts for at most `most` broken ones; say how many those are."""
+    def tighten(self, relaxation: Relaxation) -> bool:
+        """Swap the relaxation's idle cuts for broken ones, and say whether any were found."""
         point, old = relaxation.point, relaxation.terms.cuts
-        w, x = point.w.ravel(), np.concatenate((point.w.ravel(), point.z))
+        w = point.w.ravel()
         z = np.concatenate((point.z, np.ones_like(w)))
         sums = self._complete(self._find_positions(w, z, point.y), w, z)
         rows, demand = self._rounded(sums, len(point.z))
+        new = self._deepest(rows, demand, np.concatenate((w, point.z)))
 
+        kept = np.flatnonzero(point.cut_prices > IDLE_PRICE * self.setting.typical_price)
+        present = cut_matrix(self.setting.model, old)[kept]
+        weight = present.sum() + np.cumsum(rows.sum(axis=1)[new])
+        new = new[weight <= CUT_ROOM * self.X.nnz]
+
+        both = vstack((present, rows[new]), format="csr")
+        demands = np.append(old.demand[kept], demand[new])
+        numbers = np.append(old.number[kept], len(self.origins) + np.arange(len(new)))
+        self.origins += [(sums, row) for row in new.tolist()]
+        parts = both.indptr, both.indices, both.data, demands, numbers
+        prices = np.append(point.cut_prices[kept], np.zeros(len(new), dtype=np.float32))
+        relaxation.set_cuts(Cuts(*(part.astype(np.int64) for part in parts)), prices)
+        return len(new) > 0
+
+    def _deepest(self, rows: csr_array, demand: Ints, x: Floats) -> Ints:
+        """The distinct rows that x is furthest from obeying."""
         violation = demand - rows @ x
         depth = violation / np.sqrt(1 + rows.power(2) @ (x > NOISE))
         _, distinct = np.unique(rows @ self.random.random(len(x)), return_index=True)
-        new = distinct[violation[distinct] > P.get('lv',LEAST_VIOLATION)]
-        new = new[np.argsort(-depth[new], kind="stable")[:most]]
-
-        kept = np.flatnonzero(point.cut_prices > P.get('idle',1e-3) * self.setting.typical_price)
-        present = cut_matrix(self.setting.model, old)[kept]
-        weight = present.sum() + np.cumsum(rows.sum(axis=1)[new])
-        new = new[weight <= min(CUT_ROOM, P.get('room',3)) * self.X.nnz]
-        both = vstack((present, rows[new]), format="csr")
-        numbers = np.append(old.number[kept], len(self.origins) + np.arange(len(new)))
-        self.origins += [(sums, row) for row in new.tolist()]
-        parts = both.indptr, both.indices, both.data, np.append(old.demand[kept], demand[new]), numbers
-        prices = np.concatenate((point.cut_prices[kept], np.zeros(len(new), dtype=np.float32)))
-        relaxation.set_cuts(Cuts(*(part.astype(np.int64) for part in parts)), prices)
-        return len(new)
+        broken: Ints = distinct[violation[distinct] > LEAST_VIOLATION]
+        return broken[np.argsort(-depth[broken], kind="stable")[:CUTS_PER_ROUND]]
 
     def _complete(self, positions: csr_array, w: Floats, z: Floats) -> Sums:
         """Mend each odd coefficient by a link or a cap, where that has less slack than rounding."""
@@ -102,7 +108,7 @@ class Separator:
 
     def _tolerances(self, count: int) -> Floats:
         """How much slack to overlook in each term. Drawing it anew finds other cuts each time."""
-        return NOISE + P.get('tol',MOST_SLACK) * self.random.random(count, dtype=np.float32) ** 2
+        return NOISE + MOST_SLACK * self.random.random(count, dtype=np.float32) ** 2
 
     def _by_owner(self, links: csr_array, owners: int) -> csr_array:
         return from_lists(links.indptr, self.owner[links.indices], owners)
@@ -114,11 +120,10 @@ class Separator:
         is_odd = (_sizes(blocks) - _sizes(sums.caps)) % 2 == 1
         fractional = np.flatnonzero(np.minimum(z, 1 - z) > self._tolerances(len(z)))
         equations = _odd(self._by_owner(sums.links, len(z)))[:, fractional]
-        items = equations.tocsc()
         seeds = self.random.permutation(np.flatnonzero(is_odd))
         size = (_sizes(blocks) + _sizes(equations)) * self.random.uniform(1, 1.5, len(is_odd))
-        lists = (Lists(m.indptr.astype(np.int64), m.indices.astype(np.int64)) for m in (equations, items))
-        return _odd(from_lists(*odd_sets(*lists, is_odd, size, seeds), len(is_odd)) @ blocks)
+        found = odd_sets(_as_lists(equations), _as_lists(equations.T.tocsr()), is_odd, size, seeds)
+        return _odd(from_lists(*found, len(is_odd)) @ blocks)
 
     def _blocks(self, w: Floats, z: Floats, y: Floats) -> csr_array:
         """Sets of tight positions that meet evenly each pointer whose w is far from 0 and z.
@@ -127,27 +132,36 @@ class Separator:
         positions with exactly one boundary in it.
         """
         tokens = len(y)
+
+        def up_to(boundaries: Ints) -> Ints:
+            return np.cumsum(np.bincount(boundaries, minlength=tokens + 1))
+
         used = np.flatnonzero(w > NOISE)
         start, end = self.start[used], self.end[used]
         usable = (self.X @ w < 1 + self._tolerances(tokens)) & (self.X @ (w > 1 - NOISE) == 0)
         if self.setting.copies is not None:
-            usable &= self.setting.copies == 1
+            usable &= self.setting.copies == 1  # a merged document's rows are not the corpus's
         # Neighbours under the same pointers are alike; the dearest makes the strongest row.
-        run = np.cumsum(np.bincount(np.append(start, end), minlength=tokens + 1) > 0)
+        run = up_to(np.append(start, end))
         by_price = np.flatnonzero(usable)
         by_price = by_price[np.argsort(-y[by_price], kind="stable")]
         tight = by_price[np.unique(run[by_price], return_index=True)[1]]
 
-        crossing = np.bincount(start + 1, minlength=tokens + 1) - np.bincount(end, minlength=tokens + 1)
-        stretch = np.cumsum(np.cumsum(crossing) == 0)
-        before = np.cumsum(np.bincount(tight + 1, minlength=tokens + 1))
+        # A boundary is numbered by the tight positions before it. Where no pointer crosses, the
+        # text falls into stretches, which get boundaries of their own to keep the sets small.
+        before = up_to(tight + 1)
+        stretch = np.cumsum(up_to(start + 1) == up_to(end))
         rigid = np.minimum(w[used], z[self.owner[used]] - w[used]) > self._tolerances(len(used))
         start, end = start[rigid], end[rigid]
         nodes = len(tight) + stretch[-1] + 1
-        joined = from_pairs(before[start] + stretch[start], before[end] + stretch[start], nodes, nodes)
+        joined = from_pairs(
+            before[start] + stretch[start], before[end] + stretch[start], nodes, nodes
+        )
         classes, class_of = connected_components(joined, directed=False)
         left = before[tight] + stretch[tight]
-        return _odd(from_pairs(class_of[np.append(left, left + 1)], np.tile(tight, 2), classes, tokens))
+        return _odd(
+            from_pairs(class_of[np.append(left, left + 1)], np.tile(tight, 2), classes, tokens)
+        )
 
 
 def _odd(matrix: csr_array) -> csr_array:
@@ -163,3 +177,7 @@ def _where(matrix: csr_array, columns: Bools) -> csr_array:
 
 def _sizes(matrix: csr_array) -> Ints:
     return np.diff(matrix.indptr)
+
+
+def _as_lists(matrix: csr_array) -> Lists:
+    return Lists(matrix.indptr.astype(np.int64), matrix.indices.astype(np.int64))

@@ -6,7 +6,6 @@ from .anytime import Root
 from .proving import proof_of
 from .run import Run, Stop
 from .tree import Tree
-from .tuning import P
 
 MAX_POINTERS = 2_500_000  # with more, no search ends, and a node takes tens of megabytes
 POINTERS_PER_THREAD = 2_000  # with fewer, threads only wait for the interpreter
@@ -23,8 +22,6 @@ def search(run: Run) -> None:
     threads = min(run.options.threads, 1 + pointers // POINTERS_PER_THREAD)
     with ThreadPoolExecutor(threads) as pool:
         tree = Tree(root, pool.map if threads > 1 else map)
-        P['sx'] = 0; t0 = run.seconds
-        P['info'] = lambda: f"root {t0:.2f}s {P.get('log')} nodes {tree._branchings} sx {P['sx']}"
         if run.options.prove:
             run.proof = lambda: proof_of(root.folded, root.scale, tree.top, tree.bounder.separator)
         tree.grow()

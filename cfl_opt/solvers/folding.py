@@ -117,8 +117,9 @@ def _arrange(problem: Problem, merge: bool) -> tuple[Ints, Ints, Ints, Ints]:
     offsets = np.cumsum(lengths) - lengths
 
     def shifted(shifts: Ints, lengths: Ints) -> Ints:
-        shift = np.repeat(shifts.astype(np.int32), lengths)
-        return shift + np.arange(len(shift), dtype=np.int32)
+        shift: Ints = np.repeat(shifts.astype(np.int32), lengths)
+        shift += np.arange(len(shift), dtype=np.int32)
+        return shift
 
     source = shifted(corpus.offsets[kept] - offsets, lengths)
     target = shifted(offsets[stands_for] - corpus.offsets[:-1], corpus.lengths)

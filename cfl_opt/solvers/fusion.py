@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 
-from ..arrays import Bools, Ints
+from ..arrays import Bools, Floats, Ints
 from ..kernels.index import Model
 from .folding import Encoding
 
@@ -47,13 +47,14 @@ def fuse(model: Model, old: Encoding, new: Encoding) -> Bools:
     for side, loss in ((OLD, saving), (NEW, -saving)):
         edges.append(_pay(side, np.flatnonzero(loss > 0), loss[loss > 0]))
 
-    follows_old = _source_side(*map(np.concatenate, zip(*edges)), first_string + len(disputed))
+    tails, heads, capacities = map(np.concatenate, zip(*edges, strict=True))
+    follows_old = _source_side(tails, heads, capacities, first_string + len(disputed))
     chosen = old.used.copy()
     chosen[disputed] = follows_old[first_string:] == old.used[disputed]
     return chosen
 
 
-def _pay(side: int, nodes: Ints, costs: Ints) -> tuple[Ints, ...]:
+def _pay(side: int, nodes: Ints, costs: Ints | Floats) -> tuple[Ints, ...]:
     """Edges that are cut, at these costs, when the nodes end on `side`."""
     ends = (nodes, NEW) if side == OLD else (OLD, nodes)
     return np.broadcast_arrays(*ends, costs)

@@ -68,7 +68,7 @@ class Incumbent:
         for batch in np.array_split(temperatures, batches):
             noise = self.random.standard_exponential((len(batch), len(candidates)))
             self._try(parse, np.tile(candidates, len(batch)), (batch[:, None] * noise).ravel())
-        return parse.charge == 0
+        return np.logical_not(parse.charge)
 
     def _try(self, parse: Parse, strings: Ints, tolerance: Floats) -> None:
         work = np.cumsum(self._frequency[strings], dtype=np.int64) * parse.reach.shape[1] ** 2

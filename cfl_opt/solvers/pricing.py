@@ -3,24 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..kernels import iteration
 from ..kernels.index import BLOCKED, Model
 from ..kernels.prices import FREE, Cuts, Market, Terms, evaluate, opening_point, polish
-from ..kernels.working_set import Point, WorkingSet, group_strings, restrict_cuts, select, store
+from ..kernels.working_set import Point, group_strings, restrict_cuts, select, store
 from .folding import Folded
 from .restriction import Restriction, Setting
 
 MARGIN = 0.3  # reduced costs below this share of a typical price enter the working set
 BLOCK_TOKENS = 8192
-CUT_ROOM = 64  # all cuts together may weigh this many times the cover rows
+CUT_ROOM = 3  # all cuts together may weigh this many times the cover rows
 NO_CUTS = Cuts(*(np.zeros(size, dtype=np.int64) for size in (1, 0, 0, 0, 0)))
 
 
@@ -97,11 +94,11 @@ class Relaxation:
         self.estimate = bound.value / self.setting.scale
         return bound
 
-    def restricted(self, margin: float = MARGIN) -> Restriction:
-        """The LP on the variables whose reduced cost is below `margin` typical prices."""
+    def restricted(self) -> Restriction:
+        """The LP on the variables whose reduced cost is small at the present prices."""
         setting, point, market = self.setting, self.point, self.market
         setting.checkpoint()
-        allowance = int(margin * setting.typical_price * setting.scale) + 1
+        allowance = int(MARGIN * setting.typical_price * setting.scale) + 1
         group_of = group_strings(self.terms.forced, point.z, market, allowance)
         working = select(setting.model, group_of, point, market, allowance)
         cuts = restrict_cuts(self.terms.cuts, working, group_of, point)
@@ -118,7 +115,9 @@ class Relaxation:
     def _scaled(self, prices: Floats) -> Ints:
         # The ceiling keeps every sum within 64 bits, whatever the iteration does.
         scaled = prices * np.float64(self.setting.scale)
-        return np.rint(np.fmin(scaled, self.setting.price_ceiling, out=scaled), out=scaled).astype(np.int64)
+        return np.rint(np.fmin(scaled, self.setting.price_ceiling, out=scaled), out=scaled).astype(
+            np.int64
+        )
 
     def _evaluate(self, prices: Ints) -> Market:
         setting = self.setting

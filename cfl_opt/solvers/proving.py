@@ -56,7 +56,9 @@ def proof_of(folded: Folded, scale: int, top: Node, separator: Separator | None 
     return Proof(step.denominator, tuple(nodes), bound)
 
 
-def _preorder(top: Node, enough: Fraction | None = None, step: Fraction = Fraction(1)) -> Iterator[Node]:
+def _preorder(
+    top: Node, enough: Fraction | None = None, step: Fraction = Fraction(1)
+) -> Iterator[Node]:
     """The nodes, with each one whose own prices prove more than `enough` made a leaf."""
     pending = [top]
     while pending:

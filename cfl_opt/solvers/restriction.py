@@ -74,7 +74,9 @@ class Restriction:
         with ThreadPoolExecutor(threads) as pool:
             spread = pool.map if threads > 1 else map
 
-            def share(task: Callable[..., None], parts: list[tuple[int, int]], *more: object) -> None:
+            def share(
+                task: Callable[..., None], parts: list[tuple[int, int]], *more: object
+            ) -> None:
                 list(spread(lambda part: task(working, state, *part, *more), parts))
 
             for step in range(steps):
@@ -90,5 +92,7 @@ class Restriction:
 def _deal(cumulative_work: Ints, first: int, hands: int) -> list[tuple[int, int]]:
     """Ranges of items from `first` on, with about equal work."""
     last = len(cumulative_work) - 1
-    inner = np.searchsorted(cumulative_work, np.arange(1, hands) * int(cumulative_work[-1]) // hands)
+    inner = np.searchsorted(
+        cumulative_work, np.arange(1, hands) * int(cumulative_work[-1]) // hands
+    )
     return list(pairwise(sorted({first, last, *np.clip(inner, first, last).tolist()})))

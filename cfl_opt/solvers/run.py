@@ -58,7 +58,9 @@ class Run:
 
     @property
     def seconds_left(self) -> float:
-        return self.options.time_limit - self.seconds + compile_clock.seconds - self._compiled_before
+        return (
+            self.options.time_limit - self.seconds + compile_clock.seconds - self._compiled_before
+        )
 
     def propose(self, spans: Spans, cost: Fraction | None = None) -> None:
         """Offer a cover of the corpus. Its `cost`, where known, saves scoring each proposal."""

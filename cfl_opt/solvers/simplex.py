@@ -5,14 +5,14 @@ Only its duals are used, as prices. Its status and its objective are not.
 
 import highspy
 import numpy as np
-from scipy.sparse import csr_array, eye_array, hstack, vstack
+from scipy.sparse import csr_array
 
-from ..arrays import Floats
-from ..kernels.index import BLOCKED, ONCE
+from ..arrays import Floats, Ints
+from ..kernels.index import ONCE
 from ..kernels.prices import IN, OUT
 from ..kernels.working_set import Point
-from .matrices import cover_matrix, cut_matrix, from_pairs
-from .pricing import Relaxation
+from .matrices import cut_matrix, from_pairs, pointer_bounds
+from .pricing import NO_CUTS, Relaxation
 from .restriction import Setting
 
 SLICE_WORK = 20_000_000  # pivots × rows between checkpoints; unlike seconds, this is repeatable
@@ -20,34 +20,45 @@ DEAREST = 2.0**16  # costs are scaled down to this, where HiGHS's tolerances sui
 
 
 class Simplex:
-    """Columns are w, z and a dear way to leave each token uncovered, so every node has duals.
+    """Xw ≥ 1 as a unit of flow from the text's start to its end, which keeps long pointers sparse.
 
+    Each pointer is an arc. A free arc leads back over each token, for overlaps, and a dear one
+    forwards, so that every node has duals. A token's price is the rise in potential across it.
     One instance serves all nodes, and each solve sets out from the last one's basis.
     """
 
     def __init__(self, setting: Setting, penalty: int) -> None:
         model, self.setting = setting.model, setting
-        tokens, strings = len(model.string), len(model.length)
-        fits = model.pointer_cost.ravel() != BLOCKED
-        cost = np.concatenate((model.pointer_cost.ravel() * fits, model.string_cost))
+        start, end = pointer_bounds(model)
+        tokens, left = len(model.string), np.arange(len(model.string))
+        cost = np.concatenate((model.pointer_cost.ravel() * (end > start), model.string_cost))
         self._unit = max(1.0, cost.max() / DEAREST)
-        self._z = np.arange(len(fits), len(cost), dtype=np.int32)
-        cost = np.append(cost, np.full(tokens, penalty)) / self._unit
+        self._z = np.arange(len(start), len(cost), dtype=np.int32)
+        cost = np.concatenate((cost, np.zeros(tokens), np.full(tokens, penalty))) / self._unit
+
+        arcs = np.delete(np.arange(len(cost)), self._z)
+        tails, heads = (
+            np.concatenate((start, left + 1, left)),
+            np.concatenate((end, left, left + 1)),
+        )
+        flow = from_pairs(heads, arcs, tokens + 1, len(cost))
+        flow -= from_pairs(tails, arcs, tokens + 1, len(cost))
+        arriving = np.concatenate(([-1], np.zeros(tokens - 1), [1]))
 
         linked = np.flatnonzero(model.string.ravel() != ONCE)
         rows, shape = np.arange(len(linked)), (len(linked), len(cost))
         own_z = self._z[model.string.ravel()[linked]]
         links = from_pairs(rows, own_z, *shape) - from_pairs(rows, linked, *shape)
-        cover = hstack((cover_matrix(model), csr_array((tokens, strings)), eye_array(tokens)))
 
         self._highs = highspy.Highs()
         for option, value in (("output_flag", False), ("solver", "simplex"), ("presolve", "off")):
             self._highs.setOptionValue(option, value)
         self._highs.addVars(len(cost), np.zeros(len(cost)), np.full(len(cost), np.inf))
         self._highs.changeColsCost(len(cost), np.arange(len(cost), dtype=np.int32), cost)
-        self._add(vstack((cover, links), format="csr"), np.append(np.ones(tokens), 0 * rows))
-        self._model_rows = tokens + len(linked)
-        self._cuts = None
+        self._add(flow, arriving, arriving)
+        self._add(links, np.zeros(len(linked)))
+        self._model_rows = self._highs.getNumRow()
+        self._cuts = NO_CUTS
 
     def solve(self, relaxation: Relaxation) -> Point | None:
         """The optimum of the node's LP, or None if HiGHS gives up."""
@@ -68,10 +79,11 @@ class Simplex:
             return None
         solution, shape = highs.getSolution(), self.setting.model.string.shape
         x = np.clip(solution.col_value, 0, 1)
-        duals = np.maximum(solution.row_dual, 0) * self._unit
+        duals = np.array(solution.row_dual) * self._unit
+        prices = np.diff(duals[: shape[0] + 1]), duals[self._model_rows :]
         w = x[: shape[0] * shape[1]].reshape(shape)
-        return Point(w, x[self._z], duals[: shape[0]], duals[self._model_rows :])
+        return Point(w, x[self._z], *(np.maximum(part, 0) for part in prices))
 
-    def _add(self, rows: csr_array, demand: Floats) -> None:
-        count, entries = len(demand), (rows.indptr[:-1], rows.indices, rows.data)
-        self._highs.addRows(count, demand, np.full(count, np.inf), rows.nnz, *entries)
+    def _add(self, rows: csr_array, least: Floats | Ints, most: Floats | float = np.inf) -> None:
+        count, entries = len(least), (rows.indptr[:-1], rows.indices, rows.data)
+        self._highs.addRows(count, least, np.full(count, most), rows.nnz, *entries)

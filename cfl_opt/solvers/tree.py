@@ -12,8 +12,8 @@ from .bounding import Bounder
 from .branching import Brancher, Spread, doubt
 from .pricing import Relaxation
 from .proving import Node
-from .tuning import P
 
+BRANCHINGS_PER_DIVE = 8
 FRONTIER_BYTES = 300_000_000  # past this, each node that is opened is finished depth first
 
 
@@ -45,7 +45,6 @@ class Tree:
             if bound.value > self.top.value:
                 self.top.value, self.top.bound = bound.value, bound
                 self.root.raise_bound(bound.value)
-        P['log'] = f"cuts {self.run.seconds:.2f}s {relaxation.estimate*float(self.root.folded.unit):.1f} ub {float(self.run.cost)}"
         self._place(self.top, relaxation)
         while self._stack or self._heap:
             entry = self._stack.pop() if self._stack else heapq.heappop(self._heap)
@@ -89,6 +88,6 @@ class Tree:
         """Round at every node. Dive now and then, with efforts 1, 2, 1, 4, 1, 2, 1, 8 and so on."""
         self.incumbent.round(relaxation)
         self._branchings += 1
-        dives, rest = divmod(self._branchings, P.get("every", 8))
+        dives, rest = divmod(self._branchings, BRANCHINGS_PER_DIVE)
         if not rest:
-            self.incumbent.improve(relaxation, sweeps=P.get("sw", 8) * min(dives & -dives, 128))
+            self.incumbent.improve(relaxation, sweeps=8 * min(dives & -dives, 128))
