@@ -150,7 +150,7 @@ def compare(
     )
     show(problem.lam, None)
     lp_limit = 0 if ilp.stop_reason == "interrupted" else time_limit
-    return _row(ilp, relax(problem, time_limit=lp_limit, threads=threads, warm_start=ilp))
+    return _row(ilp, relax(problem, time_limit=lp_limit, threads=threads))
 
 
 def _row(ilp: Result, lp: Relaxation) -> Row:
@@ -159,17 +159,18 @@ def _row(ilp: Result, lp: Relaxation) -> Row:
         "lower_bound": ilp.lower_bound,
         "dictionary_cost": ilp.dictionary_cost,
     }
-    lp_lower_bound = lp.objective if lp.status == "optimal" else lp.lower_bound
+    lp_objective = min(lp.objective, float(ilp.objective))  # a cover is a fractional cover too
+    lp_lower_bound = lp_objective if lp.status == "optimal" else min(lp.lower_bound, lp_objective)
     return {
         "lam": str(ilp.problem.lam),
         **{name: None if x is None else plain_number(x) for name, x in fractions.items()},
         "status": ilp.status,
         "stop_reason": ilp.stop_reason,
-        "lp_objective": lp.objective,
+        "lp_objective": lp_objective,
         "lp_lower_bound": lp_lower_bound,
         "lp_status": lp.status,
         "lp_stop_reason": lp.stop_reason,
-        "integrality_gap_low": _integrality_gap(ilp.lower_bound or Fraction(0), lp.objective),
+        "integrality_gap_low": _integrality_gap(ilp.lower_bound or Fraction(0), lp_objective),
         "integrality_gap_high": _integrality_gap(ilp.objective, lp_lower_bound),
         "dictionary_size": len(ilp.dictionary),
         "lp_dictionary_size": lp.dictionary_size,

@@ -21,7 +21,7 @@ from .program import Program
 class Proposal(NamedTuple):
     """What the solver hands back, before any of it is believed."""
 
-    w: Floats
+    w: Floats  # [start, length − 1]
     prices: Floats
 
 
@@ -41,7 +41,11 @@ def solve_lp(report: Report, program: Program, seconds: float) -> None:
     with own_threads(), warnings.catch_warnings(action="ignore"):
         lp.solve(solver=cp.HIGHS, highs_options=options)
     if lp.status == cp.OPTIMAL:
-        report(Proposal(w.value, unit * cover.dual_value))
+        by_place = np.zeros((program.tokens, program.length.max()))
+        by_place[program.start, program.length - 1] = w.value
+        report(Proposal(by_place, unit * cover.dual_value))
+    elif lp.status != cp.USER_LIMIT:
+        raise RuntimeError(f"HiGHS ended with the status {lp.status}")
 
 
 def _moderate_costs(program: Program) -> tuple[Floats, Floats, float]:

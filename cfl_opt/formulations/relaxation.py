@@ -1,43 +1,39 @@
 """`relax`: the LP's value, held between a fractional cover's cost and the bound of token prices."""
 
-from __future__ import annotations
-
 import time
 import warnings
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Floats
 from ..child import Child
 from ..cover import Cover, Spans, tiling
 from ..errors import InputError
 from ..problem import Problem
-from ..result import Result
-from ..solvers.registry import solve, to_seconds
+from ..rationals import to_integer
+from ..solvers.registry import to_seconds
 from .duality import price_bound
-from .fractional import TOLERANCE, Relaxation, tidy
+from .fractional import TOLERANCE, Relaxation
 from .lp import Proposal, solve_lp
 from .program import Program, Size
+from .repair import fractional_cover
 
 __all__ = ["Relaxation", "relax"]
 
-NOISE = 1e-9  # in w and z
 BRIEF_ENTRIES = 16_000  # HiGHS takes about a second
 SLOW_ENTRIES = 600_000  # HiGHS may take minutes
+PATIENCE = 20  # seconds, before the price iteration starts beside HiGHS
+SCORING_SECONDS_PER_POINTER = 7e-7
 
 
 def relax(
-    problem: Problem,
-    *,
-    time_limit: float | None = 60,
-    threads: int | None = None,
-    warm_start: Result | None = None,
+    problem: Problem, *, time_limit: float | None = 60, threads: int | None = None
 ) -> Relaxation:
     """Solve min d·w + c·z subject to Xw ≥ 1, w_p ≤ z_s and 0 ≤ w, z ≤ 1, with CVXPY and HiGHS.
 
     At the time limit, after Ctrl-C, or where the LP is too large for HiGHS, `status` is `feasible`
-    and the interval comes from `warm_start`, a result for the same corpus and k, or from `anytime`.
+    and the result is the interval that the price iteration reached, on `threads` threads.
 
     >>> from cfl_opt import Corpus
     >>> relax(Problem(Corpus.from_texts(["manamana"], unit="char"), k=8)).objective
@@ -45,11 +41,8 @@ def relax(
     """
     if not isinstance(problem, Problem):
         raise InputError("relax needs a Problem: write relax(Problem(corpus))")
-    if warm_start is not None and (
-        warm_start.problem.corpus != problem.corpus or warm_start.problem.k != problem.k
-    ):
-        raise InputError("a warm start must have the same corpus and k")
-    attempt = _Attempt(problem, to_seconds(time_limit), threads, warm_start)
+    threads = None if threads is None else to_integer(threads, "threads", least=1)
+    attempt = _Attempt(problem, to_seconds(time_limit), threads)
     try:
         reason = attempt.carry_out()
     except KeyboardInterrupt:
@@ -60,18 +53,22 @@ def relax(
 
 
 class _Attempt:
-    """The narrowest interval so far."""
+    """The clock, and the narrowest interval so far."""
 
-    def __init__(
-        self, problem: Problem, limit: float, threads: int | None, known: Result | None
-    ) -> None:
+    def __init__(self, problem: Problem, limit: float, threads: int | None) -> None:
         self.started = time.perf_counter()
-        self.problem, self.limit, self.threads, self.known = problem, limit, threads, known
-        corpus = problem.corpus
-        prices, spans = np.zeros(corpus.token_count), tiling(corpus, problem.longest)
-        self.best = Relaxation(problem, np.inf, 0.0, {}, prices, spans, np.zeros(0))
-        self.is_estimated = False
-        self.take_cover(known.cover if known else Cover.from_spans(corpus, spans))
+        self.problem, self.limit, self.threads = problem, limit, threads
+        self.size = Size.of(problem)
+        cover = Cover.from_spans(problem.corpus, tiling(problem.corpus, problem.longest))
+        self.best = Relaxation(
+            problem,
+            objective=float(cover.cost(problem)),
+            lower_bound=0.0,
+            strings=dict.fromkeys(cover.dictionary, 1.0),
+            prices=np.zeros(problem.corpus.token_count),
+            spans=Spans(cover.positions, cover.lengths),
+            w=np.ones(len(cover.positions)),
+        )
 
     @property
     def seconds(self) -> float:
@@ -79,88 +76,50 @@ class _Attempt:
 
     @property
     def left(self) -> float:
-        return max(0.0, self.limit - self.seconds)
+        """The seconds that a solver may still take, so that its answer can be scored in time."""
+        scoring = min(SCORING_SECONDS_PER_POINTER * self.size.pointers, self.limit / 2)
+        return max(0.0, self.limit - self.seconds - scoring)
 
     def carry_out(self) -> str:
-        if not self.problem.corpus.token_count:
-            return "proved"
-        if not self.left:
-            self.estimate(0)
+        if not (self.size.pointers and self.left):
             return "time_limit"
-        size = Size.of(self.problem)
-        if not size.fits:
-            self.estimate(0.8 * self.left)
+        if not self.size.fits:
+            self.iterate()
             return "size"
-        if size.entries > SLOW_ENTRIES:
-            self.estimate(self.left / 4)
-            if self.best.status == "optimal":
-                return "proved"
 
-        program, proposals = Program.of(self.problem), list[Proposal]()
-        is_brief = size.entries <= BRIEF_ENTRIES
+        is_brief, is_slow = self.size.entries <= BRIEF_ENTRIES, self.size.entries > SLOW_ENTRIES
+        program, answers = Program.of(self.problem), list[Proposal]()
         with Child(
-            solve_lp, program, self.left, receive=proposals.append, in_process=is_brief
-        ) as child:
-            if not child.wait(min(self.left / 2, 30)):
-                self.estimate(min(self.left / 2, 10))
-                child.wait(self.left)
-        if proposals:
-            self.take_fractional_cover(program, proposals[0].w)
-            self.take_prices(proposals[0].prices)
+            solve_lp, program, self.left, receive=answers.append, in_process=is_brief
+        ) as highs:
+            highs.wait(0 if is_slow else min(self.left / 2, PATIENCE))
+            if not answers:
+                self.iterate(lambda: highs.wait(0) and bool(answers))
+            if not (is_slow and self.best.status == "optimal"):
+                highs.wait(self.left)
+        if answers:
+            self.take(answers[0])
             return "precision"
-        failed = child.failure is not None and self.left > 0
-        if failed:
-            warnings.warn(f"the LP solver failed ({child.failure})", stacklevel=3)
-        self.estimate(self.left / 2)
-        return "solver_failed" if failed else "time_limit"
+        if highs.failure is not None:
+            warnings.warn(f"the LP solver failed ({highs.failure})", stacklevel=3)
+            return "solver_failed"
+        return "time_limit"
 
-    def estimate(self, seconds: float) -> None:
-        """Any cover bounds the LP from above, and any prices bound it from below."""
-        if self.is_estimated:
-            return
-        self.is_estimated = True
-        result = self.known
-        if seconds > 0 and not (result is not None and _has_root_prices(result, self.problem)):
-            result = solve(self.problem, "anytime", time_limit=seconds, threads=self.threads)
-            self.take_cover(result.cover)
-        if result is None:
-            return
-        if result.proof is not None:
-            prices = next(result.proof.leaf_prices()).astype(object) / result.proof.denominator
-            self.take_prices(prices.astype(float))
-        if result is not self.known and result.stop_reason == "interrupted":
-            raise KeyboardInterrupt
+    def iterate(self, is_answered: Callable[[], bool] = lambda: False) -> None:
+        from .iterated import iterate_lp
 
-    def take_cover(self, cover: Cover) -> None:
-        if (cost := float(cover.cost(self.problem))) < self.best.objective:
-            strings = dict.fromkeys(cover.dictionary, 1.0)
-            spans, w = Spans(cover.positions, cover.lengths), np.ones(len(cover.positions))
-            self.best = replace(self.best, objective=cost, strings=strings, spans=spans, w=w)
+        if self.left:
+            iterate_lp(
+                self.take, self.problem, self.threads, lambda: not self.left or is_answered()
+            )
 
-    def take_fractional_cover(self, program: Program, w: Floats) -> None:
-        """Repair what tolerances left uncovered, and score w afresh."""
-        w = np.where(w > NOISE, w, 0)
-        w = np.minimum(1, w / min(1, (program.X @ w).min()))
-        z = np.zeros(len(program.c))
-        np.maximum.at(z, program.string, w)
-        cost = tidy(float(program.d @ w + program.c @ z))
-        if cost <= self.best.objective * (1 + TOLERANCE):
-            string_at = self.problem.corpus.string_at
-            strings = {
-                string_at(program.start[p], program.length[p]): round(share, 9)
-                for p, share in zip(program.example[z > 0], z[z > 0].tolist(), strict=True)
-            }
-            spans, w = Spans(program.start[w > 0], program.length[w > 0]), w[w > 0].round(9)
-            self.best = replace(self.best, objective=cost, strings=strings, spans=spans, w=w)
-
-    def take_prices(self, prices: Floats) -> None:
-        prices = np.where(prices > 0, prices, 0.0)
+    def take(self, proposal: Proposal) -> None:
+        """Keep whichever end of the interval it improves. On a tie, the later one is HiGHS's."""
+        best, prices = self.best, np.where(proposal.prices > 0, proposal.prices, 0.0)
+        cost, strings, spans, w = fractional_cover(self.problem, proposal.w)
+        if cost <= best.objective * (1 + TOLERANCE / 100):
+            best = replace(best, objective=cost, strings=strings, spans=spans, w=w)
         bound = float(price_bound(self.problem, prices))
-        if bound >= self.best.lower_bound:
-            self.best = replace(self.best, lower_bound=bound, prices=prices)
-        self.best = replace(self.best, lower_bound=min(self.best.lower_bound, self.best.objective))
-
-
-def _has_root_prices(result: Result, problem: Problem) -> bool:
-    """Prices found under branching, with cuts or for other costs would be valid, but weak."""
-    return result.problem == problem and result.proof is not None and len(result.proof.nodes) == 1
+        if bound >= best.lower_bound * (1 - TOLERANCE / 100):
+            best = replace(best, lower_bound=bound, prices=prices)
+        self.best = replace(best, lower_bound=min(best.lower_bound, best.objective))

@@ -11,6 +11,7 @@ import cfl_opt as cfl
 from cfl_opt.formulations import program, relaxation
 from cfl_opt.formulations.duality import price_bound
 from cfl_opt.formulations.lp import Proposal
+from cfl_opt.formulations.repair import fractional_cover
 
 GAPPED = "aaaaaabbbabaaaab"  # at k = 5 and λ = 1, the LP is a whole unit below the ILP
 
@@ -93,27 +94,43 @@ def test_an_empty_corpus_costs_nothing():
     assert (lp.objective, lp.status, lp.strings) == (0, "optimal", {})
 
 
-def test_too_large_an_lp_gives_an_interval(monkeypatch):
-    problem = char_problem(GAPPED, k=5)
-    monkeypatch.setattr(program, "MAX_POINTERS", 10)
-    lp, value = cfl.relax(problem, time_limit=None, threads=1), lp_by_scipy(problem)
-    assert (lp.status, lp.stop_reason) == ("feasible", "size")
-    assert 0.9 * value < lp.lower_bound <= value + 1e-9 < lp.objective
+@pytest.mark.parametrize("costs", COST_MODELS)
+def test_too_large_an_lp_gives_a_narrow_interval(monkeypatch, costs):
+    monkeypatch.setattr(program, "MAX_POINTERS", 0)
+    problems = [random_problem(seed, costs, tokens=40) for seed in range(4)]
+    for problem in [*problems, char_problem(GAPPED, "ab", GAPPED, k=5, lam=0.1 + 0.2)]:
+        lp, value = cfl.relax(problem, time_limit=None, threads=1), lp_by_scipy(problem)
+        assert lp.stop_reason == ("proved" if lp.status == "optimal" else "size")
+        assert 0.99 * value <= lp.lower_bound <= value + 1e-9
+        assert value - 1e-9 <= lp.objective <= 1.01 * value
 
 
-def test_no_time_leaves_the_warm_starts_interval():
-    problem = char_problem(GAPPED, k=5)
-    start, value = cfl.solve(problem, "anytime", threads=1), lp_by_scipy(problem)
-    lp = cfl.relax(problem, time_limit=0, warm_start=start)
-    assert (lp.stop_reason, lp.objective) == ("time_limit", start.objective)
-    assert 0.9 * value < lp.lower_bound <= value + 1e-9
-    with pytest.raises(cfl.InputError, match="same corpus"):
-        cfl.relax(char_problem("ab"), warm_start=start)
+def test_any_w_is_repaired_into_a_cover():
+    for seed in range(20):
+        problem = random_problem(seed)
+        shape = problem.corpus.token_count, problem.longest
+        w = np.random.default_rng(seed).normal(0, 0.5, shape)
+        cost, z, (starts, lengths), w = fractional_cover(problem, w)
+        pointers = [
+            (j, problem.corpus.string_at(j, n)) for j, n in zip(starts, lengths, strict=True)
+        ]
+        assert set(pointers) <= set(all_pointers(problem))
+        assert all(z[string] >= weight for (_, string), weight in zip(pointers, w, strict=True))
+        assert all(
+            w[(starts <= j) & (j < starts + lengths)].sum() > 1 - 1e-8 for j in range(shape[0])
+        )
+        assert cost == pytest.approx(problem.lam * w.sum() + sum(len(s) * z[s] for s in z))
+
+
+def test_no_time_still_gives_an_interval():
+    lp = cfl.relax(char_problem(GAPPED, k=5), time_limit=0)
+    assert (lp.status, lp.stop_reason) == ("feasible", "time_limit")
+    assert lp.lower_bound <= 13 <= lp.objective
 
 
 def test_a_solvers_wrong_answer_is_not_believed(monkeypatch):
     def wrong(report, program, seconds):
-        report(Proposal(np.full(len(program.d), 0.01), np.full(program.tokens, 5.0)))
+        report(Proposal(np.full((8, 8), 0.01), np.full(program.tokens, 5.0)))
 
     monkeypatch.setattr(relaxation, "solve_lp", wrong)
     lp = cfl.relax(char_problem("manamana"))
@@ -125,7 +142,8 @@ def test_a_failing_solver_says_so(monkeypatch):
     monkeypatch.setattr(relaxation, "solve_lp", lambda *_: 1 / 0)
     with pytest.warns(UserWarning, match="ZeroDivisionError"):
         lp = cfl.relax(char_problem(GAPPED, k=5), threads=1)
-    assert (lp.status, lp.stop_reason) == ("feasible", "solver_failed")
+    assert lp.stop_reason == ("proved" if lp.status == "optimal" else "solver_failed")
+    assert lp.objective == pytest.approx(13, rel=0.01)
 
 
 def test_a_child_process_gives_the_same_solution(monkeypatch):
