@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats
 from ..cover import Spans
-from ..formulations.scoring import price_bound
+from ..formulations.duality import price_bound
 from ..kernels.encode import score
 from ..kernels.index import BLOCKED, Index
 from .folding import fold

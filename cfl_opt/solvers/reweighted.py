@@ -13,6 +13,7 @@ import numpy as np
 from ..arrays import Floats
 from ..cover import Spans
 from ..kernels import admm
+from ..kernels.encode import score
 from .plain import Attempts
 from .run import Run
 
@@ -31,10 +32,12 @@ def search(run: Run) -> None:
         least, cheapest = math.inf, slack
         for _ in range(ROUND_STEPS):
             residual = iteration.step(slack)
-            if (spans := iteration.rounded()) is not None and (
-                cost := attempts.offer(spans)
-            ) <= least:
-                least, cheapest = cost, np.clip(iteration.z, 0, 1) + EPSILON
+            if (spans := iteration.rounded()) is not None:
+                # An early rounding keeps most pointers: too many to write out at a time limit.
+                is_answer = len(spans.positions) <= len(slack) or number == ROUNDS - 1
+                cost = attempts.offer(spans) if is_answer else score(attempts.model, *spans)[0]
+                if cost <= least:
+                    least, cheapest = cost, np.clip(iteration.z, 0, 1) + EPSILON
             run.checkpoint()
             if residual < TOLERANCE:
                 break

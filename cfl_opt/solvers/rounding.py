@@ -9,10 +9,10 @@ import numpy as np
 
 from ..child import Child
 from ..errors import InputError
+from ..formulations.duality import price_bound
 from ..formulations.lp import Proposal, solve_lp
 from ..formulations.program import MAX_ENTRIES, MAX_POINTERS, Program, Size
 from ..formulations.relaxation import BRIEF_ENTRIES
-from ..formulations.scoring import price_bound
 from ..kernels.index import ONCE
 from .plain import Attempts
 from .run import Run, Stop
