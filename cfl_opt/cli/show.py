@@ -93,7 +93,7 @@ def _draw_result(result: Result, picture: str | None, output: Path, max_lines: i
         case "fractional":
             from ..formulations.relaxation import relax
 
-            relaxation = relax(result.problem, warm_start=result)
+            relaxation = relax(result.problem)
             _save(plots.fractional(relaxation, max_lines=max_lines), output)
             if relaxation.stop_reason == "interrupted":
                 raise KeyboardInterrupt

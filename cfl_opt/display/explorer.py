@@ -1,10 +1,12 @@
 """A page with a slider for λ. Every number is worked out here, exactly; the page only shows it."""
 
+import math
 from fractions import Fraction
 from itertools import pairwise
 from os import PathLike
 from typing import Any
 
+import numpy as np
 from matplotlib.ticker import LogLocator, MaxNLocator
 
 from ..analysis.path import LambdaPath
@@ -12,7 +14,7 @@ from ..plots.palette import GAP_COLOUR, ILP_COLOUR, LP_COLOUR, string_colour
 from ..tables import show_number, show_string
 from . import captions
 from .fragments import pieces
-from .lam_axis import LamAxis
+from .lam_axis import LamAxis, Scale
 from .pages import render, write_page
 
 MAX_POINTERS = 3000
@@ -106,17 +108,22 @@ def _chart(
     lams: list[Fraction],
 ) -> dict[str, Any]:
     greatest = max(high for *_, band in series for _, high in band)
-    ticks = MaxNLocator(4).tick_values(0, float(greatest or 1))
+    least = min(high for *_, band in series for _, high in band)
+    if log := axis.log and title == "Cost" and greatest > 10 * least > 0:
+        ticks = 10.0 ** np.arange(math.floor(math.log10(least)), math.log10(greatest) + 1)
+    else:
+        ticks = np.asarray(MaxNLocator(4).tick_values(0, float(greatest or 1)))
+    height = Scale(Fraction(ticks[0]), Fraction(ticks[-1]), log).place
 
     def outline(band: list[tuple[Fraction, Fraction]]) -> list[tuple[float, float]]:
         ends = [(axis.place(x), low, high) for x, (low, high) in zip(lams, band, strict=True)]
         points = [(x, high) for x, _, high in ends] + [(x, low) for x, low, _ in reversed(ends)]
-        return [(x, float(y) / ticks[-1]) for x, y in points]
+        return [(x, height(y)) for x, y in points]
 
     return {
-        "title": title,
+        "title": f"{title} (log scale)" if log else title,
         "series": [(name, colour, outline(band)) for name, colour, band in series],
-        "y_ticks": [(tick / ticks[-1], f"{tick:,.6g}") for tick in ticks],
+        "y_ticks": [(height(tick), f"{tick:,.6g}") for tick in ticks],
     }
 
 

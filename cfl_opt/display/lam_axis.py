@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple
 
 import numpy as np
 
@@ -14,11 +14,20 @@ LINEAR_RATIO = 40  # with breakpoints further apart, the small ones would crowd 
 SAMPLES = 120
 
 
-class LamAxis(NamedTuple):
+@dataclass(frozen=True)
+class Scale:
     low: Fraction
     high: Fraction
     log: bool
 
+    def place(self, value: Fraction | float) -> float:
+        """From 0 at `low` to 1 at `high`."""
+        scale = math.log if self.log else float
+        width = scale(self.high) - scale(self.low)
+        return (scale(max(value, self.low)) - scale(self.low)) / (width or 1)
+
+
+class LamAxis(Scale):
     @classmethod
     def of(cls, path: LambdaPath, log: bool | None = None) -> LamAxis:
         low, high = path.segments[0].low, path.segments[-1].high
@@ -33,12 +42,8 @@ class LamAxis(NamedTuple):
     def lams(self, path: LambdaPath) -> list[Fraction]:
         """Every corner of the path, and short decimals spread evenly between them."""
         spread = np.geomspace if self.log else np.linspace
-        evenly = (Fraction(f"{lam:.3g}") for lam in spread(*map(float, self[:2]), SAMPLES))
+        evenly = (
+            Fraction(f"{lam:.3g}") for lam in spread(float(self.low), float(self.high), SAMPLES)
+        )
         lams = {self.low, self.high, *corners(path), *evenly}
         return sorted(lam for lam in lams if self.low <= lam <= self.high)
-
-    def place(self, lam: Fraction | float) -> float:
-        """From 0 at the left end to 1 at the right."""
-        scale = math.log if self.log else float
-        width = scale(self.high) - scale(self.low)
-        return (scale(max(lam, self.low)) - scale(self.low)) / (width or 1)

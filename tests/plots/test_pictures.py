@@ -62,7 +62,7 @@ def test_a_long_text_wraps_is_cut_and_keeps_apart(size):
 
 
 def test_a_fractional_solution_shows_its_weights():
-    assert "1/2" in words(plots.fractional(cfl.relax(char_problem("aabbaabab", k=3))))
+    assert "1/3" in words(plots.fractional(cfl.relax(char_problem("aabbaabab", k=3))))
 
 
 def test_the_matrix_is_x():

@@ -22,6 +22,7 @@ from .fractional import FractionalCover
 from .outcome import LambdaPath, has_impossible_bound
 
 PLAIN_DENOMINATOR = 1000
+NARROW_GAP = Fraction(1, 50)  # these go from left to right, so each solve starts near the last
 
 
 class Findings(Generic[Solution]):
@@ -124,7 +125,7 @@ class Search:
             }
             if not gaps:
                 return
-            tried.add(lam := max(gaps, key=gaps.__getitem__))
+            tried.add(lam := max(gaps, key=lambda lam: max(gaps[lam], NARROW_GAP)))
             proved = sum(segment.proved for segment in curve.segments)
             self.progress(
                 f"{name}: {proved} of {len(curve.segments)} segments proved, "
