@@ -43,6 +43,9 @@ class Root:
 
     def work_one_stage(self) -> None:
         for done in range(ROUNDS_PER_STAGE):
+            if self._stage == 0 and done < 2:
+                # Early prices overshoot, and would draw half again as much into the working set.
+                self.relaxation.set_prices(self.bound)
             steps = FIRST_STEPS * 2 ** (self._stage + done / ROUNDS_PER_STAGE)
             self.relaxation.advance(int(min(steps, MOST_STEPS)))
             if (bound := self.relaxation.bound()).value > self.bound.value:

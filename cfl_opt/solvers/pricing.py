@@ -70,6 +70,9 @@ class Relaxation:
         self.point = self.point._replace(cut_prices=cut_prices)
         self.terms, self._market = self.terms._replace(cuts=cuts), None
 
+    def set_prices(self, bound: Bound) -> None:
+        self.point.y[:], self._market = bound.prices / self.setting.scale, None
+
     def shed_cache(self) -> None:
         self._market = None
 
