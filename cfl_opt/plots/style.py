@@ -1,6 +1,7 @@
 """One style for every figure. It holds only while we draw, so the user's settings stay theirs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from os import PathLike
 from pathlib import Path
@@ -50,7 +51,7 @@ def styled(draw: Callable[Arguments, Drawn]) -> Callable[Arguments, Drawn]:
 
     @wraps(draw)
     def draw_in_style(*arguments: Arguments.args, **options: Arguments.kwargs) -> Drawn:
-        with mpl.rc_context(STYLE):
+        with _our_settings():
             drawn = draw(*arguments, **options)
             for artist in np.ravel(np.array(drawn, dtype=object)):
                 if isinstance(artist, Axes | Figure):
@@ -96,6 +97,17 @@ def save(picture: Axes | Figure, path: str | PathLike[str]) -> None:
 def require_picture_name(path: str | PathLike[str]) -> None:
     if Path(path).suffix.lower() not in SUFFIXES:
         raise InputError(f"cannot draw into {path}: the name must end in {', '.join(SUFFIXES)}")
+
+
+@contextmanager
+def _our_settings() -> Iterator[None]:
+    """`rc_context` would also undo what Jupyter's backend sets as it loads, and hide figures."""
+    theirs = {name: mpl.rcParams[name] for name in STYLE}
+    mpl.rcParams.update(STYLE)
+    try:
+        yield
+    finally:
+        mpl.rcParams.update(theirs)
 
 
 def _add_fallback_fonts(artist: Axes | Figure) -> None:
