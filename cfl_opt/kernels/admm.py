@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .index import Index
+from .index import ONCE, Index
 from .jit import kernel
 
 FAR = 1e9  # below BLOCKED, so that a real pointer can always be used
@@ -29,31 +29,51 @@ def shrink_strings(index: Index, budget: Floats, w: Floats, slack: Floats | None
     That is w_p = min(q_p, cap · slack_p), with each string's cap set so that what it cuts off,
     Σ slack_p · (q_p − w_p), is the budget. Newton's method finds it from below in a few steps.
     """
-    _, lengths, first, starts = index
-    most = np.diff(first).max() if len(lengths) else 0
-    values, slacks = np.empty(most), np.ones(most)
-    places = np.empty(most, dtype=np.int64)
-    for string, length in enumerate(lengths):
-        size = 0
-        for entry in range(first[string], first[string + 1]):
-            start = starts[entry]
-            values[size], places[size] = w[start, length - 1], start
-            if slack is not None:
-                slacks[size] = slack[start, length - 1]
-            size += values[size] > 0
-        cap, before = 0.0, size + 1
-        while True:
-            above, moment, mass = 0, 0.0, 0.0
-            for entry in range(size):
-                if values[entry] > cap * slacks[entry]:
-                    above += 1
-                    moment += slacks[entry] * values[entry]
-                    mass += slacks[entry] ** 2
-            if above >= before or moment <= budget[string]:
+    string_at, lengths, first, starts = index
+    tokens, longest = w.shape
+    # Passes in the order of the text are far cheaper than a visit to each string's pointers.
+    cursor = first[:-1].copy()
+    values = np.empty(len(starts))
+    slacks = np.empty(len(starts))
+    for start in range(tokens):
+        for column in range(longest):
+            string = string_at[start, column]
+            if string == ONCE:
                 break
-            cap, before = (moment - budget[string]) / mass, above
-        for entry in range(size):
-            w[places[entry], length - 1] = min(values[entry], cap * slacks[entry])
+            if w[start, column] > 0:
+                values[cursor[string]] = w[start, column]
+                if slack is not None:
+                    slacks[cursor[string]] = slack[start, column]
+                cursor[string] += 1
+
+    caps = np.zeros(len(lengths))
+    for string in range(len(lengths)):
+        low, high, cap = first[string], cursor[string], 0.0
+        while low < high:
+            above, moment, mass = low, 0.0, 0.0
+            for entry in range(low, high):  # with no branch, which could not be predicted
+                value, own = values[entry], 1.0
+                values[above] = value
+                if slack is not None:
+                    own = slacks[above] = slacks[entry]
+                is_above = value > cap * own
+                above += is_above
+                moment += is_above * own * value
+                mass += is_above * own * own
+            if moment <= budget[string] or (cap > 0 and above == high):
+                break
+            cap, high = (moment - budget[string]) / mass, above
+        caps[string] = cap
+
+    for start in range(tokens):
+        for column in range(longest):
+            string = string_at[start, column]
+            if string == ONCE:
+                break
+            cap = caps[string]
+            if slack is not None:
+                cap *= slack[start, column]
+            w[start, column] = min(w[start, column], cap)
 
 
 @kernel
