@@ -22,10 +22,10 @@ def main(argv=None):
 
 @common.styled
 def draw(path):
-    figure, _ = common.subplots(size=(10.5, 4.6))
+    figure, _ = common.subplots(size=(10.5, 5.1))
     figure.clear()
     left, right = figure.subfigures(1, 2, width_ratios=(1.9, 1))
-    for ax, lam in zip(left.subplots(len(LAMS)), LAMS, strict=True):
+    for ax, lam in zip(left.subplots(3, height_ratios=(1, 1.3, 1)), LAMS, strict=True):
         cfl.plots.solution(path.result(lam), ax)
     cost, gap = right.subplots(2, sharex=True, height_ratios=(3, 2))
     cfl.plots.path(path, cost).set(xlabel="")

@@ -8,6 +8,7 @@ import click
 from rich.console import RenderableType
 
 from ..analysis.path import LambdaPath, lambda_path
+from ..analysis.path.outcome import curves
 from ..display import captions
 from ..tables import text_table, write_csv
 from . import options
@@ -72,8 +73,7 @@ def _save(path: LambdaPath, output: Path) -> None:
             fields = ["low", "high", "dictionary_cost", "pointer_cost", "dictionary_size", "proved"]
             rows = (
                 {"program": name} | {field: getattr(segment, field) for field in fields}
-                for name, curve in (("ILP", path), ("LP", path.lp))
-                if curve is not None
+                for name, curve in curves(path).items()
                 for segment in curve.segments
             )
             write_csv(output, rows)
@@ -83,10 +83,9 @@ def _save(path: LambdaPath, output: Path) -> None:
 
 def _report(path: LambdaPath) -> Iterator[RenderableType]:
     yield describe_problem(path.problem, with_lam=False)
-    for name, curve in (("ILP", path), ("LP", path.lp)):
-        if curve is not None:
-            yield f"\n{name}"
-            yield text_table(captions.SEGMENT_HEADERS, captions.segment_rows(curve))
+    for name, curve in curves(path).items():
+        yield f"\n{name}"
+        yield text_table(captions.SEGMENT_HEADERS, captions.segment_rows(curve))
     yield ""
     if path.lp is not None:
         yield captions.greatest_gap(path)

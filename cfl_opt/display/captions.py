@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..corpus import Corpus
 from ..result import Result
@@ -11,7 +11,7 @@ from ..tables import show_percent, show_string
 
 if TYPE_CHECKING:
     from ..analysis.path import LambdaPath
-    from ..analysis.path.curve import Curve, Solution
+    from ..analysis.path.curve import Curve
     from ..analysis.path.outcome import Gap
 
 SEGMENT_HEADERS = ("from λ", "to λ", "cost", "strings", "status")
@@ -64,7 +64,7 @@ def greatest_gap(path: LambdaPath) -> str:
     return f"The greatest integrality gap is {gap.low} ({gap_text(gap)}), at λ = {gap.lam}."
 
 
-def segment_rows(curve: Curve[Solution]) -> list[tuple[str, ...]]:
+def segment_rows(curve: Curve[Any]) -> list[tuple[str, ...]]:
     return [
         (
             lam_text(segment.low),

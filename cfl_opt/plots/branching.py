@@ -8,7 +8,8 @@ from matplotlib.colors import to_rgba
 
 from ..certificate import Above, Between, Branch, Node, Prices
 from ..errors import InputError
-from ..proof.tree import InvalidProof, subtree_bounds
+from ..proof.tree import subtree_bounds
+from ..proof.verdict import InvalidProof
 from ..rationals import to_integer
 from ..result import Result
 from ..tables import show_string

@@ -64,8 +64,8 @@ def gap(path: LambdaPath, ax: Axes | None = None, *, log: bool | None = None) ->
         label += f" at λ = {peak.lam}" if peak.low == peak.high else ""
         ax.plot(float(peak.lam), 100 * float(peak.low), "D", color=BLACK, label=label)
     if peak.high > 0:
-        ax.legend(loc="upper right", ncols=2)
-    top = 125 * float(peak.high) or 1
+        ax.legend(loc="upper right", frameon=True)  # or its marker would pass for data
+    top = 135 * float(peak.high) or 1
     ax.set_ylim(-0.02 * top, top)
     return _labelled(ax, axis, "integrality gap (%)")
 

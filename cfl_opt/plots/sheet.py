@@ -81,7 +81,7 @@ class _ScaledText(Text):
 
     def draw(self, renderer: RendererBase) -> None:
         (left, _), (right, _) = self.get_transform().transform([(0, 0), (self._size, 0)])
-        self.set_fontsize(max(1, (right - left) / renderer.points_to_pixels(1)))  # type: ignore[operator]
+        self.set_fontsize(max(1, (right - left) / renderer.points_to_pixels(1)))
         super().draw(renderer)
 
 

@@ -117,7 +117,7 @@ def lower_envelope(
         lines.append(line)
     crossings = [_crossing(*pair) for pair in pairwise(lines)]
     first = bisect_right(crossings, low)
-    inner = [lam for lam in crossings[first:] if high is None or lam < high]
+    inner: list[Fraction] = [lam for lam in crossings[first:] if high is None or lam < high]
 
     def segment(start: Fraction, end: Fraction | None, line: Line) -> Segment[Solution]:
         def meets_floor(lam: Fraction) -> bool:

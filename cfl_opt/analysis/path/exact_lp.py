@@ -3,6 +3,7 @@
 import math
 import time
 from fractions import Fraction
+from typing import Any
 
 import highspy
 import numpy as np
@@ -84,7 +85,7 @@ class ExactRelaxation:
         columns = basic[basic >= 0]
         rows = np.setdiff1d(np.arange(len(self._b)), -1 - basic[basic < 0])
         basis = self._A[rows][:, columns]
-        factors = splu(basis.astype(float).tocsc())
+        factors: Any = splu(basis.astype(float).tocsc())  # SciPy's stubs leave out "T"
         primal = solve_exactly(basis, self._b[rows], factors.solve)
         dual = solve_exactly(basis.T.tocsr(), cost[columns], lambda v: factors.solve(v, "T"))
         if primal is None or dual is None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import product
 from os import PathLike
 from typing import Any, NamedTuple
 
@@ -95,11 +96,15 @@ class LambdaPath(Curve[Cover]):
         return path_html(self)
 
 
+def curves(path: LambdaPath) -> dict[str, Curve[Any]]:
+    return {"ILP": path} if path.lp is None else {"ILP": path, "LP": path.lp}
+
+
 def corners(path: LambdaPath) -> list[Fraction]:
     """The ends of the range, and every λ within it at which a cost or a bound bends."""
     low, high = path.segments[0].low, path.segments[-1].high
     lams = {low, low if high is None else high}
-    for curve in (path,) if path.lp is None else (path, path.lp):
+    for curve in curves(path).values():
         lams.update(curve.breakpoints, (lam for lam, _ in curve.floor.points))
     return sorted(lam for lam in lams if low <= lam and (high is None or lam <= high))
 
@@ -109,5 +114,5 @@ def _gap(ilp: Fraction, lp: Fraction) -> Fraction:
 
 
 def has_impossible_bound(path: LambdaPath) -> bool:
-    curves = (path,) if path.lp is None else (path, path.lp)
-    return any(c.lower_bound(lam) > c.objective(lam) for lam in corners(path) for c in curves)
+    pairs = product(curves(path).values(), corners(path))
+    return any(curve.lower_bound(lam) > curve.objective(lam) for curve, lam in pairs)

@@ -117,7 +117,7 @@ class Search:
         low, high = self._range
         tried: set[Fraction] = set()
         while time.perf_counter() < deadline:
-            curve = findings.curve(low, high)
+            curve: Curve[Solution] = findings.curve(low, high)
             gaps = {
                 lam: 1 - curve.lower_bound(lam) / cost
                 for lam in sorted({low, *curve.breakpoints, high or low} - tried)
