@@ -1,0 +1,29 @@
+"""The walk-through of an outside solver prints what its page says."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from importlib.resources import files
+from pathlib import Path
+
+PAGE = Path(__file__).parents[1] / "docs" / "validation.md"
+
+
+def test_the_ten_line_solver(tmp_path):
+    shutil.copy(files("cfl_opt") / "data" / "sample.txt", tmp_path)
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    steps = re.findall(r"```sh\n(.*?)```\s+```text\n(.*?)```", PAGE.read_text("utf-8"), re.S)
+    assert len(steps) == 3
+    for script, expected in steps:
+        done = subprocess.run(
+            ["bash", "-ec", script],
+            cwd=tmp_path,
+            env=os.environ | {"PATH": path},
+            capture_output=True,
+            encoding="utf-8",
+        )
+        assert (done.returncode, done.stdout) == (0, expected), done.stderr
+    assert len((tmp_path / "pieces.py").read_text().splitlines()) == 10
+    assert (tmp_path / "report" / "profile.png").exists()
