@@ -14,7 +14,7 @@ from . import options
 from .output import describe_problem, describe_progress, live_status, note, print_json, show
 from .source import Source
 
-HEADERS = ("λ", "ILP", "LP", "gap", "strings", "LP strings", "pointers", "status")
+HEADERS = ("λ", "ILP", "LP", "gap", "strings", "LP Σ z", "pointers", "status")
 
 
 @click.command("sweep")
@@ -80,17 +80,22 @@ def _print(work: Sweep, as_json: bool) -> None:
     rows = [_cells(with_fractions(row)) for row in work.rows]
     table = text_table(HEADERS, rows, left=["status"])
     show(describe_problem(work.problem, with_lam=False), "", table)
+    if stops := sorted({stop for row in work.rows for stop in _stops(row)}):
+        show(f"\nOpen rows show the intervals that are known ({', '.join(stops)}).")
+
+
+def _stops(row: Row) -> list[str]:
+    return [
+        f"{name}: {row[f'{prefix}stop_reason']}"
+        for name, prefix in (("ILP", ""), ("LP", "lp_"))
+        if row[f"{prefix}status"] != "optimal"
+    ]
 
 
 def _cells(row: Row) -> list[object]:
     def interval(low: str, high: str) -> str:
         return high if low == high else f"{low} to {high}"
 
-    stops = [
-        f"{name}: {row[f'{prefix}stop_reason']}"
-        for name, prefix in (("ILP", ""), ("LP", "lp_"))
-        if row[f"{prefix}status"] != "optimal"
-    ]
     cost, bound = show_number(row["objective"]), row["lower_bound"]
     return [
         show_number(row["lam"]),
@@ -102,7 +107,7 @@ def _cells(row: Row) -> list[object]:
         row["dictionary_size"],
         f"{row['lp_dictionary_size']:.1f}",
         row["pointer_count"],
-        ", ".join(stops) or "optimal",
+        "open" if _stops(row) else "optimal",
     ]
 
 

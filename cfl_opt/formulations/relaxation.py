@@ -23,7 +23,7 @@ __all__ = ["Relaxation", "relax"]
 
 BRIEF_ENTRIES = 16_000  # HiGHS takes about a second
 SLOW_ENTRIES = 600_000  # HiGHS may take minutes
-PATIENCE = 20  # seconds, before the price iteration starts beside HiGHS
+PATIENCE = 4  # seconds, before the price iteration starts beside HiGHS
 SCORING_SECONDS_PER_POINTER = 7e-7
 
 
