@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import shutil
-from collections.abc import Callable, Iterable, Mapping
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from os import PathLike, fspath
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..batch import Row, run_rows
 from ..corpus import Corpus
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Instances = Mapping[str, Corpus | Problem]
+Read = TypeVar("Read")
 
 DEFAULT_LAMS = (Fraction(1, 4), Fraction(1), Fraction(4))
 EXACT_COLUMNS = (
@@ -67,15 +69,31 @@ def validate_suite(
     """
     contender = Contender.of(solver, command, timeout)
     if isinstance(instances, str | PathLike):
-        instances = _read_folder(fspath(instances))
+        instances = read_each([fspath(instances)], _read_plainly)
     cases = suite_cases(instances, lams)
     return to_table(run_suite(contender, cases, {"time_limit": time_limit}, out, jobs, scheduler))
 
 
-def _read_folder(folder: str) -> Instances:
-    """Every file below the folder is one instance."""
-    read = {f.name: read_input([f.path], Tokenizer(), Layout()) for f in find_files([folder])}
-    return {name: stated or corpus for name, (corpus, stated) in read.items()}
+def read_each(paths: Sequence[str], read: Callable[[str], Read]) -> dict[str, Read]:
+    """Every file at or below `paths` is one instance, but a table in a folder may be a report."""
+    instances = {}
+    for file in find_files(paths):
+        try:
+            instances[file.name] = read(file.path)
+        except InputError as error:
+            if file.path in paths or file.suffix not in (".csv", ".tsv"):
+                raise InputError(
+                    str(error) if file.path in str(error) else f"{file}: {error}"
+                ) from None
+            warnings.warn(f"left out a table: {error}", stacklevel=1)
+    if not instances:
+        raise InputError(f"there is no instance in {', '.join(paths)}")
+    return instances
+
+
+def _read_plainly(path: str) -> Corpus | Problem:
+    corpus, stated = read_input([path], Tokenizer(), Layout())
+    return stated or corpus
 
 
 def suite_cases(

@@ -6,12 +6,11 @@ from fractions import Fraction
 from pathlib import Path
 from statistics import fmean
 
-from ..analysis.suite import DEFAULT_LAMS, exact_row, suite_cases
+from ..analysis.suite import DEFAULT_LAMS, exact_row, read_each, suite_cases
 from ..batch import Row
 from ..errors import InputError
 from ..formats.json_files import header
 from ..problem import Problem
-from ..reading.finding import find_files
 from ..tables import printable, show_number, show_percent, text_table
 from ..tokenizer import Tokenizer
 from .judging import show_excess, show_range
@@ -28,8 +27,8 @@ def named_problems(source: Source, lams: list[Fraction] | None) -> list[tuple[st
         ]
 
     if source.inputs and not (source.texts or source.sample):
-        files = find_files(source.inputs)
-        return [(f.name, p) for f in files for p in read(replace(source, inputs=(f.path,)))]
+        files = read_each(source.inputs, lambda path: read(replace(source, inputs=(path,))))
+        return [(name, problem) for name, problems in files.items() for problem in problems]
     if source.given:
         return [("text", problem) for problem in read(source)]
     if source.unit is not None:

@@ -32,10 +32,9 @@ def search(run: Run) -> None:
     attempts.encode(z > 0)
     run.checkpoint()
 
-    program = Program.of(run.problem)
-    w, prices = _solve(run, program, is_brief=size.entries <= BRIEF_ENTRIES)
+    w, prices = _solve(run, Program.of(run.problem), is_brief=size.entries <= BRIEF_ENTRIES)
     run.raise_bound(price_bound(run.problem, np.maximum(prices, 0)))
-    string = attempts.model.string[attempts.folded.target[program.start], program.length - 1]
+    string = attempts.model.string[attempts.folded.target]
     np.maximum.at(z, string[string != ONCE], w[string != ONCE])
     for threshold in THRESHOLDS:
         attempts.encode(z >= threshold - 1e-9)

@@ -118,3 +118,17 @@ def test_jobs_give_the_serial_table():
         for jobs in (1, 2)
     )
     assert serial.drop(columns="seconds").equals(parallel.drop(columns="seconds"))
+
+
+def test_a_cluster_gives_the_serial_table():
+    distributed = pytest.importorskip("distributed")
+    instances = {"x": corpora()["manamana-d3"]}
+    command = [sys.executable, "-S", "-c", 'print(str(list("manbrpi")).replace("\'", \'"\'))']
+    serial = cfl.validate_suite(None, instances, command=command)
+    with distributed.LocalCluster(
+        n_workers=1, processes=False, protocol="tcp", host="127.0.0.1", dashboard_address=None
+    ) as cluster:
+        address = cluster.scheduler_address
+        remote = cfl.validate_suite(None, instances, command=command, scheduler=address)
+    assert list(remote["objective"]) == [14, 35, 119]
+    assert serial.drop(columns="seconds").equals(remote.drop(columns="seconds"))

@@ -104,8 +104,12 @@ def test_suites():
     assert "of 12 optimal, 0 failed" in done.stdout and Path("out/suite.csv").exists()
     Path("texts").mkdir()
     Path("texts/a.txt").write_text("manamana")
+    Path("texts/optima.csv").write_text("instance,optimum\na,6\n")
     done = run("validate --suite texts --unit char -k 8 --lam 1,8 --method brute --json")
     assert holds_all_of(json.loads(done.stdout), "suite")
+    assert "left out a table" in done.stderr
+    Path("texts/empty.txt").touch()
+    assert "empty.txt" in run("validate --suite texts --method brute", 2).stderr
 
 
 def test_counterexample():
