@@ -12,7 +12,7 @@ from cfl_opt.batch import run_rows
 
 from . import common
 
-LONGEST = {1: 12, 2: 12, 3: 8, 4: 7}  # for each number of distinct letters
+LONGEST = {1: 11, 2: 11, 3: 8, 4: 7}  # for each number of distinct letters
 
 
 def main(argv=None):

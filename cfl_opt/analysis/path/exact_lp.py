@@ -11,15 +11,16 @@ from scipy import sparse
 from scipy.sparse.linalg import splu
 
 from ...arrays import Ints
+from ...costs import AffineCosts
 from ...encoding import room_left
 from ...errors import InputError
+from ...formulations.program import MAX_ENTRIES, Size
 from ...kernels.index import ONCE
 from ...problem import Problem
 from ...solvers.folding import fold
 from .fractional import FractionalCover
 from .integer_systems import BigInts, solve_exactly, times
 
-MAX_ENTRIES = 5_000_000
 PIVOTS_AT_A_TIME = 500  # between these, the clock and Ctrl-C are heard
 MAX_MAGNIFICATIONS = 8
 COST_RANGE = 10**6
@@ -36,12 +37,12 @@ class ExactRelaxation:
 
     def __init__(self, problem: Problem) -> None:
         self._corpus = problem.corpus
-        room = np.minimum(room_left(problem.corpus.lengths), problem.longest).astype(np.int64)
-        if (entries := int((room * (room + 1) // 2).sum())) > MAX_ENTRIES:
+        if (entries := Size.of(problem).entries) > MAX_ENTRIES:
             raise InputError(
                 f"the LP's path is limited to {MAX_ENTRIES:,} ones in X, and this has {entries:,}: "
                 "lower k, or leave the LP out with --no-lp (lp=False)"
             )
+        room = room_left(problem.corpus.lengths)
         folded = fold(problem)
         starts, columns = np.nonzero(np.arange(problem.longest) < room[folded.source, None])
         self._positions, self._lengths = folded.source[starts], columns + 1
@@ -108,13 +109,14 @@ class ExactRelaxation:
         string_costs, pointer_costs = costs.distinct_costs(problem.longest)
         denominator = math.lcm(*(cost.denominator for cost in string_costs | pointer_costs))
         c, d = np.zeros((2, self._A.shape[1]), dtype=object)
-        pointers = zip(self._positions.tolist(), self._lengths.tolist(), strict=True)
-        for p, (position, length) in enumerate(pointers):
-            payer = p if strings[p] == ONCE else len(strings) + strings[p]
-            c[payer] = int(
-                costs.string_cost(self._corpus.string_at(position, length)) * denominator
-            )
-            d[p] = int(costs.pointer_cost(position, length) * denominator)
+        pointers = np.arange(len(strings))
+        payers = np.where(strings == ONCE, pointers, len(strings) + strings)
+        for length in range(1, problem.longest + 1):
+            level = self._lengths == length
+            asked = self._positions[level][: 1 if isinstance(costs, AffineCosts) else None].tolist()
+            own = [costs.string_cost(self._corpus.string_at(j, length)) for j in asked]
+            c[payers[level]] = [int(cost * denominator) for cost in own]
+            d[pointers[level]] = [int(costs.pointer_cost(j, length) * denominator) for j in asked]
         return c, d, denominator
 
 

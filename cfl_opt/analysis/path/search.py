@@ -12,6 +12,7 @@ from ...corpus import Corpus
 from ...costs import TableCosts
 from ...cover import Cover, Spans, tiling
 from ...encoding import encode
+from ...formulations.duality import price_bound
 from ...problem import Problem
 from ...rationals import common_divisor, round_up
 from ...result import Result
@@ -92,6 +93,7 @@ class Search:
             result = solve(problem, time_limit=seconds, warm_start=known, **self.options)
             self.ilp.add(result.cover)
             self.ilp.bounds.append((lam, result.lower_bound or bound))
+            self._lend_prices(result)
             if result.stop_reason == "interrupted":
                 raise KeyboardInterrupt
             if result.status != "optimal":
@@ -109,6 +111,15 @@ class Search:
         if has_impossible_bound(path):
             raise AssertionError("a bound lies above a solution: this is a bug")
         return path
+
+    def _lend_prices(self, result: Result) -> None:
+        """Any prices bound the LP too, which helps where the simplex ran out of time."""
+        if self.lp is None or result.proof is None:
+            return
+        problem = result.problem
+        if not self.lp.curve(problem.lam, problem.lam).proved:
+            prices = next(result.proof.leaf_prices()).astype(object) / result.proof.denominator
+            self.lp.bounds.append((problem.lam, price_bound(problem, prices.astype(float))))
 
     def _open_corners(
         self, name: str, findings: Findings[Solution], deadline: float
