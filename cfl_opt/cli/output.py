@@ -1,13 +1,15 @@
 """What commands print: answers on standard output, progress on standard error."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import click
 from rich import progress
 from rich.console import Console, RenderableType
 
+from ..formats.json_files import write_json
 from ..problem import Problem
 from ..result import Progress
 from ..tables import show_number, show_percent
@@ -32,6 +34,24 @@ def note(message: str) -> None:
 
 def print_json(value: object) -> None:
     click.echo(json.dumps(value, allow_nan=False))
+
+
+def deliver(
+    to_json: Callable[[], object],
+    report: Iterable[RenderableType],
+    output: Path | None,
+    as_json: bool,
+) -> None:
+    """Save an answer, then print it. A full disk or a closed pipe loses only one of the two."""
+    value = to_json() if output is not None or as_json else None
+    try:
+        if output is not None:
+            write_json(output, value)
+    finally:
+        if as_json:
+            print_json(value)
+        else:
+            show(*report)
 
 
 @contextmanager

@@ -7,11 +7,10 @@ from pathlib import Path
 import click
 from rich.console import RenderableType
 
-from ..formats.json_files import write_json
 from ..formulations.relaxation import Relaxation, relax
 from ..tables import show_number, show_string, text_table
 from . import options
-from .output import describe_problem, live_status, print_json, show
+from .output import deliver, describe_problem, live_status
 from .source import Source
 
 SHOWN_STRINGS = 20
@@ -42,12 +41,7 @@ def command(
     problem = source.problem(lam)
     with live_status("solving the LP"):
         relaxation = relax(problem, time_limit=time_limit, threads=threads)
-    if output is not None:
-        write_json(output, relaxation.to_json())
-    if as_json:
-        print_json(relaxation.to_json())
-    else:
-        show(*_report(relaxation))
+    deliver(relaxation.to_json, _report(relaxation), output, as_json)
     if relaxation.stop_reason == "interrupted":
         raise KeyboardInterrupt
 

@@ -12,7 +12,7 @@ from ..result import Result
 from ..solvers.registry import solve
 from ..tables import printable, show_number, show_percent, show_string, text_table
 from . import options
-from .output import describe_problem, describe_progress, live_status, print_json, show
+from .output import deliver, describe_problem, describe_progress, live_status
 from .source import Source
 
 SMALL_TOKENS = 600
@@ -47,14 +47,7 @@ def command(
         result = solve(
             problem, method, prove=prove, progress=lambda p: update(describe_progress(p)), **limits
         )
-    try:
-        if output is not None:
-            result.save(output)
-    finally:  # a full disk must not lose the answer as well
-        if as_json:
-            print_json(result.to_json())
-        else:
-            show(*_report(result))
+    deliver(result.to_json, _report(result), output, as_json)
     if result.stop_reason == "interrupted":
         raise KeyboardInterrupt
 

@@ -10,6 +10,7 @@ import numpy as np
 from ..child import Child
 from ..cover import Cover, Spans, tiling
 from ..errors import InputError
+from ..kernels import compile_clock
 from ..problem import Problem
 from ..rationals import to_integer
 from ..solvers.registry import to_seconds
@@ -24,7 +25,7 @@ __all__ = ["Relaxation", "relax"]
 BRIEF_ENTRIES = 16_000  # HiGHS takes about a second
 SLOW_ENTRIES = 600_000  # HiGHS may take minutes
 PATIENCE = 4  # seconds, before the price iteration starts beside HiGHS
-SCORING_SECONDS_PER_POINTER = 7e-7
+SCORING_SECONDS_PER_POINTER = 1e-6
 
 
 def relax(
@@ -56,7 +57,7 @@ class _Attempt:
     """The clock, and the narrowest interval so far."""
 
     def __init__(self, problem: Problem, limit: float, threads: int | None) -> None:
-        self.started = time.perf_counter()
+        self.started, self.compiled_before = time.perf_counter(), compile_clock.seconds
         self.problem, self.limit, self.threads = problem, limit, threads
         self.size = Size.of(problem)
         cover = Cover.from_spans(problem.corpus, tiling(problem.corpus, problem.longest))
@@ -78,7 +79,8 @@ class _Attempt:
     def left(self) -> float:
         """The seconds that a solver may still take, so that its answer can be scored in time."""
         scoring = min(SCORING_SECONDS_PER_POINTER * self.size.pointers, self.limit / 2)
-        return max(0.0, self.limit - self.seconds - scoring)
+        compiling = compile_clock.seconds - self.compiled_before
+        return max(0.0, self.limit + compiling - self.seconds - scoring)
 
     def carry_out(self) -> str:
         if not (self.size.pointers and self.left):
