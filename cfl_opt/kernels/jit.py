@@ -1,12 +1,15 @@
 """The one way in which kernels are compiled."""
 
 import logging
+import signal
+import threading
 import time
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.registry import CPUDispatcher
 
 from . import compile_clock
 
@@ -16,6 +19,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 def kernel(function: Function) -> Function:
     """Compile on first use, release the GIL, and keep the machine code where a folder allows."""
     compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled.__class__ = _Uninterrupted
     try:
         compiled.enable_caching()
     except RuntimeError:
@@ -26,6 +30,33 @@ def kernel(function: Function) -> Function:
 def inlined(function: Function) -> Function:
     """A kernel's helper, pasted into its caller so that passing it arrays costs nothing."""
     return cast(Function, numba.njit(inline="always", error_model="numpy")(function))
+
+
+class _Uninterrupted(CPUDispatcher):  # type: ignore[misc]
+    """Holds Ctrl-C until the kernel has returned.
+
+    Numba runs Python code to hand back arrays and named tuples, and crashes if that code raises.
+    """
+
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        handler = signal.getsignal(signal.SIGINT)
+        if not callable(handler) or threading.current_thread() is not threading.main_thread():
+            return super().__call__(*arguments, **named)
+        held = []
+
+        def hold(*delivery: Any) -> None:
+            if _NOTICE.depth:  # compiling is slow, and safe to interrupt
+                handler(*delivery)
+            else:
+                held.append(delivery)
+
+        try:
+            signal.signal(signal.SIGINT, hold)
+            return super().__call__(*arguments, **named)
+        finally:
+            signal.signal(signal.SIGINT, handler)
+            if held:
+                handler(*held[0])
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]
@@ -49,4 +80,5 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
             compile_clock.seconds += time.perf_counter() - self.started
 
 
-event.register("numba:compile", _CompileNotice())
+_NOTICE = _CompileNotice()
+event.register("numba:compile", _NOTICE)

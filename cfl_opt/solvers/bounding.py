@@ -18,6 +18,7 @@ ROUNDS = (40, 56, 80, 110, 150, 220, 300)  # steps in each round that a node may
 STEPS_AFTER_CUTS = 60
 CUT_ROUNDS_PER_DIVE = 3
 LEAST_CUT_GAIN = 0.1  # the share of the room that the last two rounds of cuts must have closed
+FEW_STRINGS = 8  # with no more fractional strings than this, branching beats cutting
 MAX_CUT_ENTRIES = 10_000_000  # tokens × k², about twice the size of X
 MAX_SIMPLEX_POINTERS = 300_000
 RESOLUTION = 0.01  # of a typical price: the iteration settles no finer margin than this
@@ -49,20 +50,23 @@ class Bounder:
     def cut_root(self, relaxation: Relaxation) -> Iterator[Bound]:
         """Add rounds of cuts while they pay, and yield the bounds. Deeper down they do not pay."""
         estimates = [relaxation.estimate]
-        while self._entries <= MAX_CUT_ENTRIES:
-            is_short = relaxation.estimate * self.setting.scale <= self.cutoff
-            if is_short and self.separator.tighten(relaxation):
+        while True:
+            fractional = (doubt(relaxation) > FRACTIONAL).sum()
+            may_cut = self._entries <= MAX_CUT_ENTRIES and fractional > FEW_STRINGS
+            if may_cut and self._is_short(relaxation) and self.separator.tighten(relaxation):
                 relaxation.advance(STEPS_AFTER_CUTS)
             yield (bound := self._converge(relaxation))
-            if bound.value > self.cutoff:
-                return
+            # Where prices lag behind an LP that would close, cuts only slow them further.
+            if bound.value > self.cutoff or not (may_cut and self._is_short(relaxation)):
+                break
             estimates.append(relaxation.estimate)
             if len(estimates) % CUT_ROUNDS_PER_DIVE == 0:
                 self.incumbent.improve(relaxation, sweeps=8)
-            wanted = LEAST_CUT_GAIN * self.room(relaxation)
+            wanted = LEAST_CUT_GAIN * max(self.room(relaxation), 0.5)
             if len(estimates) > 2 and estimates[-1] - estimates[-3] < wanted:
+                bound = self._converge(relaxation)
                 break
-        yield self._decide(relaxation, self._converge(relaxation))
+        yield self._decide(relaxation, bound)
 
     def settle(self, pair: Pair) -> list[Bound]:
         bounds = list(self._spread(self._converge, pair))
@@ -77,10 +81,14 @@ class Bounder:
                 break
             relaxation.advance(steps)
             best = max(best, relaxation.bound(), key=by_value)
-            hope = relaxation.estimate + 0.3 * abs(relaxation.estimate - best.value / scale)
-            if hope < cutoff / scale + min(2 * self._resolution, 0.1):
+            if self._is_short(relaxation, 0.3 * abs(relaxation.estimate - best.value / scale)):
                 break
         return best
+
+    def _is_short(self, relaxation: Relaxation, error: float = 0) -> bool:
+        """Whether the LP's value is too low to close the node by a margin that prices can show."""
+        margin = min(2 * self._resolution, 0.1)
+        return relaxation.estimate + error < self.cutoff / self.setting.scale + margin
 
     def _decide(self, relaxation: Relaxation, bound: Bound) -> Bound:
         """Call the simplex where branching would not help: z is whole, or the grid is too fine."""
