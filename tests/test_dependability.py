@@ -27,6 +27,19 @@ for _ in range(30):
     print(cfl.solve(problem, threads=1, progress=start).stop_reason)
 """
 
+NOTEBOOK_CELL = """
+import random, psutil, cfl_opt as cfl
+text = "".join(random.Random(0).choices("acgt", k=300))
+problem = cfl.Problem(cfl.Corpus.from_texts([text], unit="char"))
+print(cfl.solve(problem, "ilp", time_limit=1).stop_reason, flush=True)
+cues = ["go"]
+def show(point):
+    if point.lower_bound and cues:
+        print(cues.pop(), flush=True)
+result = cfl.solve(problem, "ilp", threads=1, progress=show)
+print("", result.stop_reason, psutil.Process().children())
+"""
+
 
 def python(*arguments, **options):
     return subprocess.check_output([sys.executable, *arguments], text=True, **options)
@@ -65,16 +78,6 @@ def test_an_install_with_no_cache_folder_runs(tmp_path):
 
 def test_ilp_keeps_its_limit_and_hears_an_interrupt_in_a_notebook():
     manager = pytest.importorskip("jupyter_client.manager")
-    setup = (
-        "import random, psutil, cfl_opt as cfl\n"
-        "text = ''.join(random.Random(0).choices('acgt', k=300))\n"
-        "problem = cfl.Problem(cfl.Corpus.from_texts([text], unit='char'))\n"
-        "print(cfl.solve(problem, 'ilp', time_limit=1).stop_reason, flush=True)\n"
-        "seen = []\n"
-        "show = lambda p: p.lower_bound and not seen and seen.append(print('go', flush=True))\n"
-        "result = cfl.solve(problem, 'ilp', threads=1, progress=show)\n"
-        "print(result.stop_reason, psutil.Process().children())"
-    )
     kernel, client = manager.start_new_kernel(kernel_name="python3")
     words = []
 
@@ -85,7 +88,7 @@ def test_ilp_keeps_its_limit_and_hears_an_interrupt_in_a_notebook():
                 kernel.interrupt_kernel()
 
     try:
-        client.execute_interactive(setup, output_hook=watch, timeout=120)
+        client.execute_interactive(NOTEBOOK_CELL, output_hook=watch, timeout=120)
     finally:
         client.stop_channels()
         kernel.shutdown_kernel(now=True)
