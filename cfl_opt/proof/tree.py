@@ -21,23 +21,30 @@ Step = Generator[Fraction, Fraction, Fraction]
 
 
 def proved_bound(problem: Problem, proof: Proof) -> Fraction:
-    """A cost that no cover can beat. The walk keeps its own stack, so any depth will do."""
+    """A cost that no cover can beat."""
+    return subtree_bounds(problem, proof)[0]
+
+
+def subtree_bounds(problem: Problem, proof: Proof) -> list[Fraction]:
+    """What each node's subtree proves. The walk keeps its own stack, so any depth will do."""
     if proof.denominator < 1:
         raise InvalidProof("its denominator is not positive")
     walk, bound = _Walk(problem, proof), None
-    stack = [walk.subtree(problem.lam)]
+    bounds, stack = [Fraction(0)], [(0, walk.subtree(problem.lam))]
     while stack:
+        number, step = stack[-1]
         try:
-            lam = next(stack[-1]) if bound is None else stack[-1].send(bound)
+            lam = next(step) if bound is None else step.send(bound)
         except StopIteration as finished:
             stack.pop()
-            bound = finished.value
+            bound = bounds[number] = finished.value
         else:
-            stack.append(walk.subtree(lam))
+            stack.append((len(bounds), walk.subtree(lam)))
+            bounds.append(Fraction(0))
             bound = None
     if next(walk.nodes, None) is not None:
         raise InvalidProof("nodes are left over after the tree ends")
-    return Fraction(bound or 0)
+    return bounds
 
 
 class _Walk:

@@ -24,6 +24,10 @@ def search(run: Run) -> None:
         tree = Tree(root, pool.map if threads > 1 else map)
         if run.options.prove:
             run.proof = lambda: proof_of(root.folded, root.scale, tree.top, tree.bounder.separator)
-        tree.grow()
+        try:
+            tree.grow()
+        except KeyboardInterrupt:
+            run.is_abandoned = True
+            raise
     run.checkpoint()
     raise Stop("precision")

@@ -11,6 +11,7 @@ from typing import Any
 import joblib
 
 from ..errors import InputError
+from ..kernels import interrupts
 from ..problem import Problem
 from ..rationals import Number, to_fraction, to_integer
 from ..result import Progress, Result
@@ -99,7 +100,8 @@ def _carry_out(search: Callable[[Run], None], run: Run) -> Result:
         run.raise_bound(Fraction(0))
     try:
         if run.problem.corpus.token_count:
-            search(run)
+            with interrupts.guarded():
+                search(run)
     except Stop as stop:
         return run.finish(str(stop))
     except KeyboardInterrupt:

@@ -47,6 +47,7 @@ class Run:
         self.cost: Fraction | None = None
         self.bound: Fraction | None = None
         self.proof: Callable[[], Proof] | None = None  # built only when the run ends
+        self.is_abandoned = False  # tells threads, which Ctrl-C does not reach
         self._spans: Spans | None = None
         self._trace: list[Progress] = []
         self._started = time.perf_counter()
@@ -82,7 +83,7 @@ class Run:
         cost, bound = self.cost, self.bound
         if cost is not None and bound is not None and cost - bound <= self.options.gap * cost:
             raise Stop("gap")
-        if self.seconds_left <= 0:
+        if self.seconds_left <= 0 or self.is_abandoned:
             raise Stop("time_limit")
 
     def finish(self, stop_reason: str) -> Result:
