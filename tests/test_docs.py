@@ -1,0 +1,77 @@
+"""Every example in the manual and in docstrings runs, and every link leads somewhere.
+
+On each page the `python` and `sh` blocks run in order, in one folder that holds `sample.txt`. A
+`bash` block needs the reader's own data, an installation or minutes, so only its options are tried.
+"""
+
+import doctest
+import os
+import pkgutil
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from importlib import import_module
+from importlib.resources import files
+from pathlib import Path
+
+import click
+import pytest
+from matplotlib import pyplot
+
+import cfl_opt
+from cfl_opt.cli.main import main
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def blocks(page):
+    return re.findall(r"^```(\w+)\n(.*?)^```", page.read_text("utf-8"), re.S | re.M)
+
+
+@each_page
+def test_examples_run(page, tmp_path, monkeypatch):
+    shutil.copy(files("cfl_opt") / "data" / "sample.txt", tmp_path)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    namespace = {}
+    for language, code in blocks(page):
+        if language == "python":
+            exec(code, namespace)
+        elif language == "sh":
+            done = subprocess.run(["bash", "-ec", code], capture_output=True, text=True)
+            assert done.returncode == 0, code + done.stderr
+    pyplot.close("all")
+
+
+def test_commands_that_cannot_run_here_exist_and_take_their_options():
+    text = "".join(code for page in PAGES for language, code in blocks(page) if language == "bash")
+    calls = re.findall(r"(?:^|/)cfl-opt (.*)", text.replace("\\\n", ""), re.M)
+    scripts = re.findall(r"-m experiments\.(\w+)", text)
+    assert calls and scripts
+    for name, *arguments in (shlex.split(call, comments=True) for call in calls):
+        command = main.get_command(click.Context(main), name)
+        options = {option for parameter in command.params for option in parameter.opts}
+        assert {word for word in arguments if word.startswith("--")} <= options
+    assert all((ROOT / "experiments" / f"{name}.py").is_file() for name in scripts)
+
+
+@each_page
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]
+
+
+def test_docstring_examples():
+    found = pkgutil.walk_packages(cfl_opt.__path__, "cfl_opt.")
+    names = [module.name for module in found if not module.name.endswith("__main__")]
+    outcomes = [doctest.testmod(import_module(name)) for name in names]
+    assert sum(outcome.attempted for outcome in outcomes) > 10
+    assert not any(outcome.failed for outcome in outcomes)
