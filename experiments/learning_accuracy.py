@@ -1,7 +1,7 @@
 """Test accuracy against the number of features, across λ, with tf-idf and a linear SVM.
 
-Dictionaries see training text only. 5-grams are cut to the size of each. The smallest dictionary
-that stays within a point of all 5-grams is chosen on the validation split, and then tested once.
+Dictionaries see training text only. 5-grams are cut to the size of each. Smaller dictionaries
+are chosen on the validation split, for as long as they stay within a point of all 5-grams there.
 """
 
 import pandas as pd
@@ -35,23 +35,23 @@ def compare(study, split, lams):
     for lam in lams:
         rows += with_cuts("across λ", cfl_features(lam=lam, counts="occurrences"))
         rows += [tested("across λ", cfl_features(lam=lam, counts="pointers", min_uses=1))]
-    if smallest := smallest_within_a_point(study, split, lams):
-        rows += with_cuts("smallest", smallest)
+    for features in shrinking_within_a_point(study, split, lams):
+        rows += with_cuts("shrunk", features)
     table = pd.DataFrame(rows)
     return table.assign(fewer=rows[0]["features"] / table.features)
 
 
-def smallest_within_a_point(study, split, lams):
+def shrinking_within_a_point(study, split, lams):
     """Halve `max_features` for as long as the best λ keeps the validation accuracy."""
     baseline = study.validated(split, ALL_KGRAMS)
-    size, smallest = baseline["features"] // FIRST_RATIO, None
+    size = baseline["features"] // FIRST_RATIO
     while size >= 2:
         settings = [cfl_features(lam=lam, max_features=size) for lam in lams]
         best = max(settings, key=lambda features: study.validated(split, features)["accuracy"])
         if study.validated(split, best)["accuracy"] < baseline["accuracy"] - POINT:
             break
-        size, smallest = size // 2, best
-    return smallest
+        yield best
+        size //= 2
 
 
 @styled
@@ -62,12 +62,8 @@ def draw(table):
         full = rows.accuracy[rows.kind == "all 5-grams"].item()
         ax.axhspan(full - 100 * POINT, full, color="0.9", zorder=0)
         for name, points in rows.groupby("name", sort=False):
-            ax.plot(points.features, points.accuracy, linestyle="none", **look_of(name))
-            across = points[points.role == "across λ"]
-            ax.plot(across.features, across.accuracy, color=look_of(name)["color"], linewidth=1)
-        for row in rows[rows.name == "CFL, pointers"].itertuples():
-            place = {"xytext": (6, -3), "textcoords": "offset points", "fontsize": 8}
-            ax.annotate(f"λ = {row.lam:g}", (row.features, row.accuracy), **place)
+            points = points.sort_values("features")
+            ax.plot(points.features, points.accuracy, linewidth=1, **look_of(name))
         log_scale(ax)
         ax.set(xlabel="features", ylabel="test accuracy (%)")
         ax.set_title(f"{data} (grey: within a point of all 5-grams)")
