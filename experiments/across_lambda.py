@@ -36,7 +36,8 @@ def measure(kind, path, folder):
     def stand_in(low, high):
         """All λ strictly inside a segment have the same optima, so its simplest serves for all."""
         segment = path.segment((low + high) / 2)
-        return low if low == high == segment.high else simplest_between(segment.low, segment.high)
+        ends = segment.low, segment.high
+        return low if low == high and low in ends else simplest_between(*ends)
 
     asked = sorted({stand_in(*stretch) for stretch in stretches})
     cases = [{"problem": path.problem.with_lam(lam)} for lam in asked]
@@ -95,10 +96,13 @@ def draw(paths, table):
             rows[name].to_numpy(float).repeat(2)
             for name in ("least_size", "greatest_size", "lp_size")
         )
-        label = "ILP, all optima" if rows.sizes_proved.all() else "ILP, best found"
+        label = "ILP, least to greatest" if rows.sizes_proved.all() else "ILP, best found"
         shade = (palette.ILP_COLOUR, 0.35)
         sizes.fill_between(lams, least, greatest, fc=shade, ec=palette.ILP_COLOUR, label=label)
-        sizes.plot(lams, lp, color=palette.LP_COLOUR, linewidth=1.2, label="LP, Σ z of one optimum")
+        at_a_point = (rows.lam_low == rows.lam_high).to_numpy().repeat(2)
+        ties = lams[at_a_point][::2], least[at_a_point][::2], greatest[at_a_point][::2]
+        sizes.vlines(*ties, [shade], linewidth=6)  # the band is widest at breakpoints
+        sizes.plot(lams, lp, "--", color=palette.LP_COLOUR, label="LP, Σ z of one optimum")
         sizes.set(xlabel="λ (log scale)", ylabel="strings in the dictionary")
         sizes.set_ylim(0, 1.35 * max(greatest.max(), lp.max()))
         sizes.legend(loc="upper right")

@@ -19,10 +19,10 @@ def main(argv=None):
 
 @common.styled
 def draw(result, lp, proved):
-    figure, axes = common.subplots(size=(10, 9))
+    figure, axes = common.subplots(size=(10, 8))
     axes.remove()
     layout = [["solution", "fractional"], ["prices", "matrix"], ["proof", "proof"]]
-    axes = figure.subplot_mosaic(layout, height_ratios=(2, 2, 4))
+    axes = figure.subplot_mosaic(layout, height_ratios=(2, 2, 3))
     cfl.plots.solution(result, axes["solution"])
     cfl.plots.fractional(lp, axes["fractional"])
     cfl.plots.prices(lp, axes["prices"])

@@ -12,7 +12,7 @@ from ..analysis.path.outcome import curves
 from ..display import captions
 from ..tables import text_table, write_csv
 from . import options
-from .output import describe_problem, live_status, print_json, show
+from .output import deliver, describe_problem, live_status
 from .show import PICTURES, draw_path, require_suffix
 from .source import Source
 
@@ -57,10 +57,7 @@ def command(source: Source, outputs: tuple[Path, ...], as_json: bool, **settings
         for output in outputs:
             _save(path, output)
     finally:  # a full disk must not lose the answer as well
-        if as_json:
-            print_json(path.to_json())
-        else:
-            show(*_report(path))
+        deliver(path.to_json, _report(path), None, as_json)
     if path.stop_reason == "interrupted":
         raise KeyboardInterrupt
 

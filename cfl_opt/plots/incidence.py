@@ -49,7 +49,11 @@ def matrix(subject: Problem | Result, ax: Axes | None = None) -> Axes:
     ax.set_xticks(np.arange(len(columns)) + 0.5, strings, rotation=90, size=8, parse_math=False)
     ax.set_yticks(np.arange(len(cells)) + 0.5, tokens, size=8, parse_math=False)
     note = cut_note(len(columns), Size.of(problem).pointers, "pointers")
-    ax.set(xlabel=f"pointer p, in order of start. {note}", ylabel="token j", title="The matrix X")
+    ax.set(
+        xlabel=f"pointer p, in order of start\n{note}".strip(),
+        ylabel="token j",
+        title="The matrix X",
+    )
     ax.set_ylim(len(cells), 0)
     ax.grid(visible=False)
     key = [Patch(color=BLUE, label="p covers j"), Patch(color=ORANGE, label="and is chosen")]

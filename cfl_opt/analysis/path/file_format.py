@@ -42,7 +42,7 @@ class PathShape(InstanceShape, kw_only=True):
     ids: list[Name]
     labels: list[Name]
     stop_reason: str
-    seconds: float
+    seconds: Annotated[float, msgspec.Meta(ge=0, lt=1e12)]
     lp: CurveShape | None
 
 
