@@ -33,9 +33,10 @@ class Root:
     def gap(self) -> float:
         return self.incumbent.cost - self.bound.value / self.scale
 
-    def work_until_idle(self) -> None:
+    def work_until_idle(self, or_gap: float = 0) -> None:
+        """`or_gap` is a gap to stop at, in typical prices of a token."""
         idle = 0
-        while idle < IDLE_STAGES:
+        while idle < IDLE_STAGES and self.gap > or_gap * self.relaxation.setting.typical_price:
             gap = self.gap
             self.work_one_stage()
             negligible = max(NEGLIGIBLE_OF_GAP * gap, NEGLIGIBLE_OF_COST * self.incumbent.cost)

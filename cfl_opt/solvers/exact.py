@@ -8,6 +8,7 @@ from .run import Run, Stop
 from .tree import Tree
 
 MAX_POINTERS = 2_500_000  # with more, no search ends, and a node takes tens of megabytes
+WIDE_GAP = 100  # tokens' prices: a gap that wide shrinks faster by `anytime` than by branching
 POINTERS_PER_THREAD = 2_000  # with fewer, threads only wait for the interpreter
 
 
@@ -19,6 +20,7 @@ def search(run: Run) -> None:
         raise Stop("size")
     root.work_one_stage()
     root.work_one_stage()
+    root.work_until_idle(or_gap=WIDE_GAP)
     threads = min(run.options.threads, 1 + pointers // POINTERS_PER_THREAD)
     with ThreadPoolExecutor(threads) as pool:
         tree = Tree(root, pool.map if threads > 1 else map)
