@@ -41,8 +41,8 @@ def solve_lp(report: Report, program: Program, seconds: float) -> None:
     with own_threads(), warnings.catch_warnings(action="ignore"):
         lp.solve(solver=cp.HIGHS, highs_options=options)
     if lp.status == cp.OPTIMAL:
-        by_place = np.zeros((program.tokens, program.length.max()))
-        by_place[program.start, program.length - 1] = w.value
+        by_place = np.zeros((program.tokens, program.longest))
+        np.add.at(by_place, (program.start, program.length - 1), w.value)
         report(Proposal(by_place, unit * cover.dual_value))
     elif lp.status != cp.USER_LIMIT:
         raise RuntimeError(f"HiGHS ended with the status {lp.status}")

@@ -79,6 +79,7 @@ class Program:
     """Pointer p covers `length[p]` tokens from `start[p]`, and is an occurrence of `string[p]`."""
 
     tokens: int
+    longest: int
     start: Ints
     length: Ints
     string: Ints
@@ -95,7 +96,8 @@ class Program:
             numbering = strings + level.string, pointers + level.example
             parts.append((level.start, length, *numbering, *level.costs(problem, convert)))
             strings, pointers = strings + len(level.example), pointers + len(level.start)
-        return cls(problem.corpus.token_count, *map(np.concatenate, zip(*parts, strict=True)))
+        columns = map(np.concatenate, zip(*parts, strict=True))
+        return cls(problem.corpus.token_count, problem.longest, *columns)
 
     @property
     def X(self) -> csr_array[np.float64]:

@@ -2,7 +2,7 @@
 
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -14,6 +14,7 @@ from ..kernels import compile_clock
 from ..problem import Problem
 from ..rationals import to_integer
 from ..solvers.registry import to_seconds
+from .capping import capped
 from .duality import price_bound
 from .fractional import TOLERANCE, Relaxation
 from .lp import Proposal, solve_lp
@@ -24,7 +25,7 @@ __all__ = ["Relaxation", "relax"]
 
 BRIEF_ENTRIES = 16_000  # HiGHS takes about a second
 SLOW_ENTRIES = 600_000  # HiGHS may take minutes
-PATIENCE = 4  # seconds, before the price iteration starts beside HiGHS
+MARGINS = (0.01, 0.1)  # of the mean price
 SCORING_SECONDS_PER_POINTER = 1e-6
 
 
@@ -33,8 +34,9 @@ def relax(
 ) -> Relaxation:
     """Solve min d·w + c·z subject to Xw ≥ 1, w_p ≤ z_s and 0 ≤ w, z ≤ 1, with CVXPY and HiGHS.
 
-    At the time limit, after Ctrl-C, or where the LP is too large for HiGHS, `status` is `feasible`
-    and the result is the interval that the price iteration reached, on `threads` threads.
+    Unless the LP is small, the price iteration goes first, on `threads` threads, and shows which
+    pointers HiGHS can do without. At the time limit, after Ctrl-C, or where the LP is too large for
+    HiGHS, `status` is `feasible` and the result is the interval that the iteration reached.
 
     >>> from cfl_opt import Corpus
     >>> relax(Problem(Corpus.from_texts(["manamana"], unit="char"), k=8)).objective
@@ -89,31 +91,48 @@ class _Attempt:
             self.iterate()
             return "size"
 
-        is_brief, is_slow = self.size.entries <= BRIEF_ENTRIES, self.size.entries > SLOW_ENTRIES
-        program, answers = Program.of(self.problem), list[Proposal]()
+        is_brief = self.size.entries <= BRIEF_ENTRIES
+        if not is_brief:
+            is_slow = self.size.entries > SLOW_ENTRIES
+            self.iterate(sparing=0 if is_slow else self.left / 2)
+            if not self.left or (is_slow and self.best.status == "optimal"):
+                return "time_limit"
+        whole = Program.of(self.problem)
+        for program in [whole] if is_brief else self.widening(whole):
+            reason = self.solve(program, in_process=is_brief)
+            if reason != "precision" or self.best.status == "optimal":
+                break
+        if is_brief and reason != "precision":
+            self.iterate()
+        return reason
+
+    def widening(self, whole: Program) -> Iterator[Program]:
+        """HiGHS is several times faster where prices may not rise far above the iteration's."""
+        for margin in MARGINS:
+            yield capped(whole, self.best.prices + margin * self.best.prices.mean())
+        yield whole
+
+    def solve(self, program: Program, in_process: bool) -> str:
+        """Take HiGHS's answer. Returns the stop reason, should the interval still be open."""
+        answers = list[Proposal]()
         with Child(
-            solve_lp, program, self.left, receive=answers.append, in_process=is_brief
+            solve_lp, program, self.left, receive=answers.append, in_process=in_process
         ) as highs:
-            highs.wait(0 if is_slow else min(self.left / 2, PATIENCE))
-            if not answers:
-                self.iterate(lambda: highs.wait(0) and bool(answers))
-            if not (is_slow and self.best.status == "optimal"):
-                highs.wait(self.left)
+            highs.wait(self.left)
         if answers:
             self.take(answers[0])
             return "precision"
         if highs.failure is not None:
-            warnings.warn(f"the LP solver failed ({highs.failure})", stacklevel=3)
+            warnings.warn(f"the LP solver failed ({highs.failure})", stacklevel=4)
             return "solver_failed"
         return "time_limit"
 
-    def iterate(self, is_answered: Callable[[], bool] = lambda: False) -> None:
+    def iterate(self, sparing: float = 0) -> None:
+        """Until it gains no more, or only `sparing` seconds are left."""
         from .iterated import iterate_lp
 
         if self.left:
-            iterate_lp(
-                self.take, self.problem, self.threads, lambda: not self.left or is_answered()
-            )
+            iterate_lp(self.take, self.problem, self.threads, lambda: self.left <= sparing)
 
     def take(self, proposal: Proposal) -> None:
         """Keep whichever end of the interval it improves. On a tie, the later one is HiGHS's."""

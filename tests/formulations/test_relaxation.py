@@ -9,8 +9,9 @@ from scipy.optimize import linprog
 
 import cfl_opt as cfl
 from cfl_opt.formulations import program, relaxation
+from cfl_opt.formulations.capping import capped
 from cfl_opt.formulations.duality import price_bound
-from cfl_opt.formulations.lp import Proposal
+from cfl_opt.formulations.lp import Proposal, solve_lp
 from cfl_opt.formulations.repair import fractional_cover
 
 GAPPED = "aaaaaabbbabaaaab"  # at k = 5 and λ = 1, the LP is a whole unit below the ILP
@@ -146,11 +147,28 @@ def test_a_failing_solver_says_so(monkeypatch):
     assert lp.objective == pytest.approx(13, rel=0.01)
 
 
-def test_a_child_process_gives_the_same_solution(monkeypatch):
-    here = cfl.relax(char_problem(GAPPED, k=5))
+@pytest.mark.parametrize("margins", [relaxation.MARGINS, (-0.5,)], ids=["enough", "too low"])
+def test_a_larger_lp_is_capped_and_widened_to_the_same_optimum(monkeypatch, margins):
     monkeypatch.setattr(relaxation, "BRIEF_ENTRIES", 0)
-    apart = cfl.relax(char_problem(GAPPED, k=5))
-    assert (apart.objective, apart.strings) == (here.objective, here.strings)
+    monkeypatch.setattr(relaxation, "MARGINS", margins)
+    problem = char_problem(GAPPED, k=5, lam=0.3)
+    lp = cfl.relax(problem, threads=1)
+    assert lp.status == "optimal"
+    assert lp.objective == pytest.approx(lp_by_scipy(problem), rel=1e-11)
+
+
+@pytest.mark.parametrize("costs", COST_MODELS)
+def test_a_ceiling_over_optimal_prices_keeps_the_optimum_with_fewer_pointers(costs):
+    kept = pointers = 0
+    for seed in range(5):
+        problem, answers = random_problem(seed, costs, tokens=30), []
+        whole, value = program.Program.of(problem), lp_by_scipy(problem)
+        smaller = capped(whole, cfl.relax(problem).prices + 0.01)
+        solve_lp(answers.append, smaller, 60)
+        assert fractional_cover(problem, answers[0].w)[0] == pytest.approx(value)
+        assert float(plain_bound(problem, answers[0].prices)) == pytest.approx(value)
+        kept, pointers = kept + len(smaller.d) - whole.tokens, pointers + len(whole.d)
+    assert kept < 0.9 * pointers
 
 
 def test_reference_values(shared):
