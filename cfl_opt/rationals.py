@@ -39,6 +39,12 @@ def to_fraction(value: object, name: str) -> Fraction:
     return number
 
 
+def to_share(text: str, name: str) -> Fraction:
+    """`1%` and `0.01` alike."""
+    number = to_fraction(text.strip().removesuffix("%"), name)
+    return number / 100 if text.strip().endswith("%") else number
+
+
 def to_integer(value: object, name: str, least: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise InputError(f"{name} must be a whole number of at least {least}, not {value!r:.60}")

@@ -18,7 +18,7 @@ from .tokenizer import String, Token
 if TYPE_CHECKING:
     from rich.table import Table
 
-_BARE_TOKEN = regex.compile(r'[^\s"]+')
+_BARE_TOKEN = regex.compile(r'(?![|~]$)[^\s"]+')  # alone, | and ~ stand between pointers
 _FORMULA = regex.compile(r"\s*[=+\-@＝＋－＠]|'")
 
 

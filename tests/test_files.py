@@ -25,3 +25,11 @@ def test_an_unwritable_path_is_known_beforehand(tmp_path, name):
     (tmp_path / "file").touch()
     with pytest.raises(InputError, match="cannot write"):
         require_writable(tmp_path / name)
+
+
+def test_a_private_file_stays_private(tmp_path):
+    path = tmp_path / "result.json"
+    path.touch(mode=0o600)
+    with replacing(path) as scratch:
+        scratch.write_text("new")
+    assert path.stat().st_mode & 0o777 == 0o600

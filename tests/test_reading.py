@@ -8,7 +8,7 @@ import unicodedata
 import pytest
 
 import cfl_opt as cfl
-from cfl_opt.reading import finding
+from cfl_opt import files
 
 DOCUMENTS = (("the", "café", "is", "open"), ("it", "is", "shut"))
 LINES = "The café is open\nit is shut\n"
@@ -25,8 +25,8 @@ def read(tmp_path):
     return read
 
 
-def fill(folder, files):
-    for name, content in files.items():
+def fill(folder, contents):
+    for name, content in contents.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
 
@@ -119,7 +119,7 @@ def test_messages_name_the_cause(read, name, content, cause):
 def test_limits(read, monkeypatch):
     with pytest.raises(cfl.InputError, match="nested too deeply"):
         read("a.json", "[" * 200_000)
-    monkeypatch.setattr(finding, "MAX_BYTES", 1000)
+    monkeypatch.setattr(files, "MAX_BYTES", 1000)
     with pytest.raises(cfl.InputError, match="past the limit"):
         read("a.txt.gz", gzip.compress(b"a" * 1001))
 
@@ -183,3 +183,7 @@ def test_missing_input(tmp_path):
         cfl.read_corpus(tmp_path / "gone.txt")
     with pytest.raises(cfl.InputError, match="no text file"):
         cfl.read_corpus(tmp_path)
+
+
+def test_a_label_is_one_class_however_its_accent_is_spelt(read):
+    assert read("a.csv", "label,text\ncaf\u00e9,a\ncafe\u0301,b\n").labels == ("caf\u00e9",) * 2

@@ -1,10 +1,10 @@
 """`cfl-opt check`."""
 
 import sys
-from pathlib import Path
 
 import click
 
+from ..errors import InputError
 from ..formats.instance import StatementShape
 from ..formats.json_files import read_format, read_json
 from ..proof.check import check
@@ -16,15 +16,17 @@ from .source import Source
 
 
 @click.command("check")
-@click.argument("file", type=click.Path(path_type=Path))
+@click.argument("file")
 @input_options
 @click.option("--require-proof", is_flag=True, help="Refuse a bound that is only asserted.")
 @json_option
-def command(file: Path, source: Source, require_proof: bool, as_json: bool) -> None:
+def command(file: str, source: Source, require_proof: bool, as_json: bool) -> None:
     """Verify the result in FILE, with no solver; with INPUT, also that it encodes that corpus.
 
     INPUT is tokenised as FILE says. The exit status is 1 if any claim is false.
     """
+    if file == "-" and "-" in source.inputs:
+        raise InputError("standard input can hold the result or the text, but not both")
     value, given = read_json(file), None
     if source.given:
         stated = read_format(value, "result", StatementShape).tokenizer

@@ -28,7 +28,7 @@ from .output import live_status, print_json, show
 @click.option("--tries", type=int, default=300, show_default=True, help="Texts to try.")
 @click.option("--max-tokens", type=int, default=40, show_default=True, help="The longest text.")
 @click.option("--seed", type=int, default=0, help="The same seed gives the same texts.")
-@click.option("-o", "--output", type=options.OUTPUT_PATH, help="Save the instance as JSON.")
+@options.json_output_option("instance")
 @options.json_option
 def command(
     program: str | None, method: str | None, output: Path | None, as_json: bool, **search: Any

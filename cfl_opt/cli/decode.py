@@ -2,22 +2,24 @@
 
 import json
 import sys
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
 from ..corpus import Corpus
-from ..files import replacing, require_apart, require_writable
+from ..files import content_suffix, replacing, require_apart, require_writable
 from ..formats.json_files import header
 from ..result import Result
-from ..tables import printable
+from ..tables import printable, show_string
+from ..tokenizer import Token
 from . import options
 from .output import note, print_json
 
 
 @click.command("decode")
-@click.argument("file", type=click.Path(path_type=Path, readable=False))
+@click.argument("file")
 @click.option(
     "-o",
     "--output",
@@ -25,7 +27,7 @@ from .output import note, print_json
     help="Write the text here; to FILE.jsonl, with each document's id and label.",
 )
 @options.json_option
-def command(file: Path, output: Path | None, as_json: bool) -> None:
+def command(file: str, output: Path | None, as_json: bool) -> None:
     """Rebuild the documents from a result file's dictionary and pointers.
 
     One document of characters or bytes comes back exactly. Otherwise each is a line, with words
@@ -35,7 +37,7 @@ def command(file: Path, output: Path | None, as_json: bool) -> None:
     if output is not None:
         require_apart(output, [file])
         require_writable(output)
-        is_json_lines = output.suffix.lower() == ".jsonl"
+        is_json_lines = content_suffix(output) == ".jsonl"
         with replacing(output) as scratch:
             scratch.write_bytes(_json_lines(corpus) if is_json_lines else _plain(corpus))
     if as_json:
@@ -48,13 +50,21 @@ def command(file: Path, output: Path | None, as_json: bool) -> None:
 
 
 def _plain(corpus: Corpus) -> bytes:
-    joined = map(corpus.tokenizer.join, corpus.documents)
+    joined: Iterable[str | bytes] = map(corpus.tokenizer.join, corpus.documents)
+    if corpus.unit == "token" and not _spaces_tell_apart(corpus.vocabulary):
+        note("Note: some tokens are quoted to keep them apart; for a program, use -o FILE.jsonl")
+        joined = (show_string(document, "token") for document in corpus.documents)
     texts = [t if isinstance(t, bytes) else t.encode(errors="surrogatepass") for t in joined]
     if len(texts) == 1 and corpus.unit in ("char", "byte"):
         return texts[0]
     if any(b"\n" in text for text in texts):
         note("Note: these documents hold line breaks; to keep them apart, use -o FILE.jsonl")
     return b"".join(text + b"\n" for text in texts)
+
+
+def _spaces_tell_apart(vocabulary: Sequence[Token]) -> bool:
+    spelt = set(map(str, vocabulary))
+    return len(spelt) == len(vocabulary) and all(text.split() == [text] for text in spelt)
 
 
 def _json_lines(corpus: Corpus) -> bytes:

@@ -5,10 +5,9 @@ from pathlib import Path
 
 import click
 
-from ..formats.json_files import header
 from ..formulations.export import export
 from . import options
-from .output import note, print_json
+from .output import report_written
 from .source import Source
 
 
@@ -22,8 +21,4 @@ from .source import Source
 def command(source: Source, lam: Fraction | None, output: Path, as_json: bool) -> None:
     """Write the textbook ILP (.lp or .mps) with a legend, or the instance (.json)."""
     source.prepare_output(output)
-    written = [str(path) for path in export(source.problem(lam), output)]
-    if as_json:
-        print_json(header("export") | {"files": written})
-    else:
-        note(f"Wrote {' and '.join(written)}")
+    report_written(export(source.problem(lam), output), as_json)

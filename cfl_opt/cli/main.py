@@ -44,6 +44,11 @@ class LazyGroup(click.Group):
         with formatter.section("Commands"):
             formatter.write_dl(list(COMMANDS.items()))
 
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")  # not every console has a λ
+        return super().main(*args, **kwargs)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             with warnings.catch_warnings():
@@ -52,6 +57,10 @@ class LazyGroup(click.Group):
         except click.UsageError as error:
             _fail(error.format_message(), BAD_INPUT)
         except InputError as error:
+            _fail(str(error), BAD_INPUT)
+        except BrokenPipeError:
+            raise  # click ends quietly, as `| head` expects
+        except OSError as error:  # such as a full disk under standard output
             _fail(str(error), BAD_INPUT)
         except MemoryError:
             _fail("out of memory: use less input or a lower k", BAD_INPUT)
@@ -69,8 +78,6 @@ def main() -> None:
     Try:  cfl-opt solve --text manamana --unit char -k 8
           cfl-opt sweep --sample --out out/
     """
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # not every console has a λ
 
 
 def _say(message: str) -> None:

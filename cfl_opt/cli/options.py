@@ -2,18 +2,23 @@
 
 import functools
 from collections.abc import Callable
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
 import click
 
 from ..costs import MODELS
-from ..rationals import to_fraction, to_fractions
+from ..errors import InputError
+from ..files import at_home, content_suffix
+from ..rationals import to_fraction, to_fractions, to_share
 from ..solvers.methods import METHODS
 from .source import Source
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
+
+_OTHER_KINDS = (".png", ".svg", ".pdf", ".html", ".csv", ".tsv", ".lp", ".mps")
 
 
 def _stacked(*decorators: Decorator) -> Decorator:
@@ -75,9 +80,10 @@ def lams_option(default: str | None) -> Decorator:
         "--lam",
         "lams",
         metavar="LIST",
-        default=default,
+        multiple=True,
+        default=() if default is None else (default,),
         show_default=True,
-        callback=lambda _, __, value: None if value is None else to_fractions(value, "λ"),
+        callback=lambda _, __, lists: to_fractions(", ".join(lists), "λ") if lists else None,
         help="Values and ranges of λ: 1/4,1,4 or 0:2:0.5 (a step) or lin:0:2:5 or log:0.1:10:9.",
     )
 
@@ -113,10 +119,23 @@ threads_option = click.option(
     help="For each solve.  [default: every core]",
 )
 
+
+def to_gap(text: str) -> Fraction:
+    if (gap := to_share(text, "--gap")) > 1:
+        raise InputError(f"--gap is a share of the cost, such as 5% or 0.05, not {text}")
+    return gap
+
+
 # → limits: dict[str, Any], for solve(problem, **limits)
 solver_options = _stacked(
     time_limit_option,
-    click.option("--gap", metavar="NUMBER", default="0", help="Stop at this gap: 0.01 is 1%."),
+    click.option(
+        "--gap",
+        metavar="SHARE",
+        default="0",
+        callback=lambda _, __, value: to_gap(value),
+        help="Stop at this gap: 1% or 0.01.",
+    ),
     click.option("--seed", type=int, default=0, help="The same seed gives the same dictionary."),
     threads_option,
     _bundled("limits", dict, "time_limit", "gap", "seed", "threads"),
@@ -131,4 +150,29 @@ parallel_options = _stacked(
 # → as_json: bool
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value only.")
 
-OUTPUT_PATH = click.Path(path_type=Path, readable=False)
+
+class OutputPath(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Path:
+        if value == "-":
+            raise InputError("an output must be a file, not -: to print JSON, use --json")
+        return at_home(value)
+
+
+OUTPUT_PATH = OutputPath()
+
+
+def json_output_option(what: str) -> Decorator:
+    """→ output: Path | None"""
+
+    def require_json(path: Path | None) -> Path | None:
+        if path and content_suffix(path) in _OTHER_KINDS:
+            raise InputError(f"cannot write {path}: the {what} is saved as JSON, so use FILE.json")
+        return path
+
+    return click.option(
+        "-o",
+        "--output",
+        type=OUTPUT_PATH,
+        callback=lambda _, __, path: require_json(path),
+        help=f"Save the {what}, as JSON.",
+    )

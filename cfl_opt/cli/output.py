@@ -9,10 +9,10 @@ import click
 from rich import progress
 from rich.console import Console, RenderableType
 
-from ..formats.json_files import write_json
+from ..formats.json_files import header, write_json
 from ..problem import Problem
 from ..result import Progress
-from ..tables import show_number, show_percent
+from ..tables import printable, show_number, show_percent
 
 
 def console(stderr: bool = False) -> Console:
@@ -29,7 +29,7 @@ def show(*parts: RenderableType) -> None:
 
 
 def note(message: str) -> None:
-    console(stderr=True).print(message, soft_wrap=True)
+    console(stderr=True).print(printable(message), soft_wrap=True)
 
 
 def print_json(value: object) -> None:
@@ -52,6 +52,14 @@ def deliver(
             print_json(value)
         else:
             show(*report)
+
+
+def report_written(paths: Iterable[Path], as_json: bool) -> None:
+    names = [str(path) for path in paths]
+    if as_json:
+        print_json(header("export") | {"files": names})
+    else:
+        note(f"Wrote {' and '.join(names)}")
 
 
 @contextmanager

@@ -22,7 +22,7 @@ SHOWN_PRICES = 40
 @options.lam_option
 @options.time_limit_option
 @options.threads_option
-@click.option("-o", "--output", type=options.OUTPUT_PATH, help="Save the solution, as JSON.")
+@options.json_output_option("solution")
 @options.json_option
 def command(
     source: Source,

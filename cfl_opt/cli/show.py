@@ -18,7 +18,7 @@ from ..formats.result import result_from_json
 from ..rationals import to_fraction
 from ..result import Result
 from . import options
-from .output import note
+from .output import report_written
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -41,7 +41,10 @@ PAGE_POINTERS, PAGE_STRINGS = 20_000, 5_000
 )
 @click.option("--lam", metavar="NUMBER", help="Draw a saved path's solution at this λ.")
 @click.option("--max-lines", type=click.IntRange(1, 200), default=12, help="Of text in a picture.")
-def command(file: str, output: Path, picture: str | None, lam: str | None, max_lines: int) -> None:
+@options.json_option
+def command(
+    file: str, output: Path, picture: str | None, lam: str | None, max_lines: int, as_json: bool
+) -> None:
     """Draw FILE, a result saved by `solve -o` or a path saved by `path -o`."""
     require_suffix(output, (*PICTURES, ".html"))
     require_apart(output, [file])
@@ -54,7 +57,7 @@ def command(file: str, output: Path, picture: str | None, lam: str | None, max_l
         raise InputError("--lam picks a solution from a saved path, and this file is not one")
     else:
         _draw_result(result_from_json(saved), picture, output, max_lines)
-    note(f"Wrote {click.format_filename(output)}")
+    report_written([output], as_json)
 
 
 def require_suffix(output: Path, suffixes: Sequence[str]) -> None:

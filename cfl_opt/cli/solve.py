@@ -25,7 +25,7 @@ COMMON_STRINGS = 10
 @options.method_option()
 @options.solver_options
 @click.option("--prove", is_flag=True, help="Keep the whole branching tree, for `cfl-opt check`.")
-@click.option("-o", "--output", type=options.OUTPUT_PATH, help="Save the result, as JSON.")
+@options.json_output_option("result")
 @options.json_option
 def command(
     source: Source,

@@ -60,9 +60,7 @@ class Source:
         unit = self.unit or ("word" if default.unit == "token" else default.unit)
         lowercase = default.lowercase and not self.keep_case
         if self.texts:
-            ids = ["text"] if len(self.texts) == 1 else None
-            texts = map(os.fsencode, self.texts) if unit == "byte" else self.texts
-            corpus, stated = Corpus.from_texts(texts, unit, lowercase=lowercase, ids=ids), None
+            corpus, stated = self._typed(unit, lowercase), None
         else:
             from ..reading import Layout, read_input
 
@@ -73,7 +71,20 @@ class Source:
             )
         if self.unit not in (None, corpus.unit):
             warnings.warn("--unit has no effect: the input is already tokenised", stacklevel=1)
+        if self.keep_case and stated is not None and corpus.tokenizer == Tokenizer("word"):
+            warnings.warn("--keep-case has no effect: the input is already tokenised", stacklevel=1)
         if not corpus.token_count:
             hint = " (for punctuation, use --unit char)" if corpus.unit == "word" else ""
             raise InputError(f"the input is empty: it has no {corpus.unit}s{hint}")
         return corpus, stated
+
+    def _typed(self, unit: str, lowercase: bool) -> Corpus:
+        if self.column or self.label_column:
+            raise InputError("--text has no columns: give a CSV, TSV or JSON Lines file")
+        texts: list[str | bytes] = [os.fsencode(t) if unit == "byte" else t for t in self.texts]
+        if self.lines:
+            from ..reading.records import split_lines
+
+            texts = [line for text in texts for line in split_lines(text, unit)]
+        ids = ["text"] if len(texts) == 1 else None
+        return Corpus.from_texts(texts, unit, lowercase=lowercase, ids=ids)

@@ -15,7 +15,7 @@ from ..analysis.suite import run_suite
 from ..analysis.validate import judge, judge_solver, solve_reference
 from ..batch import Row
 from ..errors import InputError
-from ..rationals import to_fraction
+from ..rationals import to_share
 from ..result import Result
 from ..tables import show_percent
 from . import options
@@ -23,11 +23,6 @@ from .judging import contender_options, describe
 from .output import describe_progress, live_status, note, print_json, show
 from .source import Source
 from .suite_rows import named_problems, show_suite
-
-
-def _to_share(text: str) -> Fraction:
-    number = to_fraction(text.strip().removesuffix("%"), "--max-excess")
-    return number / 100 if text.strip().endswith("%") else number
 
 
 @click.command("validate")
@@ -40,7 +35,7 @@ def _to_share(text: str) -> Fraction:
 @click.option(
     "--max-excess",
     metavar="SHARE",
-    callback=lambda _, __, value: None if value is None else _to_share(value),
+    callback=lambda _, __, value: None if value is None else to_share(value, "--max-excess"),
     help="Exit with 1 unless the excess is certain to be at most this: 1% or 0.01.",
 )
 @options.solver_options
@@ -68,6 +63,8 @@ def command(
     """
     if sum(given is not None for given in (solution, program, method)) != 1:
         raise InputError("give one of: --solution FILE, --command CMD or --method NAME")
+    if solution == "-" and "-" in source.inputs:
+        raise InputError("standard input can hold the text or the solution, but not both")
     if suite:
         if solution is not None:
             raise InputError("a suite needs a solver: give --command CMD or --method NAME")

@@ -6,13 +6,12 @@ checks the shape.
 
 import json
 from os import PathLike
-from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import msgspec
 
 from ..errors import InputError
-from ..files import replacing
+from ..files import file_name, read_bytes, replacing
 
 Shape = TypeVar("Shape")
 # No exponents: "1e999999999" would take minutes to expand.
@@ -29,10 +28,7 @@ def parse_json(content: str | bytes, source: object) -> Any:
 
 
 def read_json(path: str | PathLike[str]) -> Any:
-    try:
-        return parse_json(Path(path).read_bytes(), path)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    return parse_json(read_bytes(path), file_name(path))
 
 
 def write_json(path: str | PathLike[str], value: object) -> None:
@@ -50,7 +46,9 @@ def read_format(value: object, kind: str, shape: type[Shape]) -> Shape:
     expected = header(kind)
     if not isinstance(value, dict) or value.get("format") != expected["format"]:
         what = f"{'an' if kind[0] in 'aeiou' else 'a'} {kind} file"
-        raise InputError(f'this is not {what}: its "format" must be "{expected["format"]}"')
+        stated = value.get("format") if isinstance(value, dict) else None
+        instead = f", not {stated!r:.60}" if isinstance(stated, str) else ""
+        raise InputError(f"this is not {what}: its format must be {expected['format']!r}{instead}")
     version = value.get("version")
     if type(version) is not int or version != expected["version"]:
         raise InputError(f"this release reads version 1 of {kind} files, not {version!r:.20}")

@@ -1,29 +1,17 @@
 """Which files the given paths stand for, and their bytes."""
 
-import bz2
-import gzip
-import io
-import lzma
 import mimetypes
+import os
 import re
-import sys
 import warnings
-import zlib
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..errors import InputError
+from ..files import at_home, content_suffix, file_name, read_bytes
 
-MAX_BYTES = 2**30
-
-_UNPACKERS: dict[bytes, Callable[[Any], Any]] = {
-    rb"\x1f\x8b\x08": gzip.open,
-    rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.open,
-    rb"\xfd7zXZ\x00": lzma.open,
-}
-_PACKED_SUFFIX = re.compile(r"\.(gz|bz2|xz)$")
 _STRAY_NAME = re.compile(r"\..*|~\$.*|.*~|__MACOSX|__pycache__|thumbs\.db|desktop\.ini", re.I)
 _BINARY_TYPE = re.compile(r"image/|audio/|video/|font/|application/(pdf|msword|vnd|octet)")
 _BINARY_SUFFIX = re.compile(r"\.(zip|tar|tgz|7z|rar|zst|xlsx|docx|pptx|od[st]|parquet|np[yz]|pkl)")
@@ -35,11 +23,11 @@ class File(NamedTuple):
     label: str | None = None
 
     def __str__(self) -> str:
-        return "standard input" if self.path == "-" else self.path
+        return file_name(self.path)
 
     @property
     def suffix(self) -> str:
-        return Path(_PACKED_SUFFIX.sub("", self.path.lower())).suffix
+        return content_suffix(self.path)
 
     @property
     def is_binary(self) -> bool:
@@ -47,28 +35,17 @@ class File(NamedTuple):
         return bool(_BINARY_TYPE.match(kind) or _BINARY_SUFFIX.fullmatch(self.suffix))
 
     def read(self) -> bytes:
-        try:
-            if self.path == "-":
-                content = sys.stdin.buffer.read(MAX_BYTES + 1)
-            else:
-                with Path(self.path).expanduser().open("rb") as stream:
-                    content = stream.read(MAX_BYTES + 1)
-            for signature, unpack in _UNPACKERS.items():
-                if re.match(signature, content):
-                    content = unpack(io.BytesIO(content)).read(MAX_BYTES + 1)
-        except (OSError, EOFError, ValueError, lzma.LZMAError, zlib.error) as error:
-            cause = getattr(error, "strerror", None) or error
-            raise InputError(f"cannot read {self}: {cause}") from None
-        if len(content) > MAX_BYTES:
-            raise InputError(f"{self} is past the limit of {MAX_BYTES:,} bytes a file")
-        return content
+        return read_bytes(self.path)
 
 
 def find_files(paths: Sequence[str]) -> list[File]:
     names = Counter(Path(path).name for path in paths)
     files: list[File] = []
     for path in paths:
-        if path not in ("-", "") and (folder := Path(path).expanduser()).is_dir():
+        if not path:
+            raise InputError("the name of an input is empty")
+        # `Path.is_dir` would raise for a name that is too long.
+        if path != "-" and os.path.isdir(folder := at_home(path)):  # noqa: PTH112
             files += _text_files(folder, name_folder=len(paths) > 1)
         else:
             files.append(File(path, Path(path).name if names[Path(path).name] == 1 else path))

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -16,8 +17,7 @@ from .spreadsheets import column_key, table_rows
 BOM = "\ufeff"
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
-# A pipe has no suffix, so there our own kinds of JSON are known by how they begin.
-_OUR_JSON = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"([^\n]*")?(text|tokens|format|documents)"\s*:')
+_JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"')
 _VALUE_START = re.compile(rf"[^\s{BOM}]")
 
 
@@ -39,7 +39,7 @@ def read_records(file: File, unit: str, layout: Layout) -> Iterator[Record]:
     content = file.read()
     if file.is_binary and unit != "byte":
         raise InputError(f"{file} is not a text file: unpack it, or save it as text or CSV")
-    if file.suffix in _JSON_SUFFIXES or (not file.suffix and _OUR_JSON.match(content)):
+    if file.suffix in _JSON_SUFFIXES or (not file.suffix and _is_our_json(content, layout)):
         return _json_records(file, _decode(file, content, unit, layout), layout)
     if file.suffix in _TABLE_SUFFIXES or layout.column is not None:
         text = _decode(file, content, unit, layout).removeprefix(BOM)
@@ -50,7 +50,15 @@ def read_records(file: File, unit: str, layout: Layout) -> Iterator[Record]:
     whole = content if unit == "byte" else _decode(file, content, unit, layout)
     if not layout.lines:
         return iter([Record(str(file), whole, file.name, file.label)])
-    return (Record(str(file), line, None, file.label) for line in _lines(whole, unit))
+    return (Record(str(file), line, None, file.label) for line in split_lines(whole, unit))
+
+
+def _is_our_json(content: bytes, layout: Layout) -> bool:
+    """A pipe has no suffix, so there JSON is known by how it begins and by a field that we read."""
+    if not _JSON_START.match(content):
+        return False
+    field = rb'"(text|tokens|documents)"\s*:|"format"\s*:\s*"cfl-opt'
+    return layout.column is not None or bool(re.search(field, content, re.IGNORECASE))
 
 
 def _decode(file: File, content: bytes, unit: str, layout: Layout) -> str:
@@ -67,7 +75,7 @@ def _decode(file: File, content: bytes, unit: str, layout: Layout) -> str:
     return text
 
 
-def _lines(whole: str | bytes, unit: str) -> list[str] | list[bytes]:
+def split_lines(whole: str | bytes, unit: str) -> list[str] | list[bytes]:
     if isinstance(whole, bytes):
         return whole.splitlines()
     lines = re.split(r"\r\n|\r|\n", whole)
@@ -127,6 +135,8 @@ def _record(file: File, line: int, named: Mapping[str, Any], layout: Layout) -> 
         label = required(layout.label_column, "--label-column")
     if not (isinstance(label, Name) and isinstance(fields.get("id"), Name)):
         raise InputError(f"{where}: an id or a label must be text or a number")
+    if isinstance(label, str):  # two spellings of one accent must not make two classes
+        label = unicodedata.normalize("NFC", label)
     return Record(where, content, _name(fields.get("id")), _name(label, file.label))
 
 

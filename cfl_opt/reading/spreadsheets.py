@@ -9,7 +9,8 @@ from contextlib import suppress
 from itertools import islice
 
 from ..errors import InputError
-from .finding import MAX_BYTES, File
+from ..files import MAX_BYTES
+from .finding import File
 
 SEPARATORS = ",;\t|"
 MAX_TITLE_ROWS = 10

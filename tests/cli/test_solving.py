@@ -7,27 +7,15 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
+from cli.running import MANAMANA, as_json, run
 
 import cfl_opt as cfl
-from cfl_opt.cli.main import COMMANDS, main
-
-MANAMANA = ("--text", "manamana", "--unit", "char", "-k", "8")
+from cfl_opt.cli.main import COMMANDS
 
 
 @pytest.fixture(autouse=True)
 def scratch(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-
-
-def run(*arguments, status=0, **options):
-    outcome = CliRunner().invoke(main, arguments, catch_exceptions=False, **options)
-    assert outcome.exit_code == status, outcome.output
-    return outcome
-
-
-def as_json(*arguments, **options):
-    return json.loads(run(*arguments, "--json", **options).stdout)
 
 
 def test_help_and_version_load_nothing_heavy():
