@@ -8,7 +8,7 @@ import math
 import warnings
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count, pairwise
@@ -59,7 +59,7 @@ class Corpus:
         if isinstance(texts, str | bytes):
             raise InputError("texts must be a list of documents: write [text] for a single one")
         tokenizer = Tokenizer.for_text(unit, lowercase)
-        corpus = build_corpus(map(tokenizer.split, texts), tokenizer, ids, labels)
+        corpus = build_corpus(_split(texts, tokenizer), tokenizer, ids, labels)
         warn_if_unspaced(corpus)
         return corpus
 
@@ -153,6 +153,16 @@ def build_corpus(
         labels=_one_per_document([None] * size if labels is None else labels, size, "labels"),
         tokenizer=tokenizer,
     )
+
+
+def _split(texts: Iterable[str | bytes], tokenizer: Tokenizer) -> Iterator[Sequence[Token]]:
+    if isinstance(texts, Mapping) or hasattr(texts, "columns"):  # these iterate over their keys
+        raise InputError('texts must be a list of documents: pass frame["text"], or dict.values()')
+    for number, text in enumerate(texts):
+        if not isinstance(text, str | bytes):
+            hint = "use from_tokens" if isinstance(text, list | tuple) else 'a missing one is ""'
+            raise InputError(f"document {number} must be a str, not {text!r:.40}: {hint}")
+        yield tokenizer.split(text)
 
 
 def warn_if_unspaced(corpus: Corpus) -> None:

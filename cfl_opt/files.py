@@ -71,12 +71,13 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
 
     It is compressed if the name says so, and keeps the permissions of the file that it replaces.
     """
-    target = Path(path)
+    target = at_home(path)
     try:
         if target.is_char_device() or target.is_fifo():  # /dev/null must not be replaced
             yield target
             return
         target = target.resolve()
+        target.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".cfl-opt-") as folder:
             scratch = Path(folder, target.name)
             yield scratch
@@ -91,7 +92,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
 
 def require_writable(path: str | os.PathLike[str]) -> None:
     """Make the file's folder, and fail now if the file could not be written after a long solve."""
-    target = Path(path)
+    target = at_home(path)
     try:
         if target.is_dir():
             raise InputError(f"cannot write {path}: it is a folder")
@@ -108,5 +109,5 @@ def require_writable(path: str | os.PathLike[str]) -> None:
 def require_apart(path: str | os.PathLike[str], inputs: Iterable[str | os.PathLike[str]]) -> None:
     for source in inputs:
         with suppress(OSError):  # one of the two does not exist
-            if Path(path).is_file() and Path(path).samefile(at_home(source)):
+            if at_home(path).is_file() and at_home(path).samefile(at_home(source)):
                 raise InputError(f"cannot write {path}: it is the input")

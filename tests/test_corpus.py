@@ -1,6 +1,7 @@
 import warnings
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import cfl_opt as cfl
@@ -74,3 +75,17 @@ def test_numpy_values_become_plain_and_a_missing_label_none():
 def test_bad_input(build, cause):
     with pytest.raises(cfl.InputError, match=cause):
         build()
+
+
+@pytest.mark.parametrize(
+    ("texts", "cause"),
+    [
+        (pd.DataFrame({"text": ["a b"]}), r'frame\["text"\]'),
+        ({"first": "a b"}, "dict.values"),
+        (["a b", float("nan")], "document 1 must be a str, not nan"),
+        ([["a", "b"]], "use from_tokens"),
+    ],
+)
+def test_what_is_not_a_list_of_texts_is_named(texts, cause):
+    with pytest.raises(cfl.InputError, match=cause):
+        cfl.Corpus.from_texts(texts)

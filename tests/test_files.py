@@ -33,3 +33,10 @@ def test_a_private_file_stays_private(tmp_path):
     with replacing(path) as scratch:
         scratch.write_text("new")
     assert path.stat().st_mode & 0o777 == 0o600
+
+
+def test_saving_finds_the_home_folder_and_makes_the_rest(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    with replacing("~/new/result.json") as scratch:
+        scratch.write_text("new")
+    assert (tmp_path / "new" / "result.json").read_text() == "new"

@@ -187,3 +187,8 @@ def test_missing_input(tmp_path):
 
 def test_a_label_is_one_class_however_its_accent_is_spelt(read):
     assert read("a.csv", "label,text\ncaf\u00e9,a\ncafe\u0301,b\n").labels == ("caf\u00e9",) * 2
+
+
+def test_an_open_file_is_not_a_list_of_paths():
+    with pytest.raises(cfl.InputError, match="takes paths"):
+        cfl.read_corpus(io.StringIO("some text"))

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from io import IOBase
 from itertools import chain
 
 from ..corpus import Corpus, Name, build_corpus, warn_if_unspaced
@@ -33,6 +34,8 @@ def read_corpus(
     `column` that you name; all three may have `id` and `label`.
     """
     tokenizer = Tokenizer.for_text(unit, lowercase)
+    if isinstance(paths, IOBase):  # its lines would be taken for paths
+        raise InputError("read_corpus takes paths: for an open file, use Corpus.from_texts")
     listed = [paths] if isinstance(paths, str | os.PathLike) else paths
     return read_input(listed, tokenizer, Layout(lines, column, label_column, encoding))[0]
 
