@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -12,6 +13,7 @@ import numpy as np
 
 from .arrays import Ints
 from .corpus import Corpus
+from .costs import TableCosts
 from .errors import InputError
 from .problem import Problem
 from .tokenizer import String
@@ -78,6 +80,37 @@ def tiling(corpus: Corpus, width: int) -> Spans:
     rank = np.arange(len(document)) - (np.cumsum(pieces) - pieces)[document]
     positions = corpus.offsets[document] + rank * width
     return Spans(positions, np.minimum(width, corpus.offsets[document + 1] - positions))
+
+
+def cheapest_exactly(
+    corpus: Corpus, pointers: Iterable[tuple[int, int]], cost: Callable[[int, int], Fraction]
+) -> Spans:
+    """A cheapest cover by sorted (position, length) pairs, for costs that need not fit a kernel."""
+    best: dict[int, tuple[Fraction, int, int]] = {0: (Fraction(0), 0, 0)}
+    for start, length in pointers:
+        offer = best[start][0] + cost(start, length)
+        for end in range(start + 1, start + length + 1):
+            if end not in best or offer < best[end][0]:
+                best[end] = offer, start, length
+    spans, end = [], corpus.token_count
+    while end > 0:
+        _, end, length = best[end]
+        spans.append((end, length))
+    return Spans(*np.array(spans, dtype=np.int64).reshape(-1, 2).T)
+
+
+def first_cover(problem: Problem) -> Spans:
+    """A quick cover that avoids any string or pointer which custom costs make prohibitive."""
+    corpus, costs = problem.corpus, problem.costs
+    if not isinstance(costs, TableCosts):
+        return tiling(corpus, problem.longest)
+
+    def paid_alone(start: int, length: int) -> Fraction:
+        own_cost = costs.string_cost(corpus.string_at(start, length))
+        return own_cost + problem.lam * costs.pointer_cost(start, length)
+
+    pointers = ((at, c + 1) for at, row in enumerate(costs.pointers) for c in range(len(row)))
+    return cheapest_exactly(corpus, pointers, paid_alone)
 
 
 def require_cover(corpus: Corpus, positions: Ints, lengths: Ints) -> None:

@@ -1,14 +1,13 @@
 """Encode any text with a fixed dictionary."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from fractions import Fraction
 
 import numpy as np
 
-from .arrays import Bools, Ints
+from .arrays import Ints
 from .corpus import Corpus
 from .costs import AffineCosts
-from .cover import Cover, Spans, require_cover
+from .cover import Cover, Spans, cheapest_exactly, require_cover
 from .errors import InputError
 from .kernels.encode import cheapest_cover
 from .kernels.index import BLOCKED
@@ -42,7 +41,8 @@ def encode(problem: Problem, dictionary: Iterable[Sequence[Token]]) -> Result:
     if isinstance(problem.costs, AffineCosts):
         spans = Spans(*cheapest_cover(cost))
     else:
-        spans = _cheapest_exactly(problem, cost != BLOCKED)
+        usable = ((start, column + 1) for start, column in np.argwhere(cost != BLOCKED).tolist())
+        spans = cheapest_exactly(corpus, usable, problem.costs.pointer_cost)
     return Result(problem, Cover.from_spans(corpus, spans), None, "encode", "converged")
 
 
@@ -99,18 +99,3 @@ def room_left(lengths: Ints) -> Ints:
     """For each position of documents of these lengths, the tokens from it to its document's end."""
     ends = np.repeat(np.cumsum(lengths).astype(np.int32), lengths)
     return ends - np.arange(len(ends), dtype=np.int32)
-
-
-def _cheapest_exactly(problem: Problem, usable: Bools) -> Spans:
-    """The same shortest path in fractions, because a user's costs need not fit machine numbers."""
-    best: dict[int, tuple[Fraction, int, int]] = {0: (Fraction(0), 0, 0)}
-    for start, column in np.argwhere(usable).tolist():
-        offer = best[start][0] + problem.costs.pointer_cost(start, column + 1)
-        for end in range(start + 1, start + column + 2):
-            if end not in best or offer < best[end][0]:
-                best[end] = offer, start, column + 1
-    spans, end = [], problem.corpus.token_count
-    while end > 0:
-        _, end, length = best[end]
-        spans.append((end, length))
-    return Spans(*np.array(spans, dtype=np.int64).reshape(-1, 2).T)

@@ -5,6 +5,7 @@ has a cover. The path is kept as its increments best[j + 1] − best[j]. Each de
 k − 1 before it, so a repair can end once k − 1 in a row are unchanged.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,8 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints
 from .index import BLOCKED, ONCE, Model
 from .jit import inlined, kernel
+
+CHUNK_WORK = 30_000_000  # positions repaired × k
 
 
 class Parse(NamedTuple):
@@ -59,17 +62,33 @@ def parse_with(model: Model, chosen: Bools) -> Parse:
     return Parse(charge, reach, increment, np.empty((tokens, 2), dtype=np.int32))
 
 
-@kernel
-def try_moves(model: Model, parse: Parse, strings: Ints, tolerance: Floats) -> int:
+def try_moves(
+    model: Model, parse: Parse, strings: Ints, tolerance: Floats, checkpoint: Callable[[], None]
+) -> int:
     """Flip each of `strings` in turn, unless that costs more than its `tolerance`.
 
-    Returns the change in cost.
+    Returns the change in cost. A repair can run the length of a document, so the work between
+    checkpoints is counted, not estimated.
     """
+    total = done = 0
+    while done < len(strings):
+        checkpoint()
+        change, tried = _try_some(model, parse, strings[done:], tolerance[done:], CHUNK_WORK)
+        total, done = total + change, done + tried
+    return total
+
+
+@kernel
+def _try_some(
+    model: Model, parse: Parse, strings: Ints, tolerance: Floats, budget: int
+) -> tuple[int, int]:
     charge, reach, increment, undo = parse
     costs, string_at, all_starts = model.pointer_cost, model.string, model.starts
     tokens, longest = reach.shape
     total = 0
     for move, string in enumerate(strings):
+        if budget <= 0:
+            return total, move
         own_cost, length = model.string_cost[string], model.length[string]
         low, high = model.first[string], model.first[string + 1]
         is_drop = charge[string] == 0
@@ -79,6 +98,7 @@ def try_moves(model: Model, parse: Parse, strings: Ints, tolerance: Floats) -> i
         entry = low
         # A drop only gets dearer as it goes, so it is abandoned as soon as it is too dear.
         while entry < high or position < horizon:
+            budget -= longest
             if position >= horizon:
                 if is_drop and change > tolerance[move]:
                     break
@@ -106,4 +126,4 @@ def try_moves(model: Model, parse: Parse, strings: Ints, tolerance: Floats) -> i
             _update_reach(costs, string_at, charge, reach, all_starts[undone])
         for undone in range(logged):
             increment[undo[undone, 0]] = undo[undone, 1]
-    return int(total)
+    return total, len(strings)

@@ -102,7 +102,14 @@ def _misstatements(saved: ResultShape, result: Result) -> Iterator[str]:
         yield f"the lower bound is given both as {saved.lower_bound} and as {result.lower_bound}"
     if saved.status != result.status:
         yield f"the status is {saved.status}, but the cost and the bound make it {result.status}"
-    if 0 <= (result.lower_bound or 0) <= result.objective and not _agree(saved.gap, result.gap):
+    if any(
+        (point.lower_bound or 0) > result.objective * (1 + Fraction(1, 10**12))
+        for point in result.trace
+    ):
+        yield "the trace has a bound above the cover's cost"
+    if (result.lower_bound or 0) < 0:
+        yield "the lower bound is negative"
+    elif (result.lower_bound or 0) <= result.objective and not _agree(saved.gap, result.gap):
         yield f"the gap is {result.gap}, not {saved.gap}"
 
 

@@ -54,9 +54,14 @@ class Verdict:
             **header("check"),
             "ok": self.ok,
             "proved_optimal": self.proved_optimal,
-            **{name: None if x is None else plain_number(x) for name, x in numbers.items()},
+            **{name: _number(x) for name, x in numbers.items()},
             "exact": {name: None if x is None else str(x) for name, x in numbers.items()},
             "verified": list(self.verified),
             "asserted": list(self.asserted),
             "refused": list(self.refused),
         }
+
+
+def _number(value: Fraction | None) -> int | float | None:
+    """A false claim can be too large for a float; its fraction is still given."""
+    return None if value is None or abs(value) > 10**300 else plain_number(value)

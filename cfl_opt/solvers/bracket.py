@@ -42,17 +42,17 @@ def search(run: Run, solve: Solve) -> None:
     if _is_huge(problem):
         lam = Fraction(math.ceil(_balance(problem) * HUGE / 4))
         while 4 * lam < problem.lam:
-            result = _solve_at(run, solve, lam)
+            result = solve(_Side(run, lam))
             _report_above(run, result)
             _go_on(run, result)
             lam *= 4
     low, high = _neighbours(problem.lam)
-    below = _solve_at(run, solve, low, share=1 if low == high else 0.5)
+    below = solve(_Side(run, low, share=1 if low == high else 0.9))
     _report_above(run, below)
     if low == high:
         return _go_on(run, below)
-    run.checkpoint()
-    above = _solve_at(run, solve, high)
+    _heed_limits(run, below)
+    above = solve(_Side(run, high))
     while True:
         _report_between(run, below, above)
         _go_on(run, below, above)
@@ -60,23 +60,33 @@ def search(run: Run, solve: Solve) -> None:
         lam = (above.dictionary_cost - below.dictionary_cost) / (
             below.pointer_cost - above.pointer_cost
         )
-        middle = _solve_at(run, solve, lam)
+        middle = solve(_Side(run, lam))
         below, above = (middle, above) if lam <= problem.lam else (below, middle)
 
 
-def _solve_at(run: Run, solve: Solve, lam: Fraction, share: float = 1) -> Result:
-    limit = max(run.seconds_left, 0) * share
-    options = replace(run.options, time_limit=limit, gap=Fraction(0), progress=None)
-    result = solve(Run(run.problem.with_lam(lam), options))
-    run.propose(Spans(result.cover.positions, result.cover.lengths), result.cover.cost(run.problem))
-    if result.stop_reason == "interrupted":
+class _Side(Run):
+    """A run at another λ. Its covers serve the main run at once, which keeps progress live."""
+
+    def __init__(self, main: Run, lam: Fraction, share: float = 1) -> None:
+        limit = max(main.seconds_left, 0) * share
+        options = replace(main.options, time_limit=limit, gap=Fraction(0), progress=None)
+        super().__init__(main.problem.with_lam(lam), options)
+        self._main = main
+
+    def propose(self, spans: Spans, cost: Fraction | None = None) -> None:
+        super().propose(spans, cost)
+        self._main.propose(spans)
+
+
+def _heed_limits(run: Run, *results: Result) -> None:
+    if any(result.stop_reason == "interrupted" for result in results):
         raise KeyboardInterrupt
-    return result
+    run.checkpoint()
 
 
 def _go_on(run: Run, *results: Result) -> None:
     """Stop at the run's own limits, or for the reason that left one of the results unproved."""
-    run.checkpoint()
+    _heed_limits(run, *results)
     for result in results:
         if result.status != "optimal":
             raise Stop(result.stop_reason)

@@ -11,7 +11,7 @@ import psutil
 
 from ..arrays import Bools, Ints
 from ..costs import AffineCosts, TableCosts
-from ..cover import Cover, Spans
+from ..cover import Cover, Spans, first_cover
 from ..encoding import room_left
 from ..errors import InputError
 from ..kernels.encode import cheapest_cover, costs_given, score
@@ -21,6 +21,7 @@ from ..tokenizer import String
 
 BYTES_PER_POINTER = 32
 BYTES_PER_TOKEN = 100
+PLAIN_COST = 2**12
 MAX_COST = 2**30  # a pointer and its string together stay well under BLOCKED
 
 
@@ -37,12 +38,14 @@ class Folded:
     """A problem as a `Model`, with its documents sorted so that their order cannot matter.
 
     Costs count multiples of `unit`. That is the problem's grid, unless the grid is too fine for
-    machine integers; then costs are rounded down, so that bounds still hold.
+    machine integers; then costs are rounded down, so that bounds still hold. No cost is above
+    `ceiling`, which is more than some whole cover costs, so a prohibitive one blurs no other.
     """
 
     problem: Problem
     model: Model
     unit: Fraction
+    ceiling: Fraction | None
     source: Ints  # for each of the model's positions, one position of the corpus that it stands for
     target: Ints  # for each position of the corpus, the model's
     copies: Ints  # for each of the model's positions, how many equal documents share it
@@ -50,6 +53,11 @@ class Folded:
     @property
     def is_rounded(self) -> bool:
         return self.unit != self.problem.grid
+
+    def exact_cost(self, cost: int) -> Fraction | None:
+        """What a cover really costs, if its cost in the model tells."""
+        is_capped = self.ceiling is not None and cost * self.unit >= self.ceiling
+        return None if self.is_rounded or is_capped else cost * self.unit
 
     def encode(self, chosen: Bools) -> Encoding:
         """The cheapest cover given the `chosen` repeated strings."""
@@ -82,13 +90,15 @@ def fold(problem: Problem, *, merge: bool = False) -> Folded:
     costs = problem.costs
     source, target, copies, room = _arrange(problem, merge and isinstance(costs, AffineCosts))
     index = build_index(problem.corpus.codes[source], room, problem.longest)
-    unit = _unit(problem, int(copies.max(initial=1)))
+    ceiling = _ceiling(problem)
+    unit = _unit(problem, int(copies.max(initial=1)), ceiling)
     if isinstance(costs, AffineCosts):
         string_cost, pointer_cost = _affine_costs(problem, costs, index, copies, unit)
     else:
-        string_cost, pointer_cost = _table_costs(problem, costs, index, source, unit)
+        string_cost, pointer_cost = _table_costs(problem, costs, index, source, unit, ceiling)
     pointer_cost[room[:, None] <= np.arange(problem.longest)] = BLOCKED
-    return Folded(problem, Model(*index, string_cost, pointer_cost), unit, source, target, copies)
+    model = Model(*index, string_cost, pointer_cost)
+    return Folded(problem, model, unit, ceiling, source, target, copies)
 
 
 def require_memory(problem: Problem) -> None:
@@ -105,7 +115,10 @@ def _arrange(problem: Problem, merge: bool) -> tuple[Ints, Ints, Ints, Ints]:
     """`source`, `target` and `copies` for the sorted documents, and the room at each position."""
     corpus = problem.corpus
     codes = corpus.codes.astype(">i4")
-    keys = [codes[low:high].tobytes() for low, high in pairwise(corpus.offsets.tolist())]
+    # Equal documents are told apart by their pointers' costs, where those can differ.
+    rows = problem.costs.pointers if isinstance(problem.costs, TableCosts) else ()
+    bounds = pairwise(corpus.offsets.tolist())
+    keys = [(codes[low:high].tobytes(), rows[low:high]) for low, high in bounds]
     order = np.array(sorted(range(len(keys)), key=keys.__getitem__), dtype=np.int64)
     is_kept = np.ones(len(order), dtype=np.bool_)
     if merge:
@@ -127,9 +140,22 @@ def _arrange(problem: Problem, merge: bool) -> tuple[Ints, Ints, Ints, Ints]:
     return source, target, copies, room_left(lengths)
 
 
-def _unit(problem: Problem, copies: int) -> Fraction:
+def _dearest(problem: Problem, copies: int = 1) -> Fraction:
     strings, pointers = problem.costs.distinct_costs(problem.longest)
-    dearest = max(strings, default=0) + problem.lam * copies * max(pointers, default=0)
+    return max(strings, default=0) + problem.lam * copies * max(pointers, default=0)
+
+
+def _ceiling(problem: Problem) -> Fraction | None:
+    """Finding one takes a pass in exact fractions, which only far-flung custom costs repay."""
+    if isinstance(problem.costs, AffineCosts) or _dearest(problem) <= problem.grid * PLAIN_COST:
+        return None
+    return Cover.from_spans(problem.corpus, first_cover(problem)).cost(problem) + problem.grid
+
+
+def _unit(problem: Problem, copies: int, ceiling: Fraction | None) -> Fraction:
+    dearest = _dearest(problem, copies)
+    if ceiling is not None:
+        dearest = min(dearest, 2 * ceiling)
     # The second limit leaves room in 64 bits for sums of prices finer than the unit.
     limit = min(MAX_COST, 2**45 // (problem.corpus.token_count * problem.longest**2 + 1))
     if dearest <= problem.grid * limit:
@@ -150,14 +176,22 @@ def _affine_costs(
 
 
 def _table_costs(
-    problem: Problem, costs: TableCosts, index: Index, source: Ints, unit: Fraction
+    problem: Problem,
+    costs: TableCosts,
+    index: Index,
+    source: Ints,
+    unit: Fraction,
+    ceiling: Fraction | None,
 ) -> tuple[Ints, Ints]:
+    def in_units(cost: Fraction) -> int:
+        return min(cost, ceiling or cost) // unit
+
     string_cost = np.zeros(len(index.length), dtype=np.int32)
     pointer_cost = np.zeros(index.string.shape, dtype=np.int32)
     for start, position in enumerate(source.tolist()):
         for column, cost in enumerate(costs.pointers[position]):
-            own_cost = costs.strings[problem.corpus.string_at(position, column + 1)] // unit
-            pointer_cost[start, column] = problem.lam * cost // unit
+            own_cost = in_units(costs.strings[problem.corpus.string_at(position, column + 1)])
+            pointer_cost[start, column] = in_units(problem.lam * cost)
             if (string := index.string[start, column]) == ONCE:
                 pointer_cost[start, column] += own_cost
             else:

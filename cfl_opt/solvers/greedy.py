@@ -10,8 +10,6 @@ from ..kernels.moves import parse_with, try_moves
 from .plain import Attempts
 from .run import Run
 
-BATCH_OCCURRENCES = 500_000  # between two looks at the clock
-
 
 def search(run: Run) -> None:
     attempts = Attempts(run)
@@ -25,11 +23,8 @@ def search(run: Run) -> None:
     threshold = int(ceiling.max(initial=0))
     while threshold > 0:
         candidates = np.flatnonzero((ceiling >= threshold) & (parse.charge > 0))
-        batch_of = np.cumsum(occurrences[candidates]) // BATCH_OCCURRENCES
-        saved = 0
-        for batch in np.split(candidates, np.flatnonzero(np.diff(batch_of)) + 1):
-            run.checkpoint()
-            saved -= try_moves(model, parse, batch, np.full(len(batch), -float(threshold)))
+        tolerance = np.full(len(candidates), -float(threshold))
+        saved = -try_moves(model, parse, candidates, tolerance, run.checkpoint)
         if saved:
             attempts.encode(parse.charge == 0)
         if threshold > 1 or not saved:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ..child import Child, Report
-from ..cover import Spans, tiling
+from ..cover import Spans, first_cover
 from ..errors import InputError
 from ..formulations.highs import own_threads
 from ..formulations.program import Program, Size
@@ -30,7 +30,7 @@ def search(run: Run) -> None:
     problem, options = run.problem, run.options
     require_textbook_size(problem, "use exact or anytime")
     _require_usable(options.solver)
-    run.propose(tiling(problem.corpus, problem.longest))
+    run.propose(first_cover(problem))
     run.checkpoint()
     assert run.cost is not None
     unit, ceiling = _cost_range(problem, run.cost)

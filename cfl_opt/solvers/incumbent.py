@@ -3,13 +3,11 @@
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
-from ..kernels.moves import Parse, parse_with, try_moves
+from ..kernels.moves import parse_with, try_moves
 from .folding import Encoding, Folded
 from .fusion import fuse
 from .pricing import Relaxation
 from .run import Run
-
-CHUNK_WORK = 50_000_000  # occurrences × k² between checkpoints
 
 
 class Incumbent:
@@ -18,7 +16,6 @@ class Incumbent:
     def __init__(self, run: Run, folded: Folded, chosen: Bools) -> None:
         self.run, self.folded = run, folded
         self.random = np.random.default_rng(run.options.seed)
-        self._frequency = np.diff(folded.model.first)
         self._adopt(folded.encode(chosen))
         if run.options.warm_start is not None:
             self.offer(folded.strings_of(run.options.warm_start.cover))
@@ -67,19 +64,13 @@ class Incumbent:
         batches = min(len(temperatures), 1 + len(temperatures) * len(candidates) // 100_000)
         for batch in np.array_split(temperatures, batches):
             noise = self.random.standard_exponential((len(batch), len(candidates)))
-            self._try(parse, np.tile(candidates, len(batch)), (batch[:, None] * noise).ravel())
+            moves = np.tile(candidates, len(batch)), (batch[:, None] * noise).ravel()
+            try_moves(self.folded.model, parse, *moves, self.run.checkpoint)
         return np.logical_not(parse.charge)
-
-    def _try(self, parse: Parse, strings: Ints, tolerance: Floats) -> None:
-        work = np.cumsum(self._frequency[strings], dtype=np.int64) * parse.reach.shape[1] ** 2
-        cuts = np.flatnonzero(np.diff(work // CHUNK_WORK)) + 1
-        for part in zip(np.split(strings, cuts), np.split(tolerance, cuts), strict=True):
-            self.run.checkpoint()
-            try_moves(self.folded.model, parse, *part)
 
     def _adopt(self, encoding: Encoding) -> None:
         self.best, folded = encoding, self.folded
-        exact_cost = None if folded.is_rounded else encoding.cost * folded.unit
+        exact_cost = folded.exact_cost(encoding.cost)
         if exact_cost is None or self.run.cost is None or exact_cost < self.run.cost:
             self.run.propose(folded.unfold(encoding.spans), exact_cost)
 
@@ -96,7 +87,7 @@ def _temperatures(relaxation: Relaxation, sweeps: int) -> Floats:
     """From at most half the cost of a one-token string, as the sweeps allow, down to nothing."""
     model = relaxation.setting.model
     costs = model.string_cost[model.length == 1]
-    token_cost = costs.sum() / max(len(costs), 1)
+    token_cost = np.median(costs) if len(costs) else 0
     hottest = min(0.5, 0.05 + 0.1 * np.log2(sweeps)) * token_cost
     coolest = 0.4 * min(hottest, relaxation.setting.typical_price)
     temperatures = np.linspace(hottest, coolest, sweeps)

@@ -35,7 +35,7 @@ class Attempts:
                 self.folded.unfold(Spans(*(part[spans.lengths == length] for part in spans)))
                 for length in np.flatnonzero(np.bincount(spans.lengths))
             ]
-            exact = None if self.folded.is_rounded else cost * self.folded.unit
+            exact = self.folded.exact_cost(cost)
             self.run.propose(Spans(*map(np.concatenate, zip(*parts, strict=True))), exact)
         return cost
 

@@ -102,8 +102,12 @@ def _carry_out(search: Callable[[Run], None], run: Run) -> Result:
         if run.problem.corpus.token_count:
             with interrupts.guarded():
                 search(run)
+        reason = "converged"
     except Stop as stop:
-        return run.finish(str(stop))
+        reason = str(stop)
     except KeyboardInterrupt:
+        reason = "interrupted"
+    try:
+        return run.finish(reason)
+    except KeyboardInterrupt:  # scoring a large cover takes seconds
         return run.finish("interrupted")
-    return run.finish("converged")

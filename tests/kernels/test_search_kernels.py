@@ -3,6 +3,7 @@
 import ast
 from itertools import combinations
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -67,9 +68,24 @@ def test_moves_change_the_cost_as_encoding_afresh_does(costs):
             flipped, tolerance = chosen ^ (np.arange(len(chosen)) == string), rng.uniform(0, 3, 1)
             change = plain_cost(model, flipped) - plain_cost(model, chosen)
             is_taken = change <= tolerance[0]
-            assert try_moves(model, parse, np.array([string]), tolerance) == change * is_taken
+            assert (
+                try_moves(model, parse, np.array([string]), tolerance, lambda: None)
+                == change * is_taken
+            )
             chosen = flipped if is_taken else chosen
             assert np.array_equal(parse.increment, parse_with(model, chosen).increment)
+
+
+def test_moves_resume_after_each_checkpoint(monkeypatch):
+    model = fold(random_problem(0, tokens=60, k=4)).model
+    strings, outcomes = np.tile(np.arange(len(model.length)), 2), []
+    for work in (1, 10**9):
+        monkeypatch.setattr("cfl_opt.kernels.moves.CHUNK_WORK", work)
+        parse, checkpoint = parse_with(model, np.zeros(len(model.length), dtype=bool)), Mock()
+        change = try_moves(model, parse, strings, np.zeros(len(strings)), checkpoint)
+        outcomes.append((change, parse.charge.tolist()))
+        assert checkpoint.call_count == (len(strings) if work == 1 else 1)
+    assert outcomes[0] == outcomes[1]
 
 
 def test_the_bound_is_the_lagrangian_of_rows_and_cuts():

@@ -199,3 +199,15 @@ def test_no_solver_is_imported():
     parts = {part for module in done.stdout.split() for part in module.split(".")}
     assert "proof" in parts
     assert not parts & {"solvers", "kernels", "formulations", "numba", "highspy", "pulp", "cvxpy"}
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"lower_bound": -1, "exact.lower_bound": "-1", "gap": 0},
+        {"trace": [[0, 9.0, 99.0]]},
+        {"exact.lower_bound": f"{10**400}/3"},
+    ],
+)
+def test_absurd_bounds_are_refused_and_can_be_reported(changes):
+    assert json.loads(json.dumps(cfl.check(edited(WASTEFUL, changes)).to_json()))["ok"] is False

@@ -78,6 +78,32 @@ def test_any_huge_lam_is_proved():
     assert proved(problem).objective == optimum(problem)
 
 
+@pytest.mark.parametrize("method", ["exact", "ilp"])
+@pytest.mark.parametrize("prohibitive", [10**4, 10**12, 10**50])
+def test_a_prohibitive_cost_blurs_no_other(method, prohibitive):
+    for seed in range(5):
+        problem = char_problem(
+            "".join(random.Random(seed).choices("ab", k=12)),
+            k=3,
+            string_cost=lambda s: prohibitive if len(s) > 1 and s[-1] == "b" else len(s),
+            pointer_cost=lambda s, _, start: prohibitive if (start, len(s)) == (0, 3) else 1,
+        )
+        result = cfl.solve(problem, method)
+        assert result.lower_bound == result.objective == optimum(problem)
+
+
+def test_equal_documents_may_change_places_with_their_pointer_costs():
+    for seed in range(20):
+        text, answers = "".join(random.Random(seed).choices("abc", k=14)), set()
+        for swap in (0, 1):
+
+            def cost(string, document, start, key=(seed, swap)):
+                return random.Random(f"{key[0]}{string}{document ^ key[1]}{start}").randint(1, 2)
+
+            answers.add(cfl.solve(char_problem(text, text, k=3, pointer_cost=cost)).dictionary)
+        assert len(answers) == 1
+
+
 def test_costs_too_fine_for_machine_integers_give_a_true_bound_and_say_so():
     for seed in range(10):
         text = "".join(random.Random(seed).choices("ab", k=11))
@@ -166,11 +192,12 @@ def test_a_warm_start_is_never_made_worse():
     assert cfl.solve(DNA, time_limit=0, warm_start=best).objective == best.objective
 
 
-def test_ctrl_c_keeps_the_best_so_far():
-    script = """
+@pytest.mark.parametrize("lam", [1, 0.1 + 0.2])
+def test_ctrl_c_keeps_the_best_so_far(lam):
+    script = f"""
 import cfl_opt as cfl
-problem = cfl.Problem(cfl.generators.random_text(3000, "acgt"))
-result = cfl.solve(problem, prove=True, progress=lambda p: p.lower_bound and print(flush=True))
+problem = cfl.Problem(cfl.generators.random_text(3000, "acgt"), lam={lam})
+result = cfl.solve(problem, prove=True, progress=lambda p: print(flush=True))
 print(result.stop_reason, result.lower_bound > 0, cfl.check(result, require_proof=True).ok)
 """
     with subprocess.Popen(
@@ -179,7 +206,7 @@ print(result.stop_reason, result.lower_bound > 0, cfl.check(result, require_proo
         text=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
-        for _ in range(6):
+        for _ in range(3):
             process.stdout.readline()
         process.send_signal(signal.SIGINT)
         assert process.communicate()[0].split() == ["interrupted", "True", "True"]
