@@ -52,6 +52,11 @@ class Source:
         """Fail now if `path` could not be written after the work, or would replace an input."""
         require_apart(path, self.inputs)
         require_writable(path)
+        if self.inputs:
+            from ..reading.finding import is_read_from
+
+            if is_read_from(path, self.inputs):
+                raise InputError(f"cannot write {path}: it is one of the input folder's files")
 
     def read(self, default: Tokenizer) -> tuple[Corpus, Problem | None]:
         """The corpus and, if the input is an instance file, the problem that it states."""

@@ -6,6 +6,7 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from ..files import at_home, content_suffix, file_name, read_bytes
 _STRAY_NAME = re.compile(r"\..*|~\$.*|.*~|__MACOSX|__pycache__|thumbs\.db|desktop\.ini", re.I)
 _BINARY_TYPE = re.compile(r"image/|audio/|video/|font/|application/(pdf|msword|vnd|octet)")
 _BINARY_SUFFIX = re.compile(r"\.(zip|tar|tgz|7z|rar|zst|xlsx|docx|pptx|od[st]|parquet|np[yz]|pkl)")
+_OUR_OUTPUT = re.compile(rb'\{\s*"format":\s*"cfl-opt/(?!instance)|lam,objective,lower_bound,')
 
 
 class File(NamedTuple):
@@ -52,6 +54,19 @@ def find_files(paths: Sequence[str]) -> list[File]:
     return files
 
 
+def is_read_from(path: Path, inputs: Sequence[str]) -> bool:
+    """Whether `path` is a text file that one of the folders among `inputs` holds."""
+    if not path.is_file() or File(str(path), "").is_binary:
+        return False
+    folders = [at_home(name).resolve() for name in inputs]
+    return any(
+        path.samefile(found)
+        for folder in folders
+        if folder in path.resolve().parents
+        for found in _walk(folder, {folder})
+    )
+
+
 def _text_files(folder: Path, name_folder: bool) -> list[File]:
     """With several inputs, the folder's own name leads each id and labels the files right in it."""
     found = []
@@ -80,6 +95,16 @@ def _walk(folder: Path, above: set[Path]) -> Iterator[Path]:
         if _STRAY_NAME.fullmatch(entry.name):
             continue
         if entry.is_file():
-            yield entry
+            if not _is_our_output(entry):
+                yield entry
         elif entry.is_dir() and entry.resolve() not in above:  # a link may lead back up
             yield from _walk(entry, above | {entry.resolve()})
+
+
+def _is_our_output(path: Path) -> bool:
+    """So that `sweep . --out out/` can be run again."""
+    if path.suffix not in (".json", ".csv"):
+        return False
+    with suppress(OSError), path.open("rb") as stream:  # reading it later names the error
+        return bool(_OUR_OUTPUT.match(stream.read(64)))
+    return False

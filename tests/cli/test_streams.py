@@ -104,6 +104,15 @@ def test_a_slip_is_named_and_writes_nothing(arguments, cause):
     assert not list(Path().iterdir())
 
 
+def test_outputs_inside_the_input_folder_are_not_input():
+    Path("a.txt").write_text("to be or not to be")
+    for _ in range(2):
+        assert as_json("sweep", ".", "--lam", "1", "--out", "out")["rows"][0]["objective"] == 7
+        assert as_json("solve", ".", "-o", "result.json")["objective"] == 7
+    assert "input folder's files" in run("solve", ".", "-o", "a.txt", status=2).stderr
+    assert Path("a.txt").read_text() == "to be or not to be"
+
+
 def test_a_tilde_in_an_output_is_the_home_folder(tmp_path):
     run("export", *MANAMANA, "--output=~/instance.json", env={"HOME": str(tmp_path / "home")})
     assert (tmp_path / "home" / "instance.json").is_file()
