@@ -26,6 +26,8 @@ def encode(problem: Problem, dictionary: Iterable[Sequence[Token]]) -> Result:
     >>> encode(problem, ["b", "ana"]).pointers
     (((0, 1), (1, 0), (3, 0)),)
     """
+    if not isinstance(problem, Problem):
+        raise InputError("encode needs a Problem: write encode(Problem(corpus), dictionary)")
     corpus = problem.corpus
     strings = [as_string(corpus, string) for string in dictionary]
     for string in strings:
@@ -97,5 +99,6 @@ class Trie:
 
 def room_left(lengths: Ints) -> Ints:
     """For each position of documents of these lengths, the tokens from it to its document's end."""
-    ends = np.repeat(np.cumsum(lengths).astype(np.int32), lengths)
-    return ends - np.arange(len(ends), dtype=np.int32)
+    room: Ints = np.repeat(np.cumsum(lengths).astype(np.int32), lengths)
+    room -= np.arange(len(room), dtype=np.int32)
+    return room

@@ -13,7 +13,7 @@ import joblib
 from ..errors import InputError
 from ..kernels import interrupts
 from ..problem import Problem
-from ..rationals import Number, to_fraction, to_integer
+from ..rationals import Number, to_integer, to_share
 from ..result import Progress, Result
 from . import bracket
 from .methods import METHODS
@@ -49,7 +49,7 @@ def solve(
     options = Options(
         method=method,
         time_limit=to_seconds(time_limit),
-        gap=to_fraction(gap, "the gap"),
+        gap=to_share(str(gap), "the gap"),
         seed=to_integer(seed, "the seed", least=0),
         threads=joblib.cpu_count() if threads is None else to_integer(threads, "threads", least=1),
         prove=prove,

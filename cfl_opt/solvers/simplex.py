@@ -31,18 +31,16 @@ class Simplex:
         model, self.setting = setting.model, setting
         start, end = pointer_bounds(model)
         tokens, left = len(model.string), np.arange(len(model.string))
-        cost = np.concatenate((model.pointer_cost.ravel() * (end > start), model.string_cost))
-        self._unit = max(1.0, cost.max() / DEAREST)
-        self._z = np.arange(len(start), len(cost), dtype=np.int32)
-        cost = np.concatenate((cost, np.zeros(tokens), np.full(tokens, penalty))) / self._unit
+        own = np.concatenate((model.pointer_cost.ravel() * (end > start), model.string_cost))
+        self._unit = max(1.0, own.max() / DEAREST)
+        self._z = np.arange(len(start), len(own), dtype=np.int32)
+        cost = np.concatenate((own, np.zeros(tokens), np.full(tokens, penalty))) / self._unit
 
         arcs = np.delete(np.arange(len(cost)), self._z)
-        tails, heads = (
-            np.concatenate((start, left + 1, left)),
-            np.concatenate((end, left, left + 1)),
-        )
-        flow = from_pairs(heads, arcs, tokens + 1, len(cost))
-        flow -= from_pairs(tails, arcs, tokens + 1, len(cost))
+        tails = np.concatenate((start, left + 1, left))
+        heads = np.concatenate((end, left, left + 1))
+        shape = tokens + 1, len(cost)
+        flow = from_pairs(heads, arcs, *shape) - from_pairs(tails, arcs, *shape)
         arriving = np.concatenate(([-1], np.zeros(tokens - 1), [1]))
 
         linked = np.flatnonzero(model.string.ravel() != ONCE)
