@@ -15,7 +15,7 @@ MAX_POINTERS = 2_000
 MAX_REPEATED_STRINGS = 22
 
 
-def search(run: Run) -> None:
+def search(run: Run, most_strings: int = MAX_REPEATED_STRINGS) -> None:
     """Only strings that occur twice are a choice: any other is paid for with its one pointer."""
     problem, corpus = run.problem, run.problem.corpus
     if corpus.token_count * problem.longest > MAX_POINTERS:
@@ -28,9 +28,9 @@ def search(run: Run) -> None:
     ]
     occurrences = Counter(string for _, string in pointers)
     repeated = [string for string, count in occurrences.items() if count > 1]
-    if len(repeated) > MAX_REPEATED_STRINGS:
+    if len(repeated) > most_strings:
         raise InputError(
-            f"brute is limited to {MAX_REPEATED_STRINGS} repeated strings, "
+            f"brute is limited to {most_strings} repeated strings, "
             f"and this input has {len(repeated)}: use exact"
         )
 

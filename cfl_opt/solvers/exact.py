@@ -1,7 +1,10 @@
 """Prices and local search, then branch and cut for whatever gap is left."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
+from ..errors import InputError
+from . import brute
 from .anytime import Root
 from .proving import proof_of
 from .run import Run, Stop
@@ -9,6 +12,7 @@ from .tree import Tree
 
 MAX_POINTERS = 2_500_000  # with more, no search ends, and a node takes tens of megabytes
 WIDE_GAP = 100  # tokens' prices: a gap that wide shrinks faster by `anytime` than by branching
+FEW_STRINGS = 15  # repeated strings, whose subsets can be tried in about a second
 POINTERS_PER_THREAD = 2_000  # with fewer, threads only wait for the interpreter
 
 
@@ -32,4 +36,8 @@ def search(run: Run) -> None:
             run.is_abandoned = True
             raise
     run.checkpoint()
+    if not run.options.prove:
+        # Exact fractions separate what floating point could not, but leave no proof.
+        with suppress(InputError):
+            brute.search(run, most_strings=FEW_STRINGS)
     raise Stop("precision")

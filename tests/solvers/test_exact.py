@@ -112,6 +112,7 @@ def test_costs_too_fine_for_machine_integers_give_a_true_bound_and_say_so():
         assert result.objective * (1 - 1e-6) < result.lower_bound <= optimum(problem)
         assert result.stop_reason == "precision"
         assert cfl.check(result, require_proof=True).ok
+        assert cfl.solve(problem).lower_bound == optimum(problem)
 
 
 @pytest.mark.parametrize(
