@@ -6,11 +6,11 @@ from contextlib import suppress
 import joblib
 import numpy as np
 
+from ..arrays import Floats
 from ..problem import Problem
 from ..solvers.folding import fold
 from ..solvers.pricing import Relaxation
 from ..solvers.run import Stop
-from .lp import Proposal
 
 MORE_STEPS, MOST_STEPS = 20, 400  # in a round
 IDLE_ROUNDS = 10  # the iteration ends after this many in a row gain next to nothing
@@ -18,12 +18,13 @@ NEGLIGIBLE = 1e-8
 
 
 def iterate_lp(
-    report: Callable[[Proposal], None],
+    report_w: Callable[[Floats], None],
+    report_prices: Callable[[Floats], None],
     problem: Problem,
     threads: int | None,
     must_stop: Callable[[], bool],
 ) -> None:
-    """Reports its last w and its best prices once, also on Ctrl-C."""
+    """Reports its best prices and its last w as it ends, also on Ctrl-C."""
 
     def checkpoint() -> None:
         if must_stop():
@@ -42,6 +43,10 @@ def iterate_lp(
                 best = max(best, bound, key=lambda candidate: candidate.value)
     finally:
         prices = best.prices / folded.copies * float(folded.unit / relaxation.setting.scale)
-        report(
-            Proposal(relaxation.point.w[folded.target], prices[folded.target].astype(np.float64))
-        )
+        report_prices(prices[folded.target].astype(np.float64))
+        if idle < IDLE_ROUNDS:  # an early w leaves tokens uncovered, and rounding z does better
+            starts, lengths = folded.encode(relaxation.point.z > 0.5).spans
+            whole = np.zeros_like(relaxation.point.w)
+            whole[starts, lengths - 1] = 1
+            report_w(whole[folded.target])
+        report_w(relaxation.point.w[folded.target])

@@ -60,17 +60,22 @@ class Level(NamedTuple):
         )
 
 
-def levels(problem: Problem) -> Iterator[Level]:
-    """Each length's strings are the last one's, extended by a token."""
+def levels(problem: Problem, reach: Ints | None = None) -> Iterator[Level]:
+    """Each length's strings are the last one's, extended by a token.
+
+    With `reach`, only the pointers of at most `reach[start]` tokens are listed.
+    """
     corpus = problem.corpus
     start = np.arange(corpus.token_count)
-    end = np.repeat(corpus.offsets[1:], corpus.lengths)
+    end = np.repeat(corpus.offsets[1:], corpus.lengths) if reach is None else start + reach
     string = np.zeros(corpus.token_count, dtype=np.int64)
     for length in range(1, problem.longest + 1):
         fits = start + length <= end
         start, end = start[fits], end[fits]
         keys = string[fits] * len(corpus.vocabulary) + corpus.codes[start + length - 1]
-        _, example, string = np.unique(keys, return_index=True, return_inverse=True)
+        distinct, string = np.unique(keys, return_inverse=True)
+        example = np.full(len(distinct), len(keys))  # `return_index` would need a slower sort
+        np.minimum.at(example, string, np.arange(len(keys)))
         yield Level(length, start, string, example)
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..arrays import Floats
 from ..child import Child
 from ..cover import Cover, Spans, tiling
 from ..errors import InputError
@@ -95,7 +96,9 @@ class _Attempt:
         if not is_brief:
             is_slow = self.size.entries > SLOW_ENTRIES
             self.iterate(sparing=0 if is_slow else self.left / 2)
-            if not self.left or (is_slow and self.best.status == "optimal"):
+            if is_slow and self.best.status == "optimal":  # a vertex is not worth minutes
+                return "proved"
+            if not self.left:
                 return "time_limit"
         whole = Program.of(self.problem)
         for program in [whole] if is_brief else self.widening(whole):
@@ -120,7 +123,8 @@ class _Attempt:
         ) as highs:
             highs.wait(self.left)
         if answers:
-            self.take(answers[0])
+            self.take_w(answers[0].w)
+            self.take_prices(answers[0].prices)
             return "precision"
         if highs.failure is not None:
             warnings.warn(f"the LP solver failed ({highs.failure})", stacklevel=4)
@@ -132,15 +136,25 @@ class _Attempt:
         from .iterated import iterate_lp
 
         if self.left:
-            iterate_lp(self.take, self.problem, self.threads, lambda: self.left <= sparing)
+            iterate_lp(
+                self.take_w,
+                self.take_prices,
+                self.problem,
+                self.threads,
+                lambda: self.left <= sparing,
+            )
 
-    def take(self, proposal: Proposal) -> None:
-        """Keep whichever end of the interval it improves. On a tie, the later one is HiGHS's."""
-        best, prices = self.best, np.where(proposal.prices > 0, proposal.prices, 0.0)
-        cost, strings, spans, w = fractional_cover(self.problem, proposal.w)
-        if cost <= best.objective * (1 + TOLERANCE / 100):
-            best = replace(best, objective=cost, strings=strings, spans=spans, w=w)
-        bound = float(price_bound(self.problem, prices))
-        if bound >= best.lower_bound * (1 - TOLERANCE / 100):
-            best = replace(best, lower_bound=bound, prices=prices)
-        self.best = replace(best, lower_bound=min(best.lower_bound, best.objective))
+    def take_w(self, proposed: Floats) -> None:
+        """Keep it if it is cheaper. On a tie the later one wins, because that is HiGHS's."""
+        cost, strings, spans, w = fractional_cover(self.problem, proposed)
+        if cost <= self.best.objective * (1 + TOLERANCE / 100):
+            bound = min(self.best.lower_bound, cost)
+            self.best = replace(
+                self.best, objective=cost, lower_bound=bound, strings=strings, spans=spans, w=w
+            )
+
+    def take_prices(self, proposed: Floats) -> None:
+        prices = np.where(proposed > 0, proposed, 0.0)
+        bound = min(float(price_bound(self.problem, prices)), self.best.objective)
+        if bound >= self.best.lower_bound * (1 - TOLERANCE / 100):
+            self.best = replace(self.best, lower_bound=bound, prices=prices)

@@ -29,14 +29,18 @@ def fractional_cover(
     else:
         w[:, 0] += np.maximum(0, 1 - covered)
 
-    cost, strings = 0.0, {}
-    for level in levels(problem):
+    cost, strings = 0.0, dict[String, float]()
+    vocabulary = np.array(problem.corpus.vocabulary, dtype=object)
+    reach = np.zeros(len(w), dtype=np.int64)
+    for column in range(problem.longest):
+        reach[w[:, column] > 0] = column + 1
+    for level in levels(problem, reach):
         c, d = level.costs(problem, float)
         weights, z = w[level.start, level.length - 1], np.zeros(len(c))
         np.maximum.at(z, level.string, weights)
         cost += float(d @ weights + c @ z)
         starts, shares = level.start[level.example[z > NOISE]], z[z > NOISE].round(9)
-        for start, share in zip(starts.tolist(), shares.tolist(), strict=True):
-            strings[problem.corpus.string_at(start, level.length)] = share
+        tokens = vocabulary[problem.corpus.codes[np.add.outer(np.arange(level.length), starts)]]
+        strings.update(zip(zip(*tokens.tolist(), strict=True), shares.tolist(), strict=True))
     positions, columns = np.nonzero(w > NOISE)
     return tidy(cost), strings, Spans(positions, columns + 1), w[positions, columns].round(9)

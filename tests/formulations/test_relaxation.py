@@ -8,9 +8,11 @@ from helpers import COST_MODELS, all_pointers, char_problem, random_problem
 from scipy.optimize import linprog
 
 import cfl_opt as cfl
+from cfl_opt.cover import Cover, Spans
 from cfl_opt.formulations import program, relaxation
 from cfl_opt.formulations.capping import capped
 from cfl_opt.formulations.duality import price_bound
+from cfl_opt.formulations.iterated import iterate_lp
 from cfl_opt.formulations.lp import Proposal, solve_lp
 from cfl_opt.formulations.repair import fractional_cover
 
@@ -104,6 +106,15 @@ def test_too_large_an_lp_gives_a_narrow_interval(monkeypatch, costs):
         assert lp.stop_reason == ("proved" if lp.status == "optimal" else "size")
         assert 0.99 * value <= lp.lower_bound <= value + 1e-9
         assert value - 1e-9 <= lp.objective <= 1.01 * value
+
+
+def test_an_iteration_that_is_cut_short_also_offers_a_whole_cover():
+    problem, covers = char_problem(GAPPED, "ab", GAPPED, k=5), []
+    iterate_lp(covers.append, lambda prices: None, problem, 1, must_stop=lambda: True)
+    assert len(covers) == 2
+    starts, columns = np.nonzero(covers[0])
+    cover = Cover.from_spans(problem.corpus, Spans(starts, columns + 1))
+    assert fractional_cover(problem, covers[0])[0] == cover.cost(problem)
 
 
 def test_any_w_is_repaired_into_a_cover():

@@ -26,8 +26,10 @@ class FractionalCover:
 
     @classmethod
     def from_cover(cls, cover: Cover) -> FractionalCover:
-        ones = (Fraction(1),) * len(cover.positions)
-        return cls(cover.corpus, cover.positions, cover.lengths, ones)
+        one = Fraction(1)
+        whole = cls(cover.corpus, cover.positions, cover.lengths, (one,) * len(cover.positions))
+        vars(whole)["strings"] = dict.fromkeys(cover.dictionary, one)  # known, and slow to find
+        return whole
 
     @property
     def pointers(self) -> list[tuple[int, int, Fraction]]:
