@@ -8,7 +8,7 @@ import pandas as pd
 
 from .common import log_scale, publish, styled, subplots
 from .learning.drawing import legend_below, look_of, name_of
-from .learning.feature_sets import ALL_KGRAMS, WORDS, cfl_features, cut_kgrams
+from .learning.feature_sets import ALL_KGRAMS, WORDS, cfl_features, cut_kgrams, plain_features
 from .learning.study import LAMS, Study
 
 POINT = 0.01
@@ -31,7 +31,7 @@ def compare(study, split, lams):
         return [row, *(tested(role, cut_kgrams(rule, row["features"])) for rule in ("df", "χ²"))]
 
     rows = [tested("baseline", ALL_KGRAMS), tested("baseline", WORDS)]
-    rows += [tested("default", cfl_features())]
+    rows += [tested("default", plain_features())]
     for lam in lams:
         rows += with_cuts("across λ", cfl_features(lam=lam, counts="occurrences"))
         rows += [tested("across λ", cfl_features(lam=lam, counts="pointers", min_uses=1))]

@@ -9,7 +9,7 @@ import pandas as pd
 from .common import log_scale, publish, styled, subplots
 from .learning.data import sample
 from .learning.drawing import legend_below, look_of, name_of
-from .learning.feature_sets import ALL_KGRAMS, WORDS, cfl_features, paper_features
+from .learning.feature_sets import ALL_KGRAMS, WORDS, paper_features, plain_features
 from .learning.study import Study
 
 PROTOCOLS = {"paper": "the paper's protocol", "svm": "our defaults, SVM"}
@@ -18,7 +18,7 @@ PROTOCOLS = {"paper": "the paper's protocol", "svm": "our defaults, SVM"}
 def main(argv=None):
     study = Study(__doc__, argv)
     sizes, draws = ((20, 40), 2) if study.quick else ((30, 100, 300, 900), 5)
-    ours = {"paper": paper_features(lam=1), "svm": cfl_features()}
+    ours = {"paper": paper_features(lam=1), "svm": plain_features()}
     rows = [
         study.tested(split._replace(train=sample(split.train, size, seed)), features, classifier)
         | {"documents": size, "seed": seed}

@@ -51,7 +51,7 @@ def error_under(split, method, order, cache):
     if method == "LZ77":
         counts = lz77_counts(corpus, K)
     else:
-        vectorizer = cfl.CFLVectorizer(K, lam=1, counts="pointers", min_uses=1)
+        vectorizer = cfl.CFLVectorizer(K, lam=1, counts="pointers", uncovered="ignore")
         counts = vectorizer.fit_transform(corpus)
     counts = counts[np.argsort(documents)].astype(float)
     train, test = seen_in_training(counts[: len(split.train)], counts[len(split.train) :])

@@ -16,7 +16,14 @@ from .common import publish
 from .learning.classifiers import scaler
 from .learning.data import sample
 from .learning.drawing import dot_chart
-from .learning.feature_sets import ALL_KGRAMS, WORDS, cfl_features, counts_of, cut_kgrams
+from .learning.feature_sets import (
+    ALL_KGRAMS,
+    WORDS,
+    cfl_features,
+    counts_of,
+    cut_kgrams,
+    plain_features,
+)
 from .learning.study import Study
 
 DOCUMENTS = 3000
@@ -35,7 +42,7 @@ def main(argv=None):
             return {"data": split.name, **features, **row}
 
         rows.append(measured(cfl_features()))
-        others = [cfl_features(lam=1, counts="pointers", min_uses=1), WORDS, ALL_KGRAMS]
+        others = [plain_features(), plain_features(lam=1, counts="pointers"), WORDS, ALL_KGRAMS]
         rows += map(measured, [*others, cut_kgrams("df", rows[-1]["features"])])
     table, measures = (
         pd.DataFrame(rows),

@@ -18,7 +18,7 @@ from ..formats.json_files import header
 from ..rationals import to_fraction
 from ..solvers.registry import solve
 from ..tables import printable, show_percent, write_csv
-from .options import OUTPUT_PATH, json_option, problem_options
+from .options import OUTPUT_PATH, json_option, problem_options, to_gap
 from .output import describe_progress, live_status, print_json, show
 from .source import Source
 
@@ -42,8 +42,14 @@ FOR_LEARNING = ("k", "costs", "lam", "min_uses", "max_features", "gap", "time_li
     default=defaults.MIN_USES,
     help="Keep the strings with at least so many pointers.",
 )
-@click.option("--max-features", type=click.IntRange(min=2), help="Keep only the most used.")
-@click.option("--gap", metavar="NUMBER", default=str(defaults.GAP), help="Stop at this gap.")
+@click.option("--max-features", type=click.IntRange(min=1), help="Keep only the most used.")
+@click.option(
+    "--gap",
+    metavar="NUMBER",
+    default=str(defaults.GAP),
+    callback=lambda _, __, text: to_gap(text),
+    help="Stop at this gap.",
+)
 @click.option("--time-limit", type=float, metavar="SECONDS", help="For the solve.")
 @click.option("--seed", type=int, default=0, help="The same seed gives the same dictionary.")
 @click.option("--threads", type=int, help="For the solve.  [default: every core]")
@@ -55,8 +61,8 @@ def command(
 
     \b
     matrix.mtx       a row for each document, a column for each feature
-    features.csv     the columns' names; the last counts tokens that no string covers
-    documents.csv    the rows' ids and labels
+    features.csv     the columns' names
+    documents.csv    the rows' ids and labels, and their tokens that no string covers
     dictionary.json  for --dictionary, to give new documents the same columns
     """
     for name in FILES:
@@ -105,19 +111,20 @@ def _refuse_learning_options() -> None:
 
 def _write(out: Path, corpus: Corpus, dictionary: Dictionary) -> dict[str, Any]:
     """Rows and columns are numbered from 1, as in the matrix's file."""
-    matrix = dictionary.matrix(corpus)
+    matrix, uncovered = dictionary.matrix(corpus)
     with replacing(out / "matrix.mtx") as scratch, scratch.open("wb") as file:
         mmwrite(file, matrix, symmetry="general")
     features = enumerate(zip_longest(dictionary.names, dictionary.uses or ()), start=1)
     write_csv(out / "features.csv", ({"column": j, "name": s, "uses": n} for j, (s, n) in features))
-    documents = zip(count(1), corpus.ids, corpus.labels)
-    write_csv(out / "documents.csv", ({"row": i, "id": d, "label": y} for i, d, y in documents))
+    documents = zip(count(1), corpus.ids, corpus.labels, uncovered.tolist())
+    headers = ("row", "id", "label", "uncovered")
+    write_csv(out / "documents.csv", (dict(zip(headers, row, strict=True)) for row in documents))
     dictionary.save(out / "dictionary.json")
     return {
         "documents": matrix.shape[0],
         "features": matrix.shape[1],
         "counts": dictionary.counts,
         "tokens": corpus.token_count,
-        "uncovered_tokens": int(matrix[:, -1:].sum()),
+        "uncovered_tokens": int(uncovered.sum()),
         "gap": None if dictionary.origin is None else dictionary.origin.gap,
     }

@@ -13,6 +13,7 @@ import msgspec
 import numpy as np
 from scipy.sparse import csr_matrix
 
+from ..arrays import Ints
 from ..corpus import Corpus
 from ..encoding import Trie
 from ..errors import InputError
@@ -42,6 +43,7 @@ class DictionaryShape(msgspec.Struct, kw_only=True):
     tokenizer: TokenizerShape
     counts: Literal["occurrences", "pointers"]
     binary: bool = False
+    uncovered_column: bool = False
     dictionary: list[String]
     uses: list[Annotated[int, msgspec.Meta(ge=0, le=MAX_POINTERS)]] | None = None
     origin: Origin | None = None
@@ -57,6 +59,7 @@ class Dictionary:
     binary: bool = False
     uses: tuple[int, ...] | None = None  # pointers to each string in the training corpus
     origin: Origin | None = None
+    uncovered_column: bool = False
 
     @classmethod
     def from_result(cls, result: Result, counts: str, binary: bool) -> Dictionary:
@@ -66,10 +69,10 @@ class Dictionary:
         return cls(problem.corpus.tokenizer, result.dictionary, counts, binary, uses, origin)
 
     def most_used(self, min_uses: int, max_features: int | None) -> Dictionary:
-        """Drop the least used strings. `max_features` includes the column of uncovered tokens."""
+        """Drop the least used strings."""
         uses = np.array(self.uses, dtype=np.int64)
         ranked = np.argsort(-uses, kind="stable")[: np.count_nonzero(uses >= min_uses)]
-        kept = np.sort(ranked if max_features is None else ranked[: max_features - 1])
+        kept = np.sort(ranked[:max_features])
         if not len(kept):
             raise InputError(f"no string is used {min_uses} times: lower the least number of uses")
         strings = tuple(map(self.strings.__getitem__, kept.tolist()))
@@ -94,7 +97,8 @@ class Dictionary:
 
     @cached_property
     def names(self) -> list[str]:
-        return feature_names(self.strings, self.tokenizer.unit)
+        names = feature_names(self.strings, self.tokenizer.unit)
+        return names if self.uncovered_column else names[:-1]
 
     @cached_property
     def columns(self) -> dict[str, int]:
@@ -104,23 +108,25 @@ class Dictionary:
     def _trie(self) -> Trie:
         return Trie(self.strings)
 
-    def matrix(self, corpus: Corpus) -> csr_matrix[np.int64]:
-        """A row for each document and a column for each of `names`."""
+    def matrix(self, corpus: Corpus) -> tuple[csr_matrix[np.int64], Ints]:
+        """A row for each document, with a column for each of `names`; and its uncovered tokens."""
         ours, theirs = self.tokenizer, corpus.tokenizer
         if ours != theirs and theirs.unit != "token":
             raise InputError(
                 f"the dictionary's tokens are {ours.to_json()}, the text's are {theirs.to_json()}"
             )
         matrix = count_strings(corpus, self._trie, len(self.strings), self.counts)
+        uncovered = matrix[:, -1:].toarray().ravel()
         if self.binary:
             matrix.data[:] = 1
-        return matrix
+        return matrix if self.uncovered_column else matrix[:, :-1], uncovered
 
     def save(self, path: str | PathLike[str]) -> None:
         shape = DictionaryShape(
             tokenizer=TokenizerShape(self.tokenizer.unit, self.tokenizer.lowercase),
             counts=self.counts,  # type: ignore[arg-type]
             binary=self.binary,
+            uncovered_column=self.uncovered_column,
             dictionary=list(self.strings),
             uses=None if self.uses is None else list(self.uses),
             origin=self.origin,
@@ -133,4 +139,12 @@ class Dictionary:
         tokenizer = Tokenizer(saved.tokenizer.unit, saved.tokenizer.lowercase)
         uses = None if saved.uses is None else tuple(saved.uses)
         strings = tuple(saved.dictionary)
-        return cls(tokenizer, strings, saved.counts, saved.binary, uses, saved.origin).checked()
+        return cls(
+            tokenizer,
+            strings,
+            saved.counts,
+            saved.binary,
+            uses,
+            saved.origin,
+            saved.uncovered_column,
+        ).checked()

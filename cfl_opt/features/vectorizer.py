@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import replace
 from os import PathLike
@@ -26,6 +27,12 @@ from .dictionary import Dictionary
 Document = str | bytes | Sequence[Token]
 Documents = Iterable[Document] | Corpus
 
+# Always the same words, so that Python shows them once.
+UNCOVERED_WARNING = (
+    "tokens that no string of the dictionary covers were left out: "
+    'pass uncovered="count" to give them a column, or "ignore"'
+)
+
 
 class CFLVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[misc, call-arg]
     """Count the strings of a dictionary that compresses the training text.
@@ -36,16 +43,17 @@ class CFLVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
     takes the place of all that.
 
     `counts="occurrences"` counts every occurrence of each string. `counts="pointers"` counts its
-    pointers in an optimal encoding, as in Paskov et al. (NIPS 2013). Either way a last column,
-    `<uncovered>`, counts the tokens that lie under no occurrence of any string.
+    pointers in an optimal encoding, as in Paskov et al. (NIPS 2013). Tokens that lie under no
+    occurrence of any string are left out with a warning, or without one (`uncovered="ignore"`),
+    or counted in a last column (`uncovered="count"`).
 
     Documents are texts, split by `unit` or by your `tokenizer`; lists of tokens, with
     `unit="token"`; or a `Corpus`, which keeps its own tokens.
 
-    Fitting sets `dictionary_` (the string of each column but the last), `uses_` (its pointers in
+    Fitting sets `dictionary_` (the string of each column), `uses_` (its pointers in
     the training text), `vocabulary_` (name → column) and `gap_` (the proved gap).
 
-    >>> vectorizer = CFLVectorizer(k=8, lam=1, unit="char").fit(["manamana"])
+    >>> vectorizer = CFLVectorizer(k=8, lam=1, unit="char", uncovered="count").fit(["manamana"])
     >>> vectorizer.get_feature_names_out().tolist(), vectorizer.gap_
     (['mana', '<uncovered>'], 0.0)
     >>> vectorizer.transform(["almanac"]).toarray().tolist()
@@ -58,6 +66,7 @@ class CFLVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
         lam: Number = defaults.LAM,
         *,
         counts: str = defaults.COUNTS[0],
+        uncovered: str = "warn",
         min_uses: int = defaults.MIN_USES,
         max_features: int | None = None,
         dictionary: Iterable[Document] | None = None,
@@ -75,6 +84,7 @@ class CFLVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
         self.k = k
         self.lam = lam
         self.counts = counts
+        self.uncovered = uncovered
         self.min_uses = min_uses
         self.max_features = max_features
         self.dictionary = dictionary
@@ -91,7 +101,7 @@ class CFLVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
 
     def fit(self, raw_documents: Documents, y: object = None) -> Self:
         """Learn the dictionary. Labels play no part."""
-        require_counts(self.counts)
+        self._require_rules()
         tokenizer = self._tokenizer_for(raw_documents)
         if self.dictionary is None:
             return self._adopt(self._learned(self._corpus(raw_documents, tokenizer)))
@@ -100,7 +110,9 @@ class CFLVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
     def transform(self, raw_documents: Documents) -> csr_matrix[Any]:
         """A sparse row of counts for each document, whatever the other documents are."""
         fitted = self._fitted()
-        matrix = fitted.matrix(self._corpus(raw_documents, fitted.tokenizer))
+        matrix, uncovered = fitted.matrix(self._corpus(raw_documents, fitted.tokenizer))
+        if self.uncovered == "warn" and uncovered.any():
+            warnings.warn(UNCOVERED_WARNING, stacklevel=2)
         return csr_matrix(matrix, dtype=np.dtype(self.dtype))
 
     def fit_transform(self, raw_documents: Documents, y: object = None) -> csr_matrix[Any]:
@@ -138,6 +150,7 @@ class CFLVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
             dictionary=saved.strings,
             counts=saved.counts,
             binary=saved.binary,
+            uncovered="count" if saved.uncovered_column else "warn",
             unit=saved.tokenizer.unit,
             lowercase=saved.tokenizer.lowercase,
             tokenizer=tokenizer,
@@ -155,7 +168,7 @@ class CFLVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
     def _learned(self, corpus: Corpus) -> Dictionary:
         min_uses = to_integer(self.min_uses, "min_uses", least=1)
         if self.max_features is not None:
-            to_integer(self.max_features, "max_features", least=2)
+            to_integer(self.max_features, "max_features", least=1)
         if not corpus.token_count:
             raise InputError("the training documents hold no tokens")
         result = solve(
@@ -198,10 +211,17 @@ class CFLVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
         if self.dictionary is not None and not hasattr(self, "dictionary_"):
             self.fit([])
         check_is_fitted(self, "dictionary_")
-        if (self._dictionary.counts, self._dictionary.binary) != (self.counts, self.binary):
-            require_counts(self.counts)
-            self._dictionary = replace(self._dictionary, counts=self.counts, binary=self.binary)
+        self._require_rules()
+        old = self._dictionary
+        column = self.uncovered == "count"
+        new = replace(old, counts=self.counts, binary=bool(self.binary), uncovered_column=column)
+        self._dictionary = old if new == old else new  # the old one has its index built
         return self._dictionary
+
+    def _require_rules(self) -> None:
+        require_counts(self.counts)
+        if self.uncovered not in ("warn", "count", "ignore"):
+            raise InputError(f"uncovered must be warn, count or ignore, not {self.uncovered!r:.60}")
 
     def _tokenizer_for(self, documents: Documents) -> Tokenizer:
         if isinstance(documents, Corpus):

@@ -36,6 +36,7 @@ def describe(row):
     if not row["kind"].startswith("CFL"):
         return row["kind"]
     least = f", used {row['min_uses']:g}+" if row["min_uses"] > 1 else ""
+    least += ", uncovered ignored" if row.get("uncovered") == "ignore" else ""
     return f"{row['kind']}, λ = {row['lam']:g}, {row['counts']}{least}, gap ≤ {100 * row['gap']:g}%"
 
 

@@ -26,10 +26,15 @@ def cut_kgrams(rule, size):
 
 
 def cfl_features(joint=False, **changes):
-    """`CFLVectorizer(**changes)`; if `joint`, fitted on the test documents too."""
+    """`CFLVectorizer(uncovered="count", **changes)`; if `joint`, fitted on test documents too."""
     settings = cfl.CFLVectorizer(**changes).get_params()
     names = ("lam", "gap", "counts", "min_uses", "max_features")
     return {"kind": "CFL, joint" if joint else "CFL"} | {name: settings[name] for name in names}
+
+
+def plain_features(**changes):
+    """With no column for uncovered tokens, as the vectorizer has by default."""
+    return cfl_features(**changes) | {"uncovered": "ignore"}
 
 
 def paper_features(lam):
@@ -67,10 +72,11 @@ def fitted_vectorizer(split, features, cache):
     solved = solved_vectorizer(corpus, features["lam"], features["gap"], cache)
     ranked = np.argsort(-solved.uses_, kind="stable")[: sum(solved.uses_ >= features["min_uses"])]
     if features["max_features"] is not None:
-        ranked = ranked[: features["max_features"] - 1]
+        ranked = ranked[: features["max_features"] - 1]  # the uncovered tokens are a feature too
     if len(ranked) < len(solved.dictionary_):
         solved = cfl.CFLVectorizer(dictionary=[solved.dictionary_[i] for i in np.sort(ranked)])
-    return solved.set_params(counts=features["counts"], dtype=np.float32)
+    uncovered = features.get("uncovered", "count")
+    return solved.set_params(counts=features["counts"], uncovered=uncovered, dtype=np.float32)
 
 
 def solved_vectorizer(corpus, lam, gap, cache):

@@ -35,16 +35,18 @@ def column(path, name):
 )
 def test_the_files_hold_what_the_vectorizer_gives(settings, tmp_path):
     options = [f"--{name.replace('_', '-')}={value}" for name, value in settings.items()]
-    summary = json.loads(features("train.jsonl", "--json", *options).stdout)
-    vectorizer = CFLVectorizer(**settings)
+    summary = json.loads(features("train.jsonl", "--json", "--gap=3%", *options).stdout)
+    vectorizer = CFLVectorizer(**settings, uncovered="ignore")
     expected = vectorizer.fit_transform(TEXTS).toarray()
     assert mmread("out/matrix.mtx").toarray().tolist() == expected.tolist()
     assert column(tmp_path / "out/features.csv", "name") == list(vectorizer.vocabulary_)
     assert column(tmp_path / "out/documents.csv", "id") == ["d0", "d1", "d2", "d3"]
     assert column(tmp_path / "out/documents.csv", "label") == ["0", "1", "0", "1"]
     assert (summary["format"], summary["gap"]) == ("cfl-opt/features", vectorizer.gap_)
-    assert summary["uncovered_tokens"] == expected[:, -1].sum()
-    loaded = CFLVectorizer.load("out/dictionary.json")
+    uncovered = vectorizer.set_params(uncovered="count").transform(TEXTS).toarray()[:, -1]
+    assert column(tmp_path / "out/documents.csv", "uncovered") == list(map(str, uncovered))
+    assert summary["uncovered_tokens"] == uncovered.sum()
+    loaded = CFLVectorizer.load("out/dictionary.json").set_params(uncovered="ignore")
     assert loaded.transform(TEXTS).toarray().tolist() == expected.tolist()
 
 
@@ -52,14 +54,14 @@ def test_a_saved_dictionary_brings_its_unit_and_reports_the_m_of_mug():
     features("--text", "hug", "--unit", "char", "-k", "1")
     ended = features("--text", "mug", "--dictionary", "out/dictionary.json")
     assert "no string covers 1 of the 3 tokens" in ended.stdout
-    assert mmread("out/matrix.mtx").toarray().tolist() == [[1, 0, 1, 1]]
+    assert mmread("out/matrix.mtx").toarray().tolist() == [[1, 0, 1]]
 
 
 def test_names_stay_distinct_and_are_no_formulas(tmp_path):
     documents = [["a b"], ["a", "b"], ["=1+1"]]
     (tmp_path / "t.jsonl").write_text("\n".join(json.dumps({"tokens": d}) for d in documents))
     features("t.jsonl", "--lam", "1")
-    assert column(tmp_path / "out/features.csv", "name") == ["'=1+1", "a b", '"a b"', "<uncovered>"]
+    assert column(tmp_path / "out/features.csv", "name") == ["'=1+1", "a b", '"a b"']
 
 
 @pytest.mark.parametrize(
@@ -85,7 +87,7 @@ def test_bad_input_gets_one_line(arguments, message):
 def test_ctrl_c_writes_the_best_dictionary_so_far(monkeypatch):
     monkeypatch.setattr(Run, "checkpoint", lambda run: _thread.interrupt_main())
     assert features("train.jsonl", "--threads", "1").exit_code == 130
-    assert mmread("out/matrix.mtx").toarray()[:, -1].tolist() == [0, 0, 0, 0]
+    assert mmread("out/matrix.mtx").toarray().any(axis=1).tolist() == [1, 0, 1, 1]
 
 
 def test_the_summary_keeps_the_fields_of_version_1():

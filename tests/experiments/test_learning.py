@@ -63,7 +63,10 @@ def test_the_level_walks_to_the_peak(peak):
 
 @pytest.mark.parametrize("changes", [{}, {"min_uses": 3}, {"max_features": 20, "lam": 1}])
 def test_cached_features_are_the_vectorizers(changes, tmp_path):
-    expected = cfl.CFLVectorizer(**changes).fit(SPLIT.train).transform(SPLIT.test)
+    strings = changes | ({"max_features": 19} if "max_features" in changes else {})
+    expected = (
+        cfl.CFLVectorizer(uncovered="count", **strings).fit(SPLIT.train).transform(SPLIT.test)
+    )
     for _ in ("solved", "loaded"):
         _, test = feature_sets.counts_of(SPLIT, feature_sets.cfl_features(**changes), tmp_path)
         assert test.toarray().tolist() == expected.toarray().tolist()

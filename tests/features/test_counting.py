@@ -1,4 +1,5 @@
 import random
+import warnings
 from collections import Counter
 from itertools import combinations
 
@@ -27,7 +28,9 @@ def covered(pointers):
 
 
 def rows(strings, texts, counts):
-    vectorizer = cfl.CFLVectorizer(dictionary=strings, unit="char", counts=counts)
+    vectorizer = cfl.CFLVectorizer(
+        dictionary=strings, unit="char", counts=counts, uncovered="count"
+    )
     return vectorizer.transform(texts).toarray().tolist()
 
 
@@ -66,7 +69,9 @@ def test_a_row_does_not_depend_on_the_other_documents(seed, counts):
 )
 def test_the_m_of_mug_is_counted_after_learning_hug(counts, lam, expected):
     k = 3 if lam else 1
-    vectorizer = cfl.CFLVectorizer(k, lam, unit="char", counts=counts).fit(["hug"])
+    vectorizer = cfl.CFLVectorizer(k, lam, unit="char", counts=counts, uncovered="count").fit(
+        ["hug"]
+    )
     (row,) = vectorizer.transform(["mug"]).toarray()
     names = vectorizer.get_feature_names_out()
     assert {name: count for name, count in zip(names, row, strict=True) if count} == expected
@@ -76,3 +81,12 @@ def test_the_m_of_mug_is_counted_after_learning_hug(counts, lam, expected):
 def test_no_documents_and_empty_documents_have_empty_rows(counts):
     assert rows(["ab"], [], counts) == []
     assert rows(["ab"], ["", ""], counts) == [[0, 0], [0, 0]]
+
+
+def test_by_default_the_m_of_mug_is_left_out_with_a_warning():
+    vectorizer = cfl.CFLVectorizer(k=1, unit="char").fit(["hug"])
+    with pytest.warns(UserWarning, match="no string of the dictionary covers"):
+        assert vectorizer.transform(["mug"]).toarray().tolist() == [[1, 0, 1]]
+    with warnings.catch_warnings(action="error"):
+        vectorizer.transform(["ugh"])
+        assert vectorizer.set_params(uncovered="ignore").transform(["mug"]).shape == (1, 3)

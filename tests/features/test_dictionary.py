@@ -7,6 +7,8 @@ from sklearn.base import clone
 import cfl_opt as cfl
 from cfl_opt import CFLVectorizer
 
+pytestmark = pytest.mark.filterwarnings("ignore:tokens that no string")
+
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "dictionary-v1.json"
 TEXTS = ["Café  au\tlait\0 ▁ C++ \ud800", "café  au\tlait\0 ▁ c++", "thé au lait"]
 
@@ -24,7 +26,7 @@ def test_the_saved_fixture_opens():
         {},
         {"lowercase": False, "binary": True},
         {"unit": "char", "counts": "pointers"},
-        {"unit": "byte", "min_uses": 2},
+        {"unit": "byte", "min_uses": 2, "uncovered": "count"},
         {"tokenizer": str.split},
         {"tokenizer": str.split, "lowercase": False},
         {"dictionary": ["lait", "au lait"]},

@@ -6,14 +6,15 @@ import cfl_opt as cfl
 
 
 def names(dictionary, **settings):
-    return cfl.CFLVectorizer(dictionary=dictionary, **settings).get_feature_names_out().tolist()
+    vectorizer = cfl.CFLVectorizer(dictionary=dictionary, uncovered="count", **settings)
+    return vectorizer.get_feature_names_out().tolist()
 
 
 def test_a_token_with_a_space_is_not_two_tokens():
     vectorizer = cfl.CFLVectorizer(k=2, lam=1, unit="token")
     matrix = vectorizer.fit_transform([["a b"], ["a", "b"], ["a", "b"]])
-    assert vectorizer.vocabulary_ == {"a b": 0, '"a b"': 1, "<uncovered>": 2}
-    assert matrix.toarray().tolist() == [[0, 1, 0], [1, 0, 0], [1, 0, 0]]
+    assert vectorizer.vocabulary_ == {"a b": 0, '"a b"': 1}
+    assert matrix.toarray().tolist() == [[0, 1], [1, 0], [1, 0]]
 
 
 @pytest.mark.parametrize(

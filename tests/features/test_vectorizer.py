@@ -19,6 +19,8 @@ import cfl_opt as cfl
 from cfl_opt import CFLVectorizer
 from cfl_opt.solvers.run import Run
 
+pytestmark = pytest.mark.filterwarnings("ignore:tokens that no string")
+
 LABELS = [0, 1] * 20
 # Both classes use the same words, so only a phrase can tell them apart.
 PHRASES = ["Dog bites man", "Man bites dog"]
@@ -44,13 +46,13 @@ def test_fit_transform_equals_fit_then_transform_and_reads_a_generator_once(coun
 def test_occurrences_equal_count_vectorizer_on_the_same_strings(binary):
     texts = [f"{text} {text}" for text in TEXTS]
     ours = CFLVectorizer(binary=binary).fit(texts)
-    names = ours.get_feature_names_out()[:-1]
+    names = ours.get_feature_names_out()
     theirs = CountVectorizer(vocabulary=names, ngram_range=(1, 5), binary=binary)
-    assert same(ours.transform(texts)[:, :-1], theirs.transform(texts))
+    assert same(ours.transform(texts), theirs.transform(texts))
 
 
 def test_the_gap_is_true_of_the_fitted_dictionary():
-    vectorizer = CFLVectorizer(lam=1, counts="pointers", gap=0.05)
+    vectorizer = CFLVectorizer(lam=1, counts="pointers", gap=0.05, uncovered="count")
     matrix = vectorizer.fit_transform(TEXTS)
     cost = sum(map(len, vectorizer.dictionary_)) + matrix.sum()
     best = cfl.solve(cfl.Problem(cfl.Corpus.from_texts(TEXTS)), threads=1)
@@ -92,7 +94,7 @@ def test_clone_forgets_the_fit_and_pickle_keeps_it():
 @pytest.mark.parametrize(("lowercase", "names"), [(True, ["c++"]), (False, ["C++", "c++"])])
 def test_a_custom_tokenizer_gets_lower_case_unless_told(lowercase, names):
     vectorizer = CFLVectorizer(k=1, tokenizer=str.split, lowercase=lowercase).fit(["C++ c++"])
-    assert vectorizer.get_feature_names_out().tolist() == [*names, "<uncovered>"]
+    assert vectorizer.get_feature_names_out().tolist() == names
 
 
 def test_texts_bytes_tokens_and_a_corpus_give_one_matrix():
@@ -105,7 +107,7 @@ def test_texts_bytes_tokens_and_a_corpus_give_one_matrix():
 
 
 def test_a_supplied_dictionary_keeps_its_order_and_needs_no_fit():
-    vectorizer = CFLVectorizer(dictionary=["New York", ("in",), "never seen"])
+    vectorizer = CFLVectorizer(dictionary=["New York", ("in",), "never seen"], uncovered="count")
     assert vectorizer.transform(["In New York, in May"]).toarray().tolist() == [[1, 2, 0, 1]]
     assert vectorizer.fit(TEXTS).dictionary_ == (("new", "york"), ("in",), ("never", "seen"))
     assert vectorizer.gap_ is None
@@ -117,10 +119,11 @@ def test_a_supplied_dictionary_keeps_its_order_and_needs_no_fit():
 
 @pytest.mark.parametrize(
     ("settings", "row"),
-    [({}, [1, 3, 2, 0]), ({"min_uses": 2}, [3, 2, 1]), ({"max_features": 2}, [3, 3])],
+    [({}, [1, 3, 2, 0]), ({"min_uses": 2}, [3, 2, 1]), ({"max_features": 1}, [3, 3])],
 )
 def test_the_tokens_of_dropped_strings_count_as_uncovered(settings, row):
-    assert CFLVectorizer(k=1, **settings).fit_transform(["a b b b c c"]).toarray().tolist() == [row]
+    vectorizer = CFLVectorizer(k=1, uncovered="count", **settings)
+    assert vectorizer.fit_transform(["a b b b c c"]).toarray().tolist() == [row]
 
 
 def test_the_way_of_counting_can_change_after_the_fit():
@@ -142,7 +145,8 @@ def test_the_way_of_counting_can_change_after_the_fit():
         ({"lam": -1}, ["a"], "negative"),
         ({"counts": "all"}, ["a"], "occurrences or pointers"),
         ({"min_uses": 2}, ["a"], "no string is used 2 times"),
-        ({"max_features": 1}, ["a"], "at least 2"),
+        ({"max_features": 0}, ["a"], "at least 1"),
+        ({"uncovered": "drop"}, ["a"], "warn, count or ignore"),
         ({"dictionary": "file.json"}, ["a"], "use load"),
         ({"dictionary": []}, ["a"], "empty"),
         ({"dictionary": ["a", "?"]}, ["a"], "string 1 of the dictionary"),
