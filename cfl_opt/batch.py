@@ -80,7 +80,7 @@ def worker_count(jobs: int) -> int:
     return int(joblib.cpu_count()) if jobs == -1 else to_integer(jobs, "jobs", least=1)
 
 
-def digest(task: Task, case: Case) -> str:
+def digest(task: Callable[..., object], case: Case) -> str:
     named = [__version__, task.__module__, task.__qualname__, case]
     return hashlib.sha256(json.dumps(named, sort_keys=True, default=_identity).encode()).hexdigest()
 

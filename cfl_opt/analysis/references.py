@@ -31,7 +31,7 @@ def reference_for(problem: Problem, limits: Mapping[str, Any]) -> Result:
     for _, stored in bundled():
         if stored.problem == problem:
             return stored
-    key = digest(reference_for, {"problem": problem})  # type: ignore[arg-type]
+    key = digest(reference_for, {"problem": problem})
     path = platformdirs.user_cache_path("cfl-opt") / "references" / f"{key}.json"
     with suppress(InputError):  # missing or damaged
         cached = Result.load(path)

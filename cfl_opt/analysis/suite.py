@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from ..batch import Row, run_rows
 from ..corpus import Corpus
 from ..errors import InputError
+from ..files import at_home
 from ..problem import Problem
 from ..rationals import Number, to_fractions
 from ..reading import Layout, read_input
@@ -124,7 +125,7 @@ def run_suite(
     scheduler: str | None,
     on_row: Callable[[int, Row], None] | None = None,
 ) -> list[Row]:
-    saved_rows = None if out is None else Path(out, ".suite-rows")
+    saved_rows = None if out is None else at_home(out) / ".suite-rows"
     settings = {
         "limits": {**limits, "time_limit": to_seconds(limits["time_limit"])},
         "fingerprint": None if out is None else contender.fingerprint(),

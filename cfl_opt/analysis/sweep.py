@@ -18,7 +18,7 @@ from ..formats.json_files import header
 from ..formulations.fractional import Relaxation
 from ..formulations.relaxation import relax
 from ..problem import Problem
-from ..rationals import Number, plain_number, to_fraction, to_fractions
+from ..rationals import Number, plain_number, to_fraction, to_fractions, to_integer
 from ..result import Progress, Result
 from ..solvers.registry import solve, to_seconds
 
@@ -88,8 +88,8 @@ class Sweep:
             "method": method,
             "time_limit": to_seconds(time_limit),
             "gap": to_fraction(gap, "the gap"),
-            "seed": seed,
-            "threads": threads,
+            "seed": to_integer(seed, "the seed", least=0),
+            "threads": None if threads is None else to_integer(threads, "threads", least=1),
         }
         self._rows: dict[int, Row] = {}
 

@@ -50,6 +50,13 @@ def test_the_bundled_suite_needs_no_solving(solves, tmp_path):
         assert [float(row["objective"]) for row in csv.DictReader(file)] == list(table["objective"])
 
 
+def test_the_output_folder_may_begin_with_a_tilde(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    cfl.validate_suite("brute", {"toy": char_problem("abab")}, out="~/report")
+    written = {path.name for path in (tmp_path / "report").iterdir()}
+    assert written == {"suite.csv", "profile.png"}
+
+
 def test_a_folder_has_its_references_cached(solves, tmp_path):
     (folder := tmp_path / "texts").mkdir()
     (folder / "a.txt").write_text("to be or not to be")

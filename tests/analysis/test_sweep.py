@@ -8,6 +8,7 @@ from dataclasses import replace
 from fractions import Fraction
 from importlib import import_module
 
+import numpy as np
 import pytest
 
 import cfl_opt as cfl
@@ -67,6 +68,13 @@ def test_resuming_reuses_only_rows_of_the_same_input_and_settings(tmp_path, solv
     cfl.sweep(cfl.Corpus.from_texts(["other"]), [1], resume=tmp_path)
     assert solved == [1, 2] + [1] * 6
     assert resumed.equals(cfl.sweep(CORPUS, [1, 2]))
+
+
+def test_numpy_integers_resume_the_same_rows(tmp_path):
+    corpus = cfl.Corpus.from_texts(["abab"], unit="char")
+    for one in (1, np.int64(1)):
+        cfl.sweep(corpus, [1], resume=tmp_path, seed=one, threads=one)
+    assert len(list(tmp_path.glob("*.json"))) == 1
 
 
 def test_ctrl_c_returns_the_rows_so_far(tmp_path, monkeypatch):
