@@ -21,6 +21,8 @@ def export(problem: Problem, path: str | PathLike[str]) -> list[Path]:
     A model's variables are w0, w1, … for pointers and z0, z1, … for strings. Its legend,
     `<path>.legend.csv`, gives each one's tokens, and each pointer's place.
     """
+    if not isinstance(problem, Problem):
+        raise InputError("export needs a Problem: write export(Problem(corpus), path)")
     path = Path(path)
     kind = path.suffix.lower()
     if kind not in (".lp", ".mps", ".json"):

@@ -16,6 +16,7 @@ from ..tables import show_string
 from .palette import GREEN, GREY, LIGHT_GREY, ORANGE, SKY
 from .sheet import SMALL_SIZE, Sheet, shortened, text_width
 from .style import styled
+from .subjects import require_subject
 
 ROW, EDGE = 22, 38
 MAX_LEVELS = 6
@@ -24,6 +25,7 @@ MAX_LEVELS = 6
 @styled
 def proof(result: Result, ax: Axes | None = None, *, max_leaves: int = 24) -> Axes:
     """The tree of `solve(prove=True)`, with the bound that the checker finds for each leaf."""
+    require_subject(result, Result)
     if result.proof is None:
         raise InputError("this result has no proof: solve with exact and --prove (prove=True)")
     try:

@@ -1,20 +1,17 @@
 """The figure of a sweep: the ILP against the LP, across λ."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter
 
 from ..arrays import Bools, Floats
 from .palette import GAP_COLOUR, ILP_COLOUR, LP_COLOUR
 from .style import log_scale, styled, subplots
-
-if TYPE_CHECKING:
-    import pandas as pd
+from .subjects import require_subject
 
 ILP = {"label": "ILP", "color": ILP_COLOUR, "marker": "o", "markersize": 7}
 LP = {"label": "LP", "color": LP_COLOUR, "marker": "s", "markersize": 3.5, "linestyle": "--"}
@@ -27,6 +24,7 @@ def sweep(table: pd.DataFrame, ax: Sequence[Axes] | None = None) -> list[Axes]:
 
     Where a solve stopped at its limit, the marker is hollow and a bar spans what is known.
     """
+    require_subject(table, pd.DataFrame)
     cost_ax, gap_ax, size_ax = axes = list(subplots(1, 3, size=(11, 3.6))[1] if ax is None else ax)
 
     def column(name: str) -> Floats:
@@ -83,6 +81,7 @@ def _lambda_axis(ax: Axes, lam: Floats) -> None:
     places = lam
     if len(lam) > 2 and lam.min() > 0 and _widest_step(np.log(lam)) < _widest_step(lam):
         log_scale(ax, "x")
+        ax.set_xlabel("λ (log scale)")
         places = np.log(lam)
     if 1 < len(lam) <= MAX_TICKS and np.diff(np.sort(places)).min() > 0.1 * np.ptp(places):
         ax.set_xticks(lam, [f"{value:.3g}" for value in lam])

@@ -10,6 +10,7 @@ from ..display.captions import gap_text
 from ..display.lam_axis import LamAxis
 from .palette import BLACK, GAP_COLOUR, ILP_COLOUR, LP_COLOUR
 from .style import axes_or_new, log_scale, styled
+from .subjects import require_subject
 
 
 @styled
@@ -18,6 +19,7 @@ def path(path: LambdaPath, ax: Axes | None = None, *, log: bool | None = None) -
 
     λ is on a log scale if `log` says so, or by default if the breakpoints lie far apart.
     """
+    require_subject(path, LambdaPath)
     ax, axis = axes_or_new(ax), LamAxis.of(path, log)
     lams = axis.lams(path)
     x = np.array(lams, dtype=float)
@@ -51,6 +53,7 @@ def path(path: LambdaPath, ax: Axes | None = None, *, log: bool | None = None) -
 @styled
 def gap(path: LambdaPath, ax: Axes | None = None, *, log: bool | None = None) -> Axes:
     """(ILP − LP) / ILP at every λ, with its maximum. Where it is an interval, that is shaded."""
+    require_subject(path, LambdaPath)
     axis, peak = LamAxis.of(path, log), path.max_gap
     ax = axes_or_new(ax)
     lams, low, high = np.array(list(map(path.integrality_gap, axis.lams(path))), dtype=float).T

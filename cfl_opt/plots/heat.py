@@ -1,22 +1,17 @@
 """Token prices as a heat strip over the text."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import matplotlib as mpl
 from matplotlib.axes import Axes
 
 from ..arrays import Floats
 from ..errors import InputError
+from ..formulations.fractional import Relaxation
 from ..result import Result
 from .palette import BLACK
 from .sheet import SMALL_SIZE
 from .strip import BOX_HEIGHT, Strip
 from .style import styled
-
-if TYPE_CHECKING:
-    from ..formulations.relaxation import Relaxation
+from .subjects import require_subject
 
 KEY_STEPS, KEY_WIDTH = 6, 34
 
@@ -24,6 +19,7 @@ KEY_STEPS, KEY_WIDTH = 6, 34
 @styled
 def prices(priced: Relaxation | Result, ax: Axes | None = None, *, max_lines: int = 12) -> Axes:
     """The price y of each token, from a relaxation or from a result's proof. Dear ones are dark."""
+    require_subject(priced, Relaxation, Result)
     values, origin = _prices_of(priced)
     strip = Strip(priced.problem.corpus, max_lines, least_width=22)
     sheet, shade = strip.sheet, mpl.colormaps["Blues"]

@@ -16,6 +16,7 @@ from ..tables import show_string
 from .palette import BLUE, LIGHT_GREY, ORANGE
 from .sheet import shortened
 from .style import axes_or_new, styled
+from .subjects import require_subject
 
 MAX_POINTERS = 64
 
@@ -23,6 +24,7 @@ MAX_POINTERS = 64
 @styled
 def matrix(subject: Problem | Result, ax: Axes | None = None) -> Axes:
     """X, with a row for each token and a column for each pointer. A result's pointers stand out."""
+    require_subject(subject, Problem, Result)
     problem = subject.problem if isinstance(subject, Result) else subject
     corpus = problem.corpus
     if not corpus.token_count:

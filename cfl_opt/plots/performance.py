@@ -1,29 +1,27 @@
 """A performance profile (Dolan and Moré, 2002) over cost."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, PercentFormatter
 
 from ..arrays import Floats
 from ..tables import printable
 from .style import axes_or_new, styled
-
-if TYPE_CHECKING:
-    import pandas as pd
+from .subjects import require_subject
 
 DASHES = ("-", "--", "-.", ":")
 TICKS = (0, 0.5, 1, 2, 5, 10, 20, 50, *(10**power for power in range(2, 12)))
 
 
 @styled
-def profile(table: "pd.DataFrame", ax: Axes | None = None) -> Axes:
+def profile(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """For each solver, the share of rows whose excess over the optimum is at most x.
 
     `table` comes from `validate_suite`; concatenate several to compare solvers. A failed row never
     counts. Where optima are open, the line is what is certain, and a band what is possible.
     """
+    require_subject(table, pd.DataFrame)
     ax = axes_or_new(ax)
     excess = 100 * table[["excess_low", "excess_high"]].to_numpy(dtype=float)
     known = excess[np.isfinite(excess)]

@@ -1,26 +1,23 @@
 """Solutions as in the papers' first figure: the text, a bar for each pointer, the dictionary."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import count, islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 
 from ..display import captions
+from ..formulations.fractional import Relaxation
 from ..result import Result
 from ..tables import show_string
 from .palette import BLUE, ORANGE, string_colour
 from .sheet import LINE_HEIGHT, SMALL_SIZE, Sheet, shortened, text_width
 from .strip import BOX_HEIGHT, Strip
 from .style import styled
-
-if TYPE_CHECKING:
-    from ..formulations.relaxation import Relaxation
+from .subjects import require_subject
 
 BAR_HEIGHT = 10
 PLAIN, OVERLAPPED = "#F2F2F2", "#F7F1A0"
@@ -42,6 +39,7 @@ class Entry(NamedTuple):
 @styled
 def solution(result: Result, ax: Axes | None = None, *, max_lines: int = 12) -> Axes:
     """Under the text, a bar for each pointer with the number of its string in the dictionary."""
+    require_subject(result, Result)
     problem, cover = result.problem, result.cover
     order, uses = captions.by_use(result), cover.uses.tolist()
     tags = {s: (str(rank + 1), string_colour(rank, uses[s])) for rank, s in enumerate(order)}
@@ -67,6 +65,7 @@ def solution(result: Result, ax: Axes | None = None, *, max_lines: int = 12) -> 
 @styled
 def fractional(relaxation: Relaxation, ax: Axes | None = None, *, max_lines: int = 8) -> Axes:
     """A solution of the LP: a bar for each pointer with its weight w, and each string's z."""
+    require_subject(relaxation, Relaxation)
     problem = relaxation.problem
     strip = Strip(problem.corpus, max_lines, least_width=24)
     bars = [

@@ -53,3 +53,8 @@ def test_refusals_leave_no_file(tmp_path, text, name, cause):
     with pytest.raises(cfl.InputError, match=cause):
         cfl.export(char_problem(text), tmp_path / name)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_corpus_is_no_problem(tmp_path):
+    with pytest.raises(cfl.InputError, match="needs a Problem"):
+        cfl.export(cfl.Corpus.from_texts(["a"]), tmp_path / "model.lp")
