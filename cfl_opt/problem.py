@@ -45,6 +45,8 @@ class Problem:
         string_cost: StringCost | None = None,
         pointer_cost: PointerCost | None = None,
     ) -> None:
+        if isinstance(corpus, Problem):
+            raise InputError("expected a Corpus, not a Problem: pass problem.corpus")
         if not isinstance(corpus, Corpus):
             raise InputError("a problem needs a Corpus: see Corpus.from_texts and read_corpus")
         object.__setattr__(self, "corpus", corpus)

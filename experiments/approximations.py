@@ -80,7 +80,12 @@ def draw(table):
         for method, marker in zip(METHODS, common.palette.MARKERS, strict=False):
             ax.plot(100 * means[method], marker=marker, label=method, clip_on=False)
         common.log_scale(ax, "x", base=2)
-        ax.set(title=title, xlabel="λ", ylabel="mean excess over the optimum (%)", ylim=(0, None))
+        ax.set(
+            title=title,
+            xlabel="λ (log scale)",
+            ylabel="mean excess over the optimum (%)",
+            ylim=(0, None),
+        )
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside right center")
     return figure
 

@@ -9,6 +9,7 @@ from ..analysis.validation import Validation
 from ..solvers.methods import METHODS
 from ..tables import printable, show_number, show_percent, show_string
 from .options import Command
+from .output import interval
 
 
 def contender_options(command: Command) -> Command:
@@ -33,10 +34,6 @@ def contender_options(command: Command) -> Command:
     ):
         command = add(command)
     return command
-
-
-def interval(low: str, high: str) -> str:
-    return low if low == high else f"{low} to {high}"
 
 
 def show_range(low: Fraction, high: Fraction) -> str:

@@ -93,3 +93,7 @@ def describe_progress(point: Progress) -> str:
         return text
     gap = 1 - point.lower_bound / point.objective if point.objective else 0
     return f"{text}  bound {show_number(point.lower_bound)}  gap {show_percent(gap)}"
+
+
+def interval(low: str, high: str) -> str:
+    return low if low == high else f"{low} to {high}"

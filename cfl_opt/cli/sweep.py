@@ -11,7 +11,15 @@ from ..batch import Row
 from ..result import Progress
 from ..tables import show_number, show_percent, text_table, write_csv
 from . import options
-from .output import describe_problem, describe_progress, live_status, note, print_json, show
+from .output import (
+    describe_problem,
+    describe_progress,
+    interval,
+    live_status,
+    note,
+    print_json,
+    show,
+)
 from .source import Source
 
 HEADERS = ("λ", "ILP", "LP", "gap", "strings", "LP Σ z", "pointers", "status")
@@ -93,9 +101,6 @@ def _stops(row: Row) -> list[str]:
 
 
 def _cells(row: Row) -> list[object]:
-    def interval(low: str, high: str) -> str:
-        return high if low == high else f"{low} to {high}"
-
     cost, bound = show_number(row["objective"]), row["lower_bound"]
     return [
         show_number(row["lam"]),

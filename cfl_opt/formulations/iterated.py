@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Floats
 from ..problem import Problem
 from ..solvers.folding import fold
-from ..solvers.pricing import Relaxation
+from ..solvers.pricing import NodeRelaxation
 from ..solvers.run import Stop
 
 MORE_STEPS, MOST_STEPS = 20, 400  # in a round
@@ -31,7 +31,7 @@ def iterate_lp(
             raise Stop
 
     folded = fold(problem, merge=True)
-    relaxation = Relaxation.at_root(folded, threads or joblib.cpu_count(), checkpoint)
+    relaxation = NodeRelaxation.at_root(folded, threads or joblib.cpu_count(), checkpoint)
     best, steps, idle = relaxation.bound(), 0, 0
     try:
         with suppress(Stop):

@@ -2,8 +2,8 @@
 
 from .folding import fold
 from .incumbent import Incumbent
-from .pricing import Bound, Relaxation
-from .proving import Node, proof_of
+from .pricing import Bound, NodeRelaxation
+from .proving import TreeNode, proof_of
 from .run import Run
 
 FIRST_STEPS, MOST_STEPS = 15, 240  # in a round; they double from stage to stage
@@ -23,7 +23,7 @@ class Root:
     def __init__(self, run: Run) -> None:
         self.run = run
         self.folded = fold(run.problem, merge=True)
-        self.relaxation = Relaxation.at_root(self.folded, run.options.threads, run.checkpoint)
+        self.relaxation = NodeRelaxation.at_root(self.folded, run.options.threads, run.checkpoint)
         self.scale = self.relaxation.setting.scale
         self.incumbent = Incumbent(run, self.folded, self.relaxation.point.z > 0.5)
         self._adopt(self.relaxation.bound())
@@ -63,5 +63,5 @@ class Root:
     def _adopt(self, bound: Bound) -> None:
         self.bound = bound
         # The proof comes first: one that shows more than is claimed is still true.
-        self.run.proof = lambda: proof_of(self.folded, self.scale, Node(bound.value, bound))
+        self.run.proof = lambda: proof_of(self.folded, self.scale, TreeNode(bound.value, bound))
         self.raise_bound(bound.value)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from .anytime import Root
 from .branching import FRACTIONAL, Pair, Spread, doubt
 from .cuts import Separator
-from .pricing import Bound, Relaxation
+from .pricing import Bound, NodeRelaxation
 
 if TYPE_CHECKING:
     from .simplex import Simplex
@@ -43,11 +43,11 @@ class Bounder:
         cost = self.incumbent.cost * scale
         return cost - max(scale, int(cost * self._gap) + 1)
 
-    def room(self, relaxation: Relaxation) -> float:
+    def room(self, relaxation: NodeRelaxation) -> float:
         """How far the LP's value must rise for the node to close."""
         return max(self.cutoff / self.setting.scale - relaxation.estimate, 0.05)
 
-    def cut_root(self, relaxation: Relaxation) -> Iterator[Bound]:
+    def cut_root(self, relaxation: NodeRelaxation) -> Iterator[Bound]:
         """Add rounds of cuts while they pay, and yield the bounds. Deeper down they do not pay."""
         estimates = [relaxation.estimate]
         while True:
@@ -72,7 +72,7 @@ class Bounder:
         bounds = list(self._spread(self._converge, pair))
         return list(map(self._decide, pair, bounds))
 
-    def _converge(self, relaxation: Relaxation) -> Bound:
+    def _converge(self, relaxation: NodeRelaxation) -> Bound:
         """Iterate until the node closes, or clearly will not."""
         cutoff, scale = self.cutoff, self.setting.scale
         best = relaxation.bound()
@@ -85,12 +85,12 @@ class Bounder:
                 break
         return best
 
-    def _is_short(self, relaxation: Relaxation, error: float = 0) -> bool:
+    def _is_short(self, relaxation: NodeRelaxation, error: float = 0) -> bool:
         """Whether the LP's value is too low to close the node by a margin that prices can show."""
         margin = min(2 * self._resolution, 0.1)
         return relaxation.estimate + error < self.cutoff / self.setting.scale + margin
 
-    def _decide(self, relaxation: Relaxation, bound: Bound) -> Bound:
+    def _decide(self, relaxation: NodeRelaxation, bound: Bound) -> Bound:
         """Call the simplex where branching would not help: z is whole, or the grid is too fine."""
         is_whole = doubt(relaxation).max(initial=0) < FRACTIONAL
         if is_whole and bound.value <= self.cutoff:

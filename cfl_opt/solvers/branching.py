@@ -7,9 +7,9 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..kernels.prices import FREE, IN, OUT
-from .pricing import Relaxation
+from .pricing import NodeRelaxation
 
-Pair = tuple[Relaxation, Relaxation]  # with the string forced in, and out
+Pair = tuple[NodeRelaxation, NodeRelaxation]  # with the string forced in, and out
 Spread = Callable[..., Iterable[Any]]  # `map`, perhaps on threads
 
 FRACTIONAL = 0.02
@@ -24,7 +24,7 @@ class Brancher:
         self._gains = np.zeros((2, strings))
         self._trials = np.zeros(strings)
 
-    def split(self, parent: Relaxation, room: float) -> tuple[int, Pair]:
+    def split(self, parent: NodeRelaxation, room: float) -> tuple[int, Pair]:
         """A free string and its two children. A rise of `room` would close a child."""
         candidates = _candidates(parent)
         z = parent.point.z[candidates]
@@ -38,14 +38,14 @@ class Brancher:
         string = int(candidates[np.argmax(rises.prod(axis=0))])
         return string, probed.get(string) or self._probe(parent, [string])[string]
 
-    def learn(self, parent: Relaxation, string: int, children: Pair) -> None:
+    def learn(self, parent: NodeRelaxation, string: int, children: Pair) -> None:
         z = float(parent.point.z[string])
         rises = np.maximum([child.estimate - parent.estimate for child in children], 0)
         self._gains[:, string] += rises / np.maximum((1 - z, z), FRACTIONAL)
         self._trials[string] += 1
 
-    def _probe(self, parent: Relaxation, strings: list[int]) -> dict[int, Pair]:
-        def child(string: int, decision: int) -> Relaxation:
+    def _probe(self, parent: NodeRelaxation, strings: list[int]) -> dict[int, Pair]:
+        def child(string: int, decision: int) -> NodeRelaxation:
             relaxation = parent.forcing(string, decision)
             relaxation.advance(PROBE_STEPS)
             return relaxation
@@ -54,13 +54,13 @@ class Brancher:
         return {string: (next(children), next(children)) for string in strings}
 
 
-def doubt(relaxation: Relaxation) -> Floats:
+def doubt(relaxation: NodeRelaxation) -> Floats:
     """How far each z is from 0 and 1; negative for a string that is forced."""
     z = relaxation.point.z
     return np.where(relaxation.terms.forced == FREE, np.minimum(z, 1 - z), -1)
 
 
-def _candidates(relaxation: Relaxation) -> Ints:
+def _candidates(relaxation: NodeRelaxation) -> Ints:
     """The fractional strings, led by those under which most text is in doubt."""
     model, point, distance = relaxation.setting.model, relaxation.point, doubt(relaxation)
     strings = np.flatnonzero(distance >= min(FRACTIONAL, distance.max()))

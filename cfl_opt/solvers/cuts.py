@@ -19,7 +19,7 @@ from ..kernels.index import ONCE
 from ..kernels.parity import Lists, odd_sets
 from ..kernels.prices import Cuts
 from .matrices import cover_matrix, cut_matrix, from_lists, from_pairs, pointer_bounds
-from .pricing import CUT_ROOM, Relaxation
+from .pricing import CUT_ROOM, NodeRelaxation
 from .restriction import Setting
 
 NOISE = 0.02  # values of w and z this close to a bound are taken to be at it
@@ -62,7 +62,7 @@ class Separator:
         owners, examples = np.unique(self.owner[links], return_index=True)
         return positions, links, links[examples[np.isin(owners, caps)]]
 
-    def tighten(self, relaxation: Relaxation) -> bool:
+    def tighten(self, relaxation: NodeRelaxation) -> bool:
         """Swap the relaxation's idle cuts for broken ones, and say whether any were found."""
         point, old = relaxation.point, relaxation.terms.cuts
         w = point.w.ravel()

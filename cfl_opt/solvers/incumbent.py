@@ -6,7 +6,7 @@ from ..arrays import Bools, Floats, Ints
 from ..kernels.moves import parse_with, try_moves
 from .folding import Encoding, Folded
 from .fusion import fuse
-from .pricing import Relaxation
+from .pricing import NodeRelaxation
 from .run import Run
 
 
@@ -31,10 +31,10 @@ class Incumbent:
             self._adopt(encoding)
         return encoding
 
-    def round(self, relaxation: Relaxation) -> Bools:
+    def round(self, relaxation: NodeRelaxation) -> Bools:
         return self.offer(relaxation.point.z > 0.5).used
 
-    def improve(self, relaxation: Relaxation, sweeps: int) -> None:
+    def improve(self, relaxation: NodeRelaxation, sweeps: int) -> None:
         """Dive, anneal, and take over whatever the result does better. One sweep skips the dive."""
         candidates = _candidates(relaxation, sweeps)
         chosen = self._dive(relaxation, sweeps) if sweeps > 1 else self.round(relaxation)
@@ -43,7 +43,7 @@ class Incumbent:
         self.run.checkpoint()
         self.offer(fuse(self.folded.model, old, new))
 
-    def _dive(self, relaxation: Relaxation, sweeps: int) -> Bools:
+    def _dive(self, relaxation: NodeRelaxation, sweeps: int) -> Bools:
         """Push z towards 0 and 1 by making strings cheaper as z rises and dearer as it falls."""
         diver = relaxation.restricted()
         cost = diver.string_cost.copy()
@@ -75,7 +75,7 @@ class Incumbent:
             self.run.propose(folded.unfold(encoding.spans), exact_cost)
 
 
-def _candidates(relaxation: Relaxation, sweeps: int) -> Ints:
+def _candidates(relaxation: NodeRelaxation, sweeps: int) -> Ints:
     """The strings that the relaxation is unsure of. A longer search looks further afield."""
     market, setting, z = relaxation.market, relaxation.setting, relaxation.point.z
     reach = np.clip(sweeps / 4, 0.5, 3) * setting.scale * setting.typical_price
@@ -83,7 +83,7 @@ def _candidates(relaxation: Relaxation, sweeps: int) -> Ints:
     return np.flatnonzero(unsure & (setting.model.string_cost > 0))
 
 
-def _temperatures(relaxation: Relaxation, sweeps: int) -> Floats:
+def _temperatures(relaxation: NodeRelaxation, sweeps: int) -> Floats:
     """From at most half the cost of a one-token string, as the sweeps allow, down to nothing."""
     model = relaxation.setting.model
     costs = model.string_cost[model.length == 1]

@@ -31,7 +31,7 @@ class Bound(NamedTuple):
 
 
 @dataclass
-class Relaxation:
+class NodeRelaxation:
     """A point on its way to the optimum of the LP under some forced strings and cuts."""
 
     setting: Setting
@@ -41,7 +41,9 @@ class Relaxation:
     _market: Market | None = field(default=None, init=False)
 
     @classmethod
-    def at_root(cls, folded: Folded, threads: int, checkpoint: Callable[[], None]) -> Relaxation:
+    def at_root(
+        cls, folded: Folded, threads: int, checkpoint: Callable[[], None]
+    ) -> NodeRelaxation:
         model = folded.model
         w = np.zeros(model.string.shape, dtype=np.float32)
         z, y = opening_point(model, w)
@@ -59,12 +61,14 @@ class Relaxation:
         terms = Terms(np.full(len(z), FREE, dtype=np.int8), NO_CUTS)
         return cls(setting, terms, Point(w, z, y, np.zeros(0, dtype=np.float32)))
 
-    def forcing(self, string: int, decision: int) -> Relaxation:
+    def forcing(self, string: int, decision: int) -> NodeRelaxation:
         """A copy with one more string forced in or out."""
         forced = self.terms.forced.copy()
         forced[string] = decision
         point = Point(*(part.copy() for part in self.point))
-        return Relaxation(self.setting, self.terms._replace(forced=forced), point, self.estimate)
+        return NodeRelaxation(
+            self.setting, self.terms._replace(forced=forced), point, self.estimate
+        )
 
     def set_cuts(self, cuts: Cuts, cut_prices: Floats) -> None:
         self.point = self.point._replace(cut_prices=cut_prices)
@@ -92,7 +96,7 @@ class Relaxation:
 
     def move_to(self, point: Point) -> Bound:
         """Take over an optimum that was found elsewhere, and get its bound at full precision."""
-        bound = Relaxation(self.setting, self.terms, point).bound()
+        bound = NodeRelaxation(self.setting, self.terms, point).bound()
         self.point, self._market = Point(*(part.astype(np.float32) for part in point)), None
         self.estimate = bound.value / self.setting.scale
         return bound

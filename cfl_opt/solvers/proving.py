@@ -21,17 +21,21 @@ if TYPE_CHECKING:
 
 
 @dataclass
-class Node:
+class TreeNode:
     value: int  # a bound on every cover below this node, in steps of price
     bound: Bound | None  # the prices that show it, where they are kept
-    branch: tuple[int, Node, Node] | None = None  # a string, and the nodes with it in and out
+    branch: tuple[int, TreeNode, TreeNode] | None = (
+        None  # a string, and the nodes with it in and out
+    )
 
 
-def proof_of(folded: Folded, scale: int, top: Node, separator: Separator | None = None) -> Proof:
+def proof_of(
+    folded: Folded, scale: int, top: TreeNode, separator: Separator | None = None
+) -> Proof:
     """The smallest part of the tree that proves as much as all of it."""
     step = folded.unit / scale
 
-    def proved(node: Node) -> Fraction:
+    def proved(node: TreeNode) -> Fraction:
         return round_up(max(node.value * step, Fraction(0)), folded.problem.grid)
 
     bound = proved(min((n for n in _preorder(top) if not n.branch), key=lambda node: node.value))
@@ -57,8 +61,8 @@ def proof_of(folded: Folded, scale: int, top: Node, separator: Separator | None 
 
 
 def _preorder(
-    top: Node, enough: Fraction | None = None, step: Fraction = Fraction(1)
-) -> Iterator[Node]:
+    top: TreeNode, enough: Fraction | None = None, step: Fraction = Fraction(1)
+) -> Iterator[TreeNode]:
     """The nodes, with each one whose own prices prove more than `enough` made a leaf."""
     pending = [top]
     while pending:

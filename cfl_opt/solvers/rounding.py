@@ -1,6 +1,6 @@
 """Solve the LP, keep the strings whose z reaches a threshold, and encode with them.
 
-It does not call `relax`, which falls back on local search where the LP is not solved.
+It does not call `relax`, whose answer may come from our own price iteration.
 """
 
 import warnings
@@ -24,8 +24,8 @@ def search(run: Run) -> None:
     size = Size.of(run.problem)
     if not size.fits:
         raise InputError(
-            f"rounding solves the whole LP, which is limited to {MAX_POINTERS:,} pointers over "
-            f"{MAX_ENTRIES:,} tokens in all: use anytime"
+            f"rounding solves the whole LP, which is limited to {MAX_POINTERS:,} pointers and "
+            f"{MAX_ENTRIES:,} ones in X: use anytime"
         )
     attempts = Attempts(run)
     z = np.zeros(len(attempts.model.length))

@@ -12,7 +12,7 @@ from ..kernels.index import ONCE
 from ..kernels.prices import IN, OUT
 from ..kernels.working_set import Point
 from .matrices import cut_matrix, from_pairs, pointer_bounds
-from .pricing import NO_CUTS, Relaxation
+from .pricing import NO_CUTS, NodeRelaxation
 from .restriction import Setting
 
 SLICE_WORK = 20_000_000  # pivots × rows between checkpoints; unlike seconds, this is repeatable
@@ -58,7 +58,7 @@ class Simplex:
         self._model_rows = self._highs.getNumRow()
         self._cuts = NO_CUTS
 
-    def solve(self, relaxation: Relaxation) -> Point | None:
+    def solve(self, relaxation: NodeRelaxation) -> Point | None:
         """The optimum of the node's LP, or None if HiGHS gives up."""
         highs, (forced, cuts) = self._highs, relaxation.terms
         highs.changeColsBounds(len(forced), self._z, 1.0 * (forced == IN), 1.0 * (forced != OUT))

@@ -10,8 +10,8 @@ from itertools import count
 from .anytime import Root
 from .bounding import Bounder
 from .branching import Brancher, Spread, doubt
-from .pricing import Relaxation
-from .proving import Node
+from .pricing import NodeRelaxation
+from .proving import TreeNode
 
 BRANCHINGS_PER_DIVE = 8
 FRONTIER_BYTES = 300_000_000  # past this, each node that is opened is finished depth first
@@ -21,15 +21,15 @@ FRONTIER_BYTES = 300_000_000  # past this, each node that is opened is finished 
 class _Open:
     value: int
     order: int
-    node: Node = field(compare=False)
-    relaxation: Relaxation = field(compare=False)
+    node: TreeNode = field(compare=False)
+    relaxation: NodeRelaxation = field(compare=False)
 
 
 class Tree:
     def __init__(self, root: Root, spread: Spread) -> None:
         self.root, self.run, self.incumbent = root, root.run, root.incumbent
         self.bounder = Bounder(root, spread)
-        self.top = Node(root.bound.value, root.bound)
+        self.top = TreeNode(root.bound.value, root.bound)
         self._brancher = Brancher(len(root.relaxation.point.z), spread)
         self._order = count()
         self._heap: list[_Open] = []
@@ -53,7 +53,7 @@ class Tree:
             self.root.raise_bound(int(min(self._least_closed, min(values, default=math.inf))))
             self.run.checkpoint()
 
-    def _branch(self, node: Node, relaxation: Relaxation) -> None:
+    def _branch(self, node: TreeNode, relaxation: NodeRelaxation) -> None:
         self._look_for_covers(relaxation)
         if node.value > self.bounder.cutoff or doubt(relaxation).max(initial=-1) < 0:
             self._least_closed = min(self._least_closed, node.value)
@@ -63,9 +63,9 @@ class Tree:
         self._brancher.learn(relaxation, string, relaxations)
         # The parent's prices prove as much under one more forced string, and sometimes do best.
         children = [
-            Node(bound.value, bound if self.run.options.prove else None)
+            TreeNode(bound.value, bound if self.run.options.prove else None)
             if bound.value > node.value
-            else Node(node.value, node.bound)
+            else TreeNode(node.value, node.bound)
             for bound in bounds
         ]
         if self.run.options.prove:
@@ -73,7 +73,7 @@ class Tree:
         for side in sorted((0, 1), key=lambda side: -children[side].value):
             self._place(children[side], relaxations[side])
 
-    def _place(self, node: Node, relaxation: Relaxation) -> None:
+    def _place(self, node: TreeNode, relaxation: NodeRelaxation) -> None:
         if node.value > self.bounder.cutoff:
             self._least_closed = min(self._least_closed, node.value)
             return
@@ -84,7 +84,7 @@ class Tree:
         else:
             heapq.heappush(self._heap, entry)
 
-    def _look_for_covers(self, relaxation: Relaxation) -> None:
+    def _look_for_covers(self, relaxation: NodeRelaxation) -> None:
         """Round at every node. Dive now and then, with efforts 1, 2, 1, 4, 1, 2, 1, 8 and so on."""
         self.incumbent.round(relaxation)
         self._branchings += 1

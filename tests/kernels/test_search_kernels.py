@@ -18,7 +18,7 @@ from cfl_opt.kernels.moves import parse_with, try_moves
 from cfl_opt.kernels.parity import Lists, odd_sets
 from cfl_opt.kernels.prices import FREE, IN, OUT, Cuts, Terms, evaluate, polish
 from cfl_opt.solvers.folding import fold
-from cfl_opt.solvers.pricing import NO_CUTS, Relaxation
+from cfl_opt.solvers.pricing import NO_CUTS, NodeRelaxation
 from cfl_opt.solvers.simplex import Simplex
 
 
@@ -52,7 +52,7 @@ def plain_lp(model, forced):
 def node_of(seed, costs="length"):
     """A relaxation with a few longer strings forced, so that a cover remains."""
     folded, rng = fold(random_problem(seed, costs, tokens=30)), np.random.default_rng(seed)
-    relaxation = Relaxation.at_root(folded, 1, lambda: None)
+    relaxation = NodeRelaxation.at_root(folded, 1, lambda: None)
     for string in rng.permutation(np.flatnonzero(folded.model.length > 1))[:3]:
         relaxation = relaxation.forcing(string, rng.choice([IN, OUT]))
     return folded.model, relaxation, rng
