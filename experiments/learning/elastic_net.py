@@ -1,6 +1,6 @@
 """Logistic regression with an elastic-net penalty, by coordinate descent on Newton steps.
 
-scikit-learn's solvers for it take hours on all 5-grams, and cannot weight a merged column.
+scikit-learn's solvers cannot weight a merged column, and all 5-grams are too many without that.
 """
 
 import numba
