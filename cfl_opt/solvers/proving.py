@@ -24,9 +24,7 @@ if TYPE_CHECKING:
 class TreeNode:
     value: int  # a bound on every cover below this node, in steps of price
     bound: Bound | None  # the prices that show it, where they are kept
-    branch: tuple[int, TreeNode, TreeNode] | None = (
-        None  # a string, and the nodes with it in and out
-    )
+    branch: tuple[int, TreeNode, TreeNode] | None = None  # a string; with it in; with it out
 
 
 def proof_of(
