@@ -1,5 +1,7 @@
 """The `cfl-opt` command, its table of subcommands and its exit statuses."""
 
+import atexit
+import gc
 import io
 import sys
 import warnings
@@ -45,6 +47,9 @@ class LazyGroup(click.Group):
             formatter.write_dl(list(COMMANDS.items()))
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
+        # Libraries and results are millions of lasting objects, which the collector only rescans.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")  # not every console has a λ
         return super().main(*args, **kwargs)

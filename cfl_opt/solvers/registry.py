@@ -8,8 +8,6 @@ from importlib import import_module
 from numbers import Real
 from typing import Any
 
-import joblib
-
 from ..errors import InputError
 from ..kernels import interrupts
 from ..problem import Problem
@@ -18,6 +16,8 @@ from ..result import Progress, Result
 from . import bracket
 from .methods import METHODS
 from .run import Options, Run, Stop
+
+TOY_TOKENS = 50  # solved in less time than it takes to load the library that counts cores
 
 
 def solve(
@@ -46,12 +46,14 @@ def solve(
     >>> solve(Problem(Corpus.from_texts(["manamana"], unit="char"), k=8)).dictionary
     (('m', 'a', 'n', 'a'),)
     """
+    if not isinstance(problem, Problem):
+        raise InputError("solve needs a Problem: write solve(Problem(corpus))")
     options = Options(
         method=method,
         time_limit=to_seconds(time_limit),
         gap=to_share(str(gap), "the gap"),
         seed=to_integer(seed, "the seed", least=0),
-        threads=joblib.cpu_count() if threads is None else to_integer(threads, "threads", least=1),
+        threads=_cores(problem) if threads is None else to_integer(threads, "threads", least=1),
         prove=prove,
         solver=solver,
         warm_start=warm_start,
@@ -69,9 +71,15 @@ def to_seconds(time_limit: float | None) -> float:
     return float(time_limit)
 
 
+def _cores(problem: Problem) -> int:
+    if problem.corpus.token_count < TOY_TOKENS:
+        return 1
+    import joblib
+
+    return int(joblib.cpu_count())
+
+
 def _require_compatible(problem: Problem, options: Options) -> None:
-    if not isinstance(problem, Problem):
-        raise InputError("solve needs a Problem: write solve(Problem(corpus))")
     if options.method not in METHODS:
         raise InputError(f"method must be one of {', '.join(METHODS)}, not {options.method!r}")
     if options.prove and not METHODS[options.method].has_proof:

@@ -5,8 +5,10 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from ..certificate import Proof
@@ -46,7 +48,7 @@ class Run:
         self.options = options
         self.cost: Fraction | None = None
         self.bound: Fraction | None = None
-        self.proof: Callable[[], Proof] | None = None  # built only when the run ends
+        self.proof: Callable[[], Proof | None] = lambda: None  # built only when the run ends
         self.is_abandoned = False  # tells threads, which Ctrl-C does not reach
         self._spans: Spans | None = None
         self._trace: list[Progress] = []
@@ -87,11 +89,11 @@ class Run:
             raise Stop("time_limit")
 
     def finish(self, stop_reason: str) -> Result:
-        problem = self.problem
+        problem, proof = self.problem, self.proof()
+        self.proof = partial(copy, proof)  # lets the solver's arrays go before the cover is built
         spans = self._spans or tiling(problem.corpus, problem.longest)
         cover = Cover.from_spans(problem.corpus, spans)
         objective = cover.cost(problem)
-        proof = None if self.proof is None else self.proof()
         if proof is not None:
             self.bound = max(self.bound or Fraction(0), proof.bound or Fraction(0))
             proof = replace(proof, complete=proof.bound == self.bound)
