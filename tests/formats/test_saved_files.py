@@ -112,3 +112,11 @@ def test_a_damaged_result_is_refused(tmp_path, change, cause):
     (tmp_path / "result.json").write_text(json.dumps(saved("result") | change))
     with pytest.raises(cfl.InputError, match=cause):
         cfl.Result.load(tmp_path / "result.json")
+
+
+def test_saved_proofs_of_every_kind_still_check():
+    kinds = set()
+    for name in ("result-between", "result-above"):
+        assert cfl.check(saved(name)).proved_optimal
+        kinds |= {node["kind"] for node in saved(name)["proof"]["nodes"]}
+    assert kinds == {"prices", "branch", "cuts", "between", "above"}
