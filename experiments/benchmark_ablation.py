@@ -17,6 +17,8 @@ import cfl_opt as cfl
 from . import common
 from .benchmarking import instances
 
+GAP = 0.001
+
 
 def by_simplex(bounder, relaxation):
     return relaxation.move_to(bounder._simplex.solve(relaxation))
@@ -33,7 +35,6 @@ VARIANTS = {
     "no dives": ("incumbent.Incumbent._dive", lambda self, node, sweeps: self.round(node)),
     "no annealing": ("incumbent.Incumbent._anneal", lambda self, chosen, *_: chosen),
     "no fusion": ("incumbent.fuse", lambda model, old, new: new.used),
-    "two threads": None,
 }
 
 
@@ -48,7 +49,7 @@ def main(argv=None):
         if row.reference.get("textbook_seconds", math.inf) <= 1:
             continue
         for variant in VARIANTS:
-            outcome = measure(row.problem, variant, args.time_limit)
+            outcome = measure(row.problem, variant, time_limit=args.time_limit)
             if variant == "everything" and not outcome["proved"]:
                 break
             records.append({**row.labels, "variant": variant, **outcome})
@@ -59,12 +60,19 @@ def main(argv=None):
     )
     print(summary.assign(ratio=summary["mean"] / summary["mean"].iloc[0]).round(3))
 
+    largest = max(reversed(rows), key=lambda row: row.problem.corpus.token_count)
+    print(f"anytime on {largest.instance} at λ = {largest.problem.lam}, to a gap of {GAP}:")
+    for variant in VARIANTS:
+        options = {"method": "anytime", "gap": GAP, "time_limit": args.time_limit}
+        outcome = measure(largest.problem, variant, **options)
+        gap = 1 - outcome["bound"] / outcome["objective"]
+        print(f"{variant:26} {outcome['seconds']:5.2f} s  {gap:.3%}")
 
-def measure(problem, variant, limit):
+
+def measure(problem, variant, **options):
     change = VARIANTS[variant]
     with patch(f"cfl_opt.solvers.{change[0]}", change[1]) if change else nullcontext():
-        threads = 2 if variant == "two threads" else 1
-        return instances.outcome(cfl.solve(problem, time_limit=limit, threads=threads))
+        return instances.outcome(cfl.solve(problem, threads=1, **options))
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from .anytime import Root
-from .branching import FRACTIONAL, Pair, Spread, doubt
+from .branching import FRACTIONAL, doubt
 from .cuts import Separator
 from .pricing import Bound, NodeRelaxation
 
@@ -28,8 +28,8 @@ by_value = attrgetter("value")
 
 
 class Bounder:
-    def __init__(self, root: Root, spread: Spread) -> None:
-        self.incumbent, self.setting, self._spread = root.incumbent, root.relaxation.setting, spread
+    def __init__(self, root: Root) -> None:
+        self.incumbent, self.setting = root.incumbent, root.relaxation.setting
         self.separator = Separator(self.setting, root.incumbent.random)
         self._gap = max(root.run.options.gap, ROUNDED_GAP * root.folded.is_rounded)
         tokens, longest = self.setting.model.string.shape
@@ -68,9 +68,8 @@ class Bounder:
                 break
         yield self._decide(relaxation, bound)
 
-    def settle(self, pair: Pair) -> list[Bound]:
-        bounds = list(self._spread(self._converge, pair))
-        return list(map(self._decide, pair, bounds))
+    def settle(self, relaxation: NodeRelaxation) -> Bound:
+        return self._decide(relaxation, self._converge(relaxation))
 
     def _converge(self, relaxation: NodeRelaxation) -> Bound:
         """Iterate until the node closes, or clearly will not."""

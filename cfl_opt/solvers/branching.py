@@ -1,8 +1,5 @@
 """Which string to branch on: pseudo-costs that begin with probes (Achterberg et al., 2005)."""
 
-from collections.abc import Callable, Iterable
-from typing import Any
-
 import numpy as np
 
 from ..arrays import Floats, Ints
@@ -10,7 +7,6 @@ from ..kernels.prices import FREE, IN, OUT
 from .pricing import NodeRelaxation
 
 Pair = tuple[NodeRelaxation, NodeRelaxation]  # with the string forced in, and out
-Spread = Callable[..., Iterable[Any]]  # `map`, perhaps on threads
 
 FRACTIONAL = 0.02
 PROBES, PROBE_STEPS = 4, 40  # untried strings that a node probes, and the steps for each child
@@ -19,8 +15,7 @@ PROBES, PROBE_STEPS = 4, 40  # untried strings that a node probes, and the steps
 class Brancher:
     """Remembers how far forcing each string in and out has raised the LP, per unit of z."""
 
-    def __init__(self, strings: int, spread: Spread) -> None:
-        self._spread = spread
+    def __init__(self, strings: int) -> None:
         self._gains = np.zeros((2, strings))
         self._trials = np.zeros(strings)
 
@@ -29,14 +24,14 @@ class Brancher:
         candidates = _candidates(parent)
         z = parent.point.z[candidates]
         untried = candidates[self._trials[candidates] == 0]
-        probed = self._probe(parent, untried[:PROBES].tolist())
+        probed = {string: _probe(parent, string) for string in untried[:PROBES].tolist()}
         for string, children in probed.items():
             self.learn(parent, string, children)
         rates = self._gains[:, candidates] / np.maximum(self._trials[candidates], 1)
         # Rising far past the room is worth no more, and the floor lets one side count alone.
         rises = np.minimum(rates * (1 - z, z), 1.5 * room) + 0.02 * room
         string = int(candidates[np.argmax(rises.prod(axis=0))])
-        return string, probed.get(string) or self._probe(parent, [string])[string]
+        return string, probed.get(string) or _probe(parent, string)
 
     def learn(self, parent: NodeRelaxation, string: int, children: Pair) -> None:
         z = float(parent.point.z[string])
@@ -44,14 +39,12 @@ class Brancher:
         self._gains[:, string] += rises / np.maximum((1 - z, z), FRACTIONAL)
         self._trials[string] += 1
 
-    def _probe(self, parent: NodeRelaxation, strings: list[int]) -> dict[int, Pair]:
-        def child(string: int, decision: int) -> NodeRelaxation:
-            relaxation = parent.forcing(string, decision)
-            relaxation.advance(PROBE_STEPS)
-            return relaxation
 
-        children = iter(self._spread(child, np.repeat(strings, 2), (IN, OUT) * len(strings)))
-        return {string: (next(children), next(children)) for string in strings}
+def _probe(parent: NodeRelaxation, string: int) -> Pair:
+    children = parent.forcing(string, IN), parent.forcing(string, OUT)
+    for child in children:
+        child.advance(PROBE_STEPS)
+    return children
 
 
 def doubt(relaxation: NodeRelaxation) -> Floats:

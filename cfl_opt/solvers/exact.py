@@ -1,6 +1,5 @@
 """Prices and local search, then branch and cut for whatever gap is left."""
 
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from ..errors import InputError
@@ -13,28 +12,20 @@ from .tree import Tree
 MAX_POINTERS = 2_500_000  # with more, no search ends, and a node takes tens of megabytes
 WIDE_GAP = 100  # tokens' prices: a gap that wide shrinks faster by `anytime` than by branching
 FEW_STRINGS = 15  # repeated strings, whose subsets can be tried in about a second
-POINTERS_PER_THREAD = 2_000  # with fewer, threads only wait for the interpreter
 
 
 def search(run: Run) -> None:
     root = Root(run)
-    pointers = root.folded.model.string.size
-    if pointers > MAX_POINTERS:
+    if root.folded.model.string.size > MAX_POINTERS:
         root.work_until_idle()
         raise Stop("size")
     root.work_one_stage()
     root.work_one_stage()
     root.work_until_idle(or_gap=WIDE_GAP)
-    threads = min(run.options.threads, 1 + pointers // POINTERS_PER_THREAD)
-    with ThreadPoolExecutor(threads) as pool:
-        tree = Tree(root, pool.map if threads > 1 else map)
-        if run.options.prove:
-            run.proof = lambda: proof_of(root.folded, root.scale, tree.top, tree.bounder.separator)
-        try:
-            tree.grow()
-        except KeyboardInterrupt:
-            run.is_abandoned = True
-            raise
+    tree = Tree(root)
+    if run.options.prove:
+        run.proof = lambda: proof_of(root.folded, root.scale, tree.top, tree.bounder.separator)
+    tree.grow()
     run.checkpoint()
     if not run.options.prove:
         # Exact fractions separate what floating point could not, but leave no proof.

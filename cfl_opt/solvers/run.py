@@ -49,7 +49,6 @@ class Run:
         self.cost: Fraction | None = None
         self.bound: Fraction | None = None
         self.proof: Callable[[], Proof | None] = lambda: None  # built only when the run ends
-        self.is_abandoned = False  # tells threads, which Ctrl-C does not reach
         self._spans: Spans | None = None
         self._trace: list[Progress] = []
         self._started = time.perf_counter()
@@ -85,7 +84,7 @@ class Run:
         cost, bound = self.cost, self.bound
         if cost is not None and bound is not None and cost - bound <= self.options.gap * cost:
             raise Stop("gap")
-        if self.seconds_left <= 0 or self.is_abandoned:
+        if self.seconds_left <= 0:
             raise Stop("time_limit")
 
     def finish(self, stop_reason: str) -> Result:

@@ -9,7 +9,7 @@ from itertools import count
 
 from .anytime import Root
 from .bounding import Bounder
-from .branching import Brancher, Spread, doubt
+from .branching import Brancher, doubt
 from .pricing import NodeRelaxation
 from .proving import TreeNode
 
@@ -26,11 +26,11 @@ class _Open:
 
 
 class Tree:
-    def __init__(self, root: Root, spread: Spread) -> None:
+    def __init__(self, root: Root) -> None:
         self.root, self.run, self.incumbent = root, root.run, root.incumbent
-        self.bounder = Bounder(root, spread)
+        self.bounder = Bounder(root)
         self.top = TreeNode(root.bound.value, root.bound)
-        self._brancher = Brancher(len(root.relaxation.point.z), spread)
+        self._brancher = Brancher(len(root.relaxation.point.z))
         self._order = count()
         self._heap: list[_Open] = []
         self._stack: list[_Open] = []
@@ -59,7 +59,7 @@ class Tree:
             self._least_closed = min(self._least_closed, node.value)
             return
         string, relaxations = self._brancher.split(relaxation, self.bounder.room(relaxation))
-        bounds = self.bounder.settle(relaxations)
+        bounds = list(map(self.bounder.settle, relaxations))
         self._brancher.learn(relaxation, string, relaxations)
         # The parent's prices prove as much under one more forced string, and sometimes do best.
         children = [

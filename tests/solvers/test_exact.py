@@ -148,7 +148,6 @@ def test_neither_order_nor_threads_change_the_dictionary(method, monkeypatch):
         ("restriction.LARGE_ROUND", 10_000),
         ("restriction.VARIABLES_PER_THREAD", 50),
         ("pricing.BLOCK_TOKENS", 40),
-        ("exact.POINTERS_PER_THREAD", 50),
     ):
         monkeypatch.setattr(f"cfl_opt.solvers.{name}", value)
     documents = list(generators.random_text(72, "abcde", documents=6).documents)
