@@ -11,7 +11,7 @@ from .cover import Cover, Spans, cheapest_exactly, require_cover
 from .errors import InputError
 from .kernels.encode import cheapest_cover
 from .kernels.index import BLOCKED
-from .problem import Problem
+from .problem import Problem, require_problem
 from .result import Result
 from .tokenizer import String, Token
 
@@ -26,8 +26,7 @@ def encode(problem: Problem, dictionary: Iterable[Sequence[Token]]) -> Result:
     >>> encode(problem, ["b", "ana"]).pointers
     (((0, 1), (1, 0), (3, 0)),)
     """
-    if not isinstance(problem, Problem):
-        raise InputError("encode needs a Problem: write encode(Problem(corpus), dictionary)")
+    require_problem(problem, "encode", ", dictionary")
     corpus = problem.corpus
     strings = [as_string(corpus, string) for string in dictionary]
     for string in strings:

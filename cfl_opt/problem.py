@@ -83,3 +83,9 @@ class Problem:
     def grid(self) -> Fraction:
         """Every cover's cost is a multiple of this, so bounds round up to one."""
         return cost_grid(self.costs, self.longest, self.lam)
+
+
+def require_problem(value: object, function: str, more_arguments: str = "") -> None:
+    if not isinstance(value, Problem):
+        usage = f"{function}(Problem(corpus){more_arguments})"
+        raise InputError(f"{function} needs a Problem: write {usage}")

@@ -11,7 +11,7 @@ import numpy as np
 from ..cover import Cover, Spans
 from ..encoding import encode
 from ..errors import InputError
-from ..problem import Problem
+from ..problem import Problem, require_problem
 from ..result import Result
 from ..solvers.registry import solve
 from ..tokenizer import String, Token
@@ -53,8 +53,7 @@ def validate(
     >>> report.moves[0]
     Move(action='add', string=('m', 'a', 'n', 'a'), saving=Fraction(2, 1))
     """
-    if not isinstance(problem, Problem):
-        raise InputError("validate needs a Problem: write validate(Problem(corpus), …)")
+    require_problem(problem, "validate", ", …")
     if sum(given is not None for given in (dictionary, solver, command)) != 1:
         raise InputError("give one of: a dictionary, a solver or a command")
     if pointers is not None and (dictionary is None or isinstance(dictionary, Result | PathLike)):

@@ -37,8 +37,12 @@ class Source:
         return self.read(default or Tokenizer())[0]
 
     def problem(self, lam: Fraction | None = None) -> Problem:
+        return self.problem_from(*self.read(Tokenizer()), lam)
+
+    def problem_from(
+        self, corpus: Corpus, stated: Problem | None, lam: Fraction | None = None
+    ) -> Problem:
         """An instance file brings its own k, λ and costs, which options override."""
-        corpus, stated = self.read(Tokenizer())
         stated = stated or Problem(corpus, k=5 if self.k is None else self.k)
         k = stated.k if self.k is None else self.k
         lam = stated.lam if lam is None else lam

@@ -20,8 +20,8 @@ from .source import Source
 
 def named_problems(source: Source, lams: list[Fraction] | None) -> list[tuple[str, Problem]]:
     def read(part: Source) -> list[Problem]:
-        _, stated = part.read(Tokenizer())
-        problem = part.problem()
+        corpus, stated = part.read(Tokenizer())
+        problem = part.problem_from(corpus, stated)
         return [
             problem.with_lam(lam) for lam in lams or ([problem.lam] if stated else DEFAULT_LAMS)
         ]

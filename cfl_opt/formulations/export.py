@@ -9,7 +9,7 @@ from ..errors import InputError
 from ..files import replacing, require_writable
 from ..formats.instance import instance_to_json
 from ..formats.json_files import write_json
-from ..problem import Problem
+from ..problem import Problem, require_problem
 from ..tables import write_csv
 from .program import Program
 from .textbook import require_textbook_size, textbook_model
@@ -21,8 +21,7 @@ def export(problem: Problem, path: str | PathLike[str]) -> list[Path]:
     A model's variables are w0, w1, … for pointers and z0, z1, … for strings. Its legend,
     `<path>.legend.csv`, gives each one's tokens, and each pointer's place.
     """
-    if not isinstance(problem, Problem):
-        raise InputError("export needs a Problem: write export(Problem(corpus), path)")
+    require_problem(problem, "export", ", path")
     path = Path(path)
     kind = path.suffix.lower()
     if kind not in (".lp", ".mps", ".json"):

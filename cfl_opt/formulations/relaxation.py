@@ -10,9 +10,8 @@ import numpy as np
 from ..arrays import Floats
 from ..child import Child
 from ..cover import Cover, Spans, tiling
-from ..errors import InputError
 from ..kernels import compile_clock
-from ..problem import Problem
+from ..problem import Problem, require_problem
 from ..rationals import to_integer
 from ..solvers.registry import to_seconds
 from .capping import capped
@@ -43,8 +42,7 @@ def relax(
     >>> relax(Problem(Corpus.from_texts(["manamana"], unit="char"), k=8)).objective
     6.0
     """
-    if not isinstance(problem, Problem):
-        raise InputError("relax needs a Problem: write relax(Problem(corpus))")
+    require_problem(problem, "relax")
     threads = None if threads is None else to_integer(threads, "threads", least=1)
     attempt = _Attempt(problem, to_seconds(time_limit), threads)
     try:

@@ -41,7 +41,7 @@ class Attempts:
 
     def encode(self, chosen: Bools) -> None:
         """Offer the cheapest cover by the `chosen` strings, with others paid for at each use."""
-        self.offer(self.folded.encode(chosen)[2])
+        self.offer(self.folded.encode(chosen).spans)
 
     def real_costs(self) -> tuple[Floats, Floats]:
         """c and d, in a unit that makes the mean string of one token cost 1, as in the papers.

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..kernels import interrupts
-from ..problem import Problem
+from ..problem import Problem, require_problem
 from ..rationals import Number, to_integer, to_share
 from ..result import Progress, Result
 from . import bracket
@@ -46,8 +46,7 @@ def solve(
     >>> solve(Problem(Corpus.from_texts(["manamana"], unit="char"), k=8)).dictionary
     (('m', 'a', 'n', 'a'),)
     """
-    if not isinstance(problem, Problem):
-        raise InputError("solve needs a Problem: write solve(Problem(corpus))")
+    require_problem(problem, "solve")
     options = Options(
         method=method,
         time_limit=to_seconds(time_limit),

@@ -5,10 +5,8 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable
-from copy import copy
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import partial
 from typing import Any
 
 from ..certificate import Proof
@@ -89,7 +87,7 @@ class Run:
 
     def finish(self, stop_reason: str) -> Result:
         problem, proof = self.problem, self.proof()
-        self.proof = partial(copy, proof)  # lets the solver's arrays go before the cover is built
+        self.proof = lambda: proof  # lets the solver's arrays go before the cover is built
         spans = self._spans or tiling(problem.corpus, problem.longest)
         cover = Cover.from_spans(problem.corpus, spans)
         objective = cover.cost(problem)
