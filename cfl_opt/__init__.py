@@ -4,77 +4,57 @@ The names in `__all__`, with `cfl_opt.plots` and `cfl_opt.generators`, are the p
 Each loads when first used, so that no program pays for a solver that it does not call.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from ._support.lazy import lazy_names
+from ._support.moved import keep_old_modules
 from .version import __version__
 
 if TYPE_CHECKING:
-    from .analysis.counterexample import find_counterexample
-    from .analysis.path import LambdaPath, lambda_path
-    from .analysis.suite import validate_suite
-    from .analysis.sweep import sweep
-    from .analysis.validate import validate
-    from .corpus import Corpus
-    from .encoding import encode
-    from .errors import InputError
-    from .features import CFLVectorizer as CFLVectorizer
-    from .formulations.export import export
-    from .formulations.relaxation import relax
-    from .problem import Problem
-    from .proof.check import check
-    from .reading import read_corpus
-    from .result import Result
-    from .solvers.registry import solve
+    from .analysis.path.tracing import lambda_path as lambda_path
+    from .analysis.sweep import sweep as sweep
+    from .checker.check import check as check
+    from .corpus import Corpus as Corpus
+    from .encoding import encode as encode
+    from .errors import InputError as InputError
+    from .features.vectorizer import CFLVectorizer as CFLVectorizer
+    from .formulations.export import export as export
+    from .path import LambdaPath as LambdaPath
+    from .problem import Problem as Problem
+    from .reading import read_corpus as read_corpus
+    from .relaxation.relax import relax as relax
+    from .result import Result as Result
+    from .solving import solve as solve
+    from .validation.counterexample import find_counterexample as find_counterexample
+    from .validation.suite import validate_suite as validate_suite
+    from .validation.validate import validate as validate
 
 _HOMES = {
-    "CFLVectorizer": "features",
-    "Corpus": "corpus",
-    "InputError": "errors",
-    "LambdaPath": "analysis.path",
-    "Problem": "problem",
-    "Result": "result",
-    "check": "proof.check",
-    "encode": "encoding",
-    "export": "formulations.export",
-    "find_counterexample": "analysis.counterexample",
-    "lambda_path": "analysis.path",
-    "read_corpus": "reading",
-    "relax": "formulations.relaxation",
-    "solve": "solvers.registry",
-    "sweep": "analysis.sweep",
-    "validate": "analysis.validate",
-    "validate_suite": "analysis.suite",
+    "CFLVectorizer": "features.vectorizer:CFLVectorizer",
+    "Corpus": "corpus:Corpus",
+    "InputError": "errors:InputError",
+    "LambdaPath": "path:LambdaPath",
+    "Problem": "problem:Problem",
+    "Result": "result:Result",
+    "check": "checker.check:check",
+    "encode": "encoding:encode",
+    "export": "formulations.export:export",
+    "find_counterexample": "validation.counterexample:find_counterexample",
+    "generators": "generators",
+    "lambda_path": "analysis.path.tracing:lambda_path",
+    "plots": "plots",
+    "read_corpus": "reading:read_corpus",
+    "relax": "relaxation.relax:relax",
+    "solve": "solving:solve",
+    "sweep": "analysis.sweep:sweep",
+    "validate": "validation.validate:validate",
+    "validate_suite": "validation.suite:validate_suite",
 }
 
 # CFLVectorizer is left out because `import *` must work without the `learn` extra.
-__all__ = [
-    "Corpus",
-    "InputError",
-    "LambdaPath",
-    "Problem",
-    "Result",
-    "__version__",
-    "check",
-    "encode",
-    "export",
-    "find_counterexample",
-    "lambda_path",
-    "read_corpus",
-    "relax",
-    "solve",
-    "sweep",
-    "validate",
-    "validate_suite",
-]
-
-
-def __getattr__(name: str) -> Any:
-    if name in ("generators", "plots"):
-        return import_module(f".{name}", __name__)
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f".{_HOMES[name]}", __name__), name)
+__all__ = ["__version__", *sorted(_HOMES.keys() - {"CFLVectorizer", "generators", "plots"})]
+__getattr__ = lazy_names(__name__, _HOMES)
+keep_old_modules()
 
 
 def __dir__() -> list[str]:

@@ -16,7 +16,7 @@ from itertools import count, pairwise
 import numpy as np
 import regex
 
-from .arrays import Ints
+from ._support.arrays import Ints
 from .errors import InputError
 from .tokenizer import String, Token, Tokenizer, token_order
 

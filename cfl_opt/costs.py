@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 
-from .arrays import Ints
+from ._support.arrays import Ints
+from ._support.rationals import Number, common_divisor, to_fraction
 from .corpus import Corpus
 from .errors import InputError
-from .rationals import Number, common_divisor, to_fraction
 from .tokenizer import String
 
 StringCost = Callable[[String], Number]

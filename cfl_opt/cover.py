@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Ints
+from ._support.arrays import Ints, ranges
 from .corpus import Corpus
 from .costs import TableCosts
 from .errors import InputError
@@ -60,6 +60,10 @@ class Cover:
     def uses(self) -> Ints:
         """The number of pointers to each string of the dictionary."""
         return np.bincount(self.strings, minlength=len(self.dictionary))
+
+    def most_used_first(self) -> list[int]:
+        """Indices into the dictionary, in falling order of their uses."""
+        return list(np.argsort(-self.uses, kind="stable").tolist())
 
     def cost_line(self, problem: Problem) -> tuple[Fraction, Fraction]:
         """The dictionary's cost and the pointers' cost. The objective is first + λ · second."""
@@ -148,6 +152,6 @@ def _number_strings(corpus: Corpus, positions: Ints, lengths: Ints) -> tuple[Int
 def _strings_at(corpus: Corpus, positions: Ints, lengths: Ints) -> tuple[String, ...]:
     """`Corpus.string_at` for many spans at once."""
     bounds = np.append(0, np.cumsum(lengths))
-    places = np.repeat(positions - bounds[:-1], lengths) + np.arange(bounds[-1])
+    places = ranges(positions, lengths)
     tokens = tuple(np.array(corpus.vocabulary, dtype=object)[corpus.codes[places]].tolist())
     return tuple(tokens[low:high] for low, high in pairwise(bounds.tolist()))

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from .arrays import Ints
+from ._support.arrays import Ints
 from .corpus import Corpus
-from .costs import AffineCosts
-from .cover import Cover, Spans, cheapest_exactly, require_cover
+from .costs import AffineCosts, TableCosts
+from .cover import Cover, Spans, cheapest_exactly, require_cover, tiling
 from .errors import InputError
 from .kernels.encode import cheapest_cover
 from .kernels.index import BLOCKED
@@ -45,6 +45,13 @@ def encode(problem: Problem, dictionary: Iterable[Sequence[Token]]) -> Result:
         usable = ((start, column + 1) for start, column in np.argwhere(cost != BLOCKED).tolist())
         spans = cheapest_exactly(corpus, usable, problem.costs.pointer_cost)
     return Result(problem, Cover.from_spans(corpus, spans), None, "encode", "converged")
+
+
+def cheapest_pointers(problem: Problem) -> Cover:
+    """X has consecutive ones in each column, so no fractional cover has cheaper pointers either."""
+    if isinstance(problem.costs, TableCosts) and problem.corpus.token_count:
+        return encode(problem, problem.costs.strings).cover
+    return Cover.from_spans(problem.corpus, tiling(problem.corpus, problem.longest))
 
 
 def as_string(corpus: Corpus, string: Sequence[Token]) -> String:

@@ -5,9 +5,9 @@ import random
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, islice, pairwise
 
+from ._support.rationals import to_fraction, to_integer
 from .corpus import Corpus, build_corpus
 from .errors import InputError
-from .rationals import to_fraction, to_integer
 from .tokenizer import Tokenizer
 
 __all__ = ["fibonacci", "planted_phrases", "random_text", "thue_morse", "zipf"]

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
+from ._support.rationals import Number, to_fraction, to_integer
 from .corpus import Corpus
 from .costs import CostModel, PointerCost, StringCost, cost_grid, named_costs, tabulate_costs
 from .errors import InputError
-from .rationals import Number, to_fraction, to_integer
 
 MAX_STRING_LENGTH = 10_000
 MAX_POINTERS = 2**31 - 1

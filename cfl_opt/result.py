@@ -8,10 +8,10 @@ from functools import cached_property
 from os import PathLike
 from typing import Any, Literal, NamedTuple
 
+from ._support.rationals import relative_gap
 from .certificate import Proof
 from .cover import Cover
 from .problem import Problem
-from .rationals import relative_gap
 from .tokenizer import String
 
 
@@ -91,14 +91,14 @@ class Result:
         return result_to_json(self)
 
     def save(self, path: str | PathLike[str]) -> None:
-        from .formats.json_files import write_json
+        from ._support.json_files import write_json
 
         write_json(path, self.to_json())
 
     @staticmethod
     def load(path: str | PathLike[str]) -> Result:
         """Read a saved result. Its cover is rescored; its bound is believed until `check`ed."""
-        from .formats.json_files import read_json
+        from ._support.json_files import read_json
         from .formats.result import result_from_json
 
         return result_from_json(read_json(path))

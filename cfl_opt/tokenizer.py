@@ -20,6 +20,12 @@ def token_order(token: Token) -> tuple[bool, Token]:
     return isinstance(token, str), token
 
 
+def spaces_tell_apart(vocabulary: Sequence[Token]) -> bool:
+    """Whether these tokens, written between spaces, can be read back."""
+    spelt = set(map(str, vocabulary))
+    return len(spelt) == len(vocabulary) and all(text.split() == [text] for text in spelt)
+
+
 @dataclass(frozen=True)
 class Tokenizer:
     """Every setting needed to split new text alike. `token` marks input that came tokenised."""

@@ -7,13 +7,13 @@ import pkgutil
 import sys
 import time
 from importlib import import_module
-from pathlib import Path
 
-from .common import NeedsData, parser
+from experiments import GROUPS
+from experiments.common import NeedsData, parser
 
 
 def script_names() -> list[str]:
-    modules = pkgutil.iter_modules([str(Path(__file__).parent)])
+    modules = pkgutil.iter_modules(GROUPS)
     names = (module.name for module in modules if not module.name.startswith("_"))
     return [name for name in names if hasattr(import_module(f"experiments.{name}"), "main")]
 

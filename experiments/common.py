@@ -11,10 +11,10 @@ from matplotlib import pyplot
 from matplotlib.figure import Figure
 
 import cfl_opt as cfl
-from cfl_opt.files import require_writable
+from cfl_opt._support.files import require_writable
+from cfl_opt._support.tables import write_csv
 from cfl_opt.plots import palette
 from cfl_opt.plots.style import log_scale, styled, subplots
-from cfl_opt.tables import write_csv
 
 __all__ = [
     "NeedsData",

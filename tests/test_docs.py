@@ -14,6 +14,7 @@ import subprocess
 import sys
 from importlib import import_module
 from importlib.resources import files
+from importlib.util import find_spec
 from pathlib import Path
 
 import click
@@ -56,7 +57,7 @@ def test_commands_that_cannot_run_here_exist_and_take_their_options():
         command = main.get_command(click.Context(main), name)
         options = {option for parameter in command.params for option in parameter.opts}
         assert {word for word in arguments if word.startswith("--")} <= options
-    assert all((ROOT / "experiments" / f"{name}.py").is_file() for name in scripts)
+    assert all(find_spec(f"experiments.{name}") for name in scripts)
 
 
 @each_page

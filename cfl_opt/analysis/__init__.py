@@ -1,1 +1,1 @@
-"""Studies made of many solves: sweeps, paths and the validation of other solvers."""
+"""Studies made of many solves: sweeps and paths."""

@@ -3,24 +3,24 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 import joblib
 
-from ..batch import Row, run_rows, worker_count
+from .._support.json_files import header
+from .._support.rationals import Number, plain_number, to_fractions, to_gap, to_integer, to_seconds
 from ..corpus import Corpus
 from ..costs import CostModel, PointerCost, StringCost
 from ..formats.instance import statement_to_json
-from ..formats.json_files import header
-from ..formulations.fractional import Relaxation
-from ..formulations.relaxation import relax
 from ..problem import Problem
-from ..rationals import Number, plain_number, to_fraction, to_fractions, to_integer
+from ..relaxation.outcome import Relaxation
+from ..relaxation.relax import relax
 from ..result import Progress, Result
-from ..solvers.registry import solve, to_seconds
+from ..solving import solve
+from .batch import Row, run_rows, with_fractions, worker_count
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -87,7 +87,7 @@ class Sweep:
         self._settings = {
             "method": method,
             "time_limit": to_seconds(time_limit),
-            "gap": to_fraction(gap, "the gap"),
+            "gap": to_gap(gap),
             "seed": to_integer(seed, "the seed", least=0),
             "threads": None if threads is None else to_integer(threads, "threads", least=1),
         }
@@ -183,10 +183,3 @@ def _row(ilp: Result, lp: Relaxation) -> Row:
 def _integrality_gap(ilp: Fraction, lp: float) -> float:
     gap = float(ilp - lp) / float(ilp) if ilp else 0.0
     return gap if gap > 1e-11 else 0.0  # below that, it is the rounding of the LP's value
-
-
-def with_fractions(row: Mapping[str, Any]) -> Row:
-    """A row of the JSON as a row of the table."""
-    exact = {"lam": row["lam"], **row["exact"]}
-    merged = {**row, **{name: x and Fraction(x) for name, x in exact.items()}}
-    return {name: merged[name] for name in COLUMNS}

@@ -4,11 +4,11 @@ import sys
 
 import click
 
+from .._support.json_files import read_format, read_json
+from .._support.tables import printable
+from ..checker.check import check
 from ..errors import InputError
 from ..formats.instance import StatementShape
-from ..formats.json_files import read_format, read_json
-from ..proof.check import check
-from ..tables import printable
 from ..tokenizer import Tokenizer
 from .options import input_options, json_option
 from .output import print_json, show

@@ -7,14 +7,14 @@ from typing import Any
 
 import click
 
-from ..analysis.counterexample import DEFAULT_LAMS, find_counterexample
-from ..analysis.validation import Validation
+from .._support.files import require_writable
+from .._support.json_files import header, write_json
+from .._support.tables import show_string
 from ..costs import MODELS
-from ..files import require_writable
 from ..formats.instance import instance_to_json
-from ..formats.json_files import header, write_json
 from ..result import Result
-from ..tables import show_string
+from ..validation.counterexample import DEFAULT_LAMS, find_counterexample
+from ..validation.outcome import Validation
 from . import options
 from .judging import contender_options, describe
 from .output import live_status, print_json, show

@@ -2,18 +2,18 @@
 
 import json
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import click
 
+from .._support.files import content_suffix, replacing, require_apart, require_writable
+from .._support.json_files import header
+from .._support.tables import printable, show_string
 from ..corpus import Corpus
-from ..files import content_suffix, replacing, require_apart, require_writable
-from ..formats.json_files import header
 from ..result import Result
-from ..tables import printable, show_string
-from ..tokenizer import Token
+from ..tokenizer import spaces_tell_apart
 from . import options
 from .output import note, print_json
 
@@ -51,7 +51,7 @@ def command(file: str, output: Path | None, as_json: bool) -> None:
 
 def _plain(corpus: Corpus) -> bytes:
     joined: Iterable[str | bytes] = map(corpus.tokenizer.join, corpus.documents)
-    if corpus.unit == "token" and not _spaces_tell_apart(corpus.vocabulary):
+    if corpus.unit == "token" and not spaces_tell_apart(corpus.vocabulary):
         note("Note: some tokens are quoted to keep them apart; for a program, use -o FILE.jsonl")
         joined = (show_string(document, "token") for document in corpus.documents)
     texts = [t if isinstance(t, bytes) else t.encode(errors="surrogatepass") for t in joined]
@@ -60,11 +60,6 @@ def _plain(corpus: Corpus) -> bytes:
     if any(b"\n" in text for text in texts):
         note("Note: these documents hold line breaks; to keep them apart, use -o FILE.jsonl")
     return b"".join(text + b"\n" for text in texts)
-
-
-def _spaces_tell_apart(vocabulary: Sequence[Token]) -> bool:
-    spelt = set(map(str, vocabulary))
-    return len(spelt) == len(vocabulary) and all(text.split() == [text] for text in spelt)
 
 
 def _json_lines(corpus: Corpus) -> bytes:

@@ -9,16 +9,16 @@ import click
 from click.core import ParameterSource
 from scipy.io import mmwrite
 
+from .._support.files import replacing
+from .._support.json_files import header
+from .._support.rationals import to_fraction
+from .._support.tables import printable, show_percent, write_csv
 from ..corpus import Corpus
 from ..errors import InputError
 from ..features import defaults
 from ..features.dictionary import Dictionary
-from ..files import replacing
-from ..formats.json_files import header
-from ..rationals import to_fraction
-from ..solvers.registry import solve
-from ..tables import printable, show_percent, write_csv
-from .options import OUTPUT_PATH, json_option, problem_options, to_gap
+from ..solving import solve
+from .options import OUTPUT_PATH, json_option, parse_gap, problem_options
 from .output import describe_progress, live_status, print_json, show
 from .source import Source
 
@@ -47,7 +47,7 @@ FOR_LEARNING = ("k", "costs", "lam", "min_uses", "max_features", "gap", "time_li
     "--gap",
     metavar="NUMBER",
     default=str(defaults.GAP),
-    callback=lambda _, __, text: to_gap(text),
+    callback=parse_gap,
     help="Stop at this gap.",
 )
 @click.option("--time-limit", type=float, metavar="SECONDS", help="For the solve.")

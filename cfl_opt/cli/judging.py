@@ -5,9 +5,9 @@ from fractions import Fraction
 
 import click
 
-from ..analysis.validation import Validation
+from .._support.tables import printable, show_number, show_percent, show_string
 from ..solvers.methods import METHODS
-from ..tables import printable, show_number, show_percent, show_string
+from ..validation.outcome import Validation
 from .options import Command
 from .output import interval
 

@@ -86,7 +86,7 @@ def main() -> None:
 
 
 def _say(message: str) -> None:
-    from ..tables import printable
+    from .._support.tables import printable
 
     click.echo(printable(message), err=True)
 

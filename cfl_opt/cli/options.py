@@ -8,10 +8,10 @@ from typing import Any
 
 import click
 
+from .._support.files import at_home, content_suffix
+from .._support.rationals import to_fraction, to_fractions, to_gap
 from ..costs import MODELS
 from ..errors import InputError
-from ..files import at_home, content_suffix
-from ..rationals import to_fraction, to_fractions, to_share
 from ..solvers.methods import METHODS
 from .source import Source
 
@@ -120,8 +120,8 @@ threads_option = click.option(
 )
 
 
-def to_gap(text: str) -> Fraction:
-    if (gap := to_share(text, "--gap")) > 1:
+def parse_gap(context: click.Context, option: click.Parameter, text: str) -> Fraction:
+    if (gap := to_gap(text)) > 1:
         raise InputError(f"--gap is a share of the cost, such as 5% or 0.05, not {text}")
     return gap
 
@@ -133,7 +133,7 @@ solver_options = _stacked(
         "--gap",
         metavar="SHARE",
         default="0",
-        callback=lambda _, __, value: to_gap(value),
+        callback=parse_gap,
         help="Stop at this gap: 1% or 0.01.",
     ),
     click.option("--seed", type=int, default=0, help="The same seed gives the same dictionary."),

@@ -9,10 +9,10 @@ import click
 from rich import progress
 from rich.console import Console, RenderableType
 
-from ..formats.json_files import header, write_json
+from .._support.json_files import header, write_json
+from .._support.tables import printable, show_number, show_percent
 from ..problem import Problem
 from ..result import Progress
-from ..tables import printable, show_number, show_percent
 
 
 def console(stderr: bool = False) -> Console:

@@ -7,10 +7,10 @@ from typing import Any
 import click
 from rich.console import RenderableType
 
-from ..analysis.path import LambdaPath, lambda_path
-from ..analysis.path.outcome import curves
-from ..display import captions
-from ..tables import text_table, write_csv
+from .._support.tables import text_table, write_csv
+from ..analysis.path.tracing import lambda_path
+from ..path import LambdaPath, curves
+from ..plots import captions
 from . import options
 from .output import deliver, describe_problem, live_status
 from .show import PICTURES, draw_path, require_suffix

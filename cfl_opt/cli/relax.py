@@ -7,8 +7,9 @@ from pathlib import Path
 import click
 from rich.console import RenderableType
 
-from ..formulations.relaxation import Relaxation, relax
-from ..tables import show_number, show_string, text_table
+from .._support.tables import show_number, show_string, text_table
+from ..relaxation.outcome import Relaxation
+from ..relaxation.relax import relax
 from . import options
 from .output import deliver, describe_problem, live_status
 from .source import Source

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 import click
 
 from .. import plots
+from .._support.files import require_apart, require_writable
+from .._support.json_files import read_json
+from .._support.rationals import to_fraction
 from ..errors import InputError
-from ..files import require_apart, require_writable
-from ..formats.json_files import read_json
 from ..formats.result import result_from_json
-from ..rationals import to_fraction
 from ..result import Result
 from . import options
 from .output import report_written
@@ -23,7 +23,7 @@ from .output import report_written
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from ..analysis.path import LambdaPath
+    from ..path import LambdaPath
 
 PICTURES = (".png", ".svg", ".pdf")
 PAGE_POINTERS, PAGE_STRINGS = 20_000, 5_000
@@ -81,7 +81,7 @@ def draw_path(path: LambdaPath, output: Path) -> None:
 def _draw_saved_path(
     saved: object, lam: Fraction | None, picture: str | None, output: Path, max_lines: int
 ) -> None:
-    from ..analysis.path.file_format import path_from_json
+    from ..formats.path import path_from_json
 
     if lam is not None:
         _draw_result(path_from_json(saved).result(lam), picture, output, max_lines)
@@ -94,7 +94,7 @@ def _draw_saved_path(
 def _draw_result(result: Result, picture: str | None, output: Path, max_lines: int) -> None:
     match picture:
         case "fractional":
-            from ..formulations.relaxation import relax
+            from ..relaxation.relax import relax
 
             relaxation = relax(result.problem)
             _save(plots.fractional(relaxation, max_lines=max_lines), output)

@@ -8,9 +8,9 @@ from typing import Any
 import click
 from rich.console import RenderableType
 
+from .._support.tables import printable, show_number, show_percent, show_string, text_table
 from ..result import Result
-from ..solvers.registry import solve
-from ..tables import printable, show_number, show_percent, show_string, text_table
+from ..solving import solve
 from . import options
 from .output import deliver, describe_problem, describe_progress, live_status
 from .source import Source
@@ -62,7 +62,7 @@ def _report(result: Result) -> Iterator[RenderableType]:
     else:
         yield "\nThe most used strings:"
 
-    order = sorted(range(len(uses)), key=lambda s: -uses[s])[: None if is_small else COMMON_STRINGS]
+    order = result.cover.most_used_first()[: None if is_small else COMMON_STRINGS]
     unit, c = problem.corpus.unit, problem.costs.string_cost
     rows = [
         (show_string(dictionary[s], unit), uses[s], show_number(c(dictionary[s]))) for s in order

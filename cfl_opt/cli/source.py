@@ -7,9 +7,9 @@ from fractions import Fraction
 from importlib.resources import files
 from pathlib import Path
 
+from .._support.files import require_apart, require_writable
 from ..corpus import Corpus
 from ..errors import InputError
-from ..files import require_apart, require_writable
 from ..problem import Problem
 from ..tokenizer import Tokenizer
 

@@ -6,13 +6,13 @@ from fractions import Fraction
 from pathlib import Path
 from statistics import fmean
 
-from ..analysis.suite import DEFAULT_LAMS, exact_row, read_each, suite_cases
-from ..batch import Row
+from .._support.json_files import header
+from .._support.tables import printable, show_number, show_percent, text_table
+from ..analysis.batch import Row
 from ..errors import InputError
-from ..formats.json_files import header
 from ..problem import Problem
-from ..tables import printable, show_number, show_percent, text_table
 from ..tokenizer import Tokenizer
+from ..validation.suite import DEFAULT_LAMS, exact_row, read_each, suite_cases
 from .judging import show_excess, show_range
 from .output import note, print_json, show
 from .source import Source

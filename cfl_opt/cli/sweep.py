@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
-from ..analysis.sweep import COLUMNS, Sweep, with_fractions
-from ..batch import Row
+from .._support.tables import show_number, show_percent, text_table, write_csv
+from ..analysis.batch import Row, with_fractions
+from ..analysis.sweep import COLUMNS, Sweep
 from ..result import Progress
-from ..tables import show_number, show_percent, text_table, write_csv
 from . import options
 from .output import (
     describe_problem,

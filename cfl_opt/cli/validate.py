@@ -9,15 +9,15 @@ from typing import Any
 
 import click
 
-from ..analysis.outside import Contender
-from ..analysis.solution import read_solution
-from ..analysis.suite import run_suite
-from ..analysis.validate import judge, judge_solver, solve_reference
-from ..batch import Row
+from .._support.rationals import to_share
+from .._support.tables import show_percent
+from ..analysis.batch import Row
 from ..errors import InputError
-from ..rationals import to_share
 from ..result import Result
-from ..tables import show_percent
+from ..validation.contender import Contender
+from ..validation.solution import read_solution
+from ..validation.suite import run_suite
+from ..validation.validate import judge, judge_solver, solve_reference
 from . import options
 from .judging import contender_options, describe
 from .output import describe_progress, live_status, note, print_json, show

@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 from matplotlib.ticker import LogLocator, MaxNLocator
 
-from ..analysis.path import LambdaPath
+from .._support.tables import show_number, show_string
+from ..path import LambdaPath
+from ..plots import captions
+from ..plots.lam_axis import LamAxis, Scale
 from ..plots.palette import GAP_COLOUR, ILP_COLOUR, LP_COLOUR, string_colour
-from ..tables import show_number, show_string
-from . import captions
 from .fragments import pieces
-from .lam_axis import LamAxis, Scale
 from .pages import render, write_page
 
-MAX_POINTERS = 3000
-MAX_STRINGS = 1500
+SHOWN_POINTERS = 3000
+SHOWN_STRINGS = 1500
 
 
 def write_explorer(path: LambdaPath, file: str | PathLike[str]) -> None:
@@ -72,18 +72,18 @@ def _stop(path: LambdaPath, lam: Fraction, axis: LamAxis) -> dict[str, Any]:
 
 def _solution(path: LambdaPath, lam: Fraction) -> dict[str, Any]:
     result, segment, unit = path.result(lam), path.segment(lam), path.problem.corpus.unit
-    order, uses = captions.by_use(result), result.cover.uses.tolist()
+    order, uses = result.cover.most_used_first(), result.cover.uses.tolist()
     return {
         "range": f"{segment.low} ≤ λ ≤ {captions.lam_text(segment.high)}"
         + (", optimal throughout" if segment.proved else ", not proved"),
-        "pieces": list(pieces(result, MAX_POINTERS)),
-        "textNote": captions.cut_note(MAX_POINTERS, result.pointer_count, "pointers"),
+        "pieces": list(pieces(result, SHOWN_POINTERS)),
+        "textNote": captions.cut_note(SHOWN_POINTERS, result.pointer_count, "pointers"),
         "entries": [
             (s, show_string(result.dictionary[s], unit), uses[s], string_colour(rank, uses[s]))
-            for rank, s in enumerate(order[:MAX_STRINGS])
+            for rank, s in enumerate(order[:SHOWN_STRINGS])
         ],
         "dictionaryNote": f"Strings: {len(order):,}. "
-        + captions.cut_note(MAX_STRINGS, len(order), "strings"),
+        + captions.cut_note(SHOWN_STRINGS, len(order), "strings"),
     }
 
 

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from .._support.tables import printable, show_string
+from ..plots import captions
 from ..plots.palette import string_colour
 from ..problem import Problem
 from ..result import Result
-from ..tables import printable, show_string
-from . import captions
 from .pages import render
 
 if TYPE_CHECKING:
-    from ..analysis.path import LambdaPath
+    from ..path import LambdaPath
 
 PREVIEW_TOKENS = 60
 MAX_SEGMENTS = 60
@@ -40,7 +40,7 @@ def problem_html(problem: Problem) -> str:
 
 
 def result_html(result: Result, max_pointers: int = 200, max_strings: int = 30) -> str:
-    order, uses = captions.by_use(result), result.cover.uses.tolist()
+    order, uses = result.cover.most_used_first(), result.cover.uses.tolist()
     unit = result.problem.corpus.unit
     return render(
         "result",

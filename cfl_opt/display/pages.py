@@ -4,7 +4,7 @@ from os import PathLike
 
 import jinja2
 
-from ..files import replacing
+from .._support.files import replacing
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("cfl_opt.display"),

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from ..arrays import Ints
+from .._support.arrays import Ints
 from ..corpus import Corpus
 from ..encoding import Trie
 from ..errors import InputError

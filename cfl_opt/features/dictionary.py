@@ -13,11 +13,11 @@ import msgspec
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from ..arrays import Ints
+from .._support.arrays import Ints
+from .._support.json_files import FractionText, header, read_format, read_json, write_json
 from ..corpus import Corpus
 from ..encoding import Trie
 from ..errors import InputError
-from ..formats.json_files import FractionText, header, read_format, read_json, write_json
 from ..problem import MAX_POINTERS, MAX_STRING_LENGTH
 from ..result import Result
 from ..tokenizer import String, Tokenizer

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..tables import show_string
+from .._support.tables import show_string
 from ..tokenizer import String
 
 

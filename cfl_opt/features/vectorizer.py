@@ -11,18 +11,22 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 from scipy.sparse import csr_matrix
-from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils.validation import check_is_fitted
 
+from .._support.rationals import Number, to_integer
 from ..corpus import Corpus, build_corpus, warn_if_unspaced
 from ..errors import InputError
 from ..problem import Problem
-from ..rationals import Number, to_integer
-from ..solvers.registry import solve
+from ..solving import solve
 from ..tokenizer import String, Token, Tokenizer, token_order
 from . import defaults
 from .counting import require_counts
 from .dictionary import Dictionary
+
+try:
+    from sklearn.base import BaseEstimator, TransformerMixin
+    from sklearn.utils.validation import check_is_fitted
+except ModuleNotFoundError:
+    raise ImportError("CFLVectorizer needs scikit-learn: pip install 'cfl-opt[learn]'") from None
 
 Document = str | bytes | Sequence[Token]
 Documents = Iterable[Document] | Corpus

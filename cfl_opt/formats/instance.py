@@ -6,12 +6,12 @@ from typing import Any
 
 import msgspec
 
+from .._support.json_files import header, read_format
 from ..corpus import Corpus, Name, build_corpus
 from ..costs import TableCosts
 from ..errors import InputError
 from ..problem import Problem
 from ..tokenizer import String, Token, Tokenizer
-from .json_files import header, read_format
 
 
 class NamedShape(msgspec.Struct, tag_field="model"):

@@ -7,12 +7,12 @@ from typing import Annotated, Any
 import msgspec
 import numpy as np
 
-from ..arrays import Ints
+from .._support.arrays import Ints
+from .._support.json_files import FractionText
+from .._support.rationals import to_fraction
 from ..certificate import Above, Between, Branch, Cut, Cuts, Node, Prices, Proof
 from ..errors import InputError
-from ..rationals import to_fraction
 from ..tokenizer import String
-from .json_files import FractionText
 
 Position = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
 

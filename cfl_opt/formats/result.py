@@ -7,15 +7,15 @@ from typing import Any, Literal
 import msgspec
 import numpy as np
 
+from .._support.json_files import FractionText, header, read_format
+from .._support.rationals import plain_number
 from ..corpus import Name
 from ..cover import Cover, Spans
 from ..errors import InputError
-from ..rationals import plain_number
 from ..result import Progress, Result
 from ..tokenizer import String, Token
 from ..version import __version__
 from .instance import StatementShape, stated_problem, statement_to_json
-from .json_files import FractionText, header, read_format
 from .proof import ProofShape, proof_from_shape, proof_to_json
 
 

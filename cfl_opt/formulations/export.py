@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
 
+from .._support.files import replacing, require_writable
+from .._support.json_files import write_json
+from .._support.tables import write_csv
 from ..errors import InputError
-from ..files import replacing, require_writable
 from ..formats.instance import instance_to_json
-from ..formats.json_files import write_json
 from ..problem import Problem, require_problem
-from ..tables import write_csv
 from .program import Program
-from .textbook import require_textbook_size, textbook_model
+from .pulp_ilp import require_textbook_size, textbook_model
 
 
 def export(problem: Problem, path: str | PathLike[str]) -> list[Path]:

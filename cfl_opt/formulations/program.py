@@ -10,14 +10,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats, Ints
+from .._support.arrays import Floats, Ints
 from ..costs import AffineCosts
 from ..problem import Problem
+from .incidence import incidence
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-MAX_POINTERS = 500_000
+MAX_MODEL_POINTERS = 500_000
 MAX_ENTRIES = 5_000_000
 
 Convert = Callable[[Fraction], float]
@@ -37,7 +38,7 @@ class Size(NamedTuple):
 
     @property
     def fits(self) -> bool:
-        return self.pointers <= MAX_POINTERS and self.entries <= MAX_ENTRIES
+        return self.pointers <= MAX_MODEL_POINTERS and self.entries <= MAX_ENTRIES
 
 
 class Level(NamedTuple):
@@ -105,19 +106,6 @@ class Program:
         return cls(problem.corpus.token_count, problem.longest, *columns)
 
     @property
-    def X(self) -> csr_array[np.float64]:
+    def X(self) -> csr_array[np.int64]:
         """X[j, p] is 1 where pointer p covers position j."""
-        from scipy.sparse import csc_array
-
-        bounds = np.append(0, np.cumsum(self.length))
-        rows = np.repeat(self.start - bounds[:-1], self.length) + np.arange(bounds[-1])
-        ones = np.ones(len(rows))
-        return csc_array((ones, rows, bounds), shape=(self.tokens, len(self.d))).tocsr()
-
-    def covering(self) -> list[list[int]]:
-        """The rows of X: for each position, the pointers that cover it."""
-        rows: list[list[int]] = [[] for _ in range(self.tokens)]
-        for p, (start, length) in enumerate(np.column_stack((self.start, self.length)).tolist()):
-            for row in rows[start : start + length]:
-                row.append(p)
-        return rows
+        return incidence(self.start, self.length, self.tokens)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from .._support.arrays import Floats, Ints
 from .index import ONCE, Index
 from .jit import kernel
 

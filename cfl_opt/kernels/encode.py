@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from .._support.arrays import Bools, Floats, Ints
 from .index import BLOCKED, ONCE, Model
 from .jit import kernel
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Ints
+from .._support.arrays import Ints
 from .jit import kernel
 
 ONCE = -1  # the pointer's string occurs nowhere else, or the pointer would leave its document

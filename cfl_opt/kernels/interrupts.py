@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from . import compile_clock
+from .._support import clock
 
 
 class _State(threading.local):
@@ -29,7 +29,7 @@ def guarded() -> Iterator[None]:
 
     def hold(*delivery: Any) -> None:
         assert callable(handler)
-        if _state.is_in_kernel and not compile_clock.depth:  # compiling is safe to interrupt
+        if _state.is_in_kernel and not clock.compile_depth:  # compiling is safe to interrupt
             _state.held = lambda: handler(*delivery)
         else:
             handler(*delivery)

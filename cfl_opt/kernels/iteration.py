@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from .._support.arrays import Floats, Ints
 from .jit import kernel
 from .prices import Cuts
 from .working_set import WorkingSet

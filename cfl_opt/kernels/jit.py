@@ -9,7 +9,7 @@ import numba
 from numba.core import event
 from numba.core.registry import CPUDispatcher
 
-from . import compile_clock
+from .._support import clock
 from .interrupts import call_uninterrupted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -46,14 +46,14 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
         if not self.said and compilation.data["dispatcher"].__module__.startswith(__package__):
             self.said = True
             logging.getLogger("cfl_opt").warning("Compiling kernels; later runs start at once.")
-        if not compile_clock.depth:
+        if not clock.compile_depth:
             self.started = time.perf_counter()
-        compile_clock.depth += 1
+        clock.compile_depth += 1
 
     def on_end(self, compilation: Any) -> None:
-        compile_clock.depth -= 1
-        if not compile_clock.depth:
-            compile_clock.seconds += time.perf_counter() - self.started
+        clock.compile_depth -= 1
+        if not clock.compile_depth:
+            clock.compile_seconds += time.perf_counter() - self.started
 
 
 event.register("numba:compile", _CompileNotice())

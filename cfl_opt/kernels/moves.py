@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from .._support.arrays import Bools, Floats, Ints
 from .index import BLOCKED, ONCE, Model
 from .jit import inlined, kernel
 

@@ -1,6 +1,6 @@
 """Byte-pair merges. A pair is known by the string that it spells, so it has at most k tokens."""
 
-from ..arrays import Ints
+from .._support.arrays import Ints
 from .index import ONCE, Index
 from .jit import inlined, kernel
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from .._support.arrays import Bools, Floats, Ints
 from .jit import kernel
 
 WORDS = 4  # a search may meet 64 times this many equations

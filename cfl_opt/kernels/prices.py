@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats, Ints
+from .._support.arrays import Floats, Ints
 from .index import BLOCKED, ONCE, Model
 from .jit import kernel
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from .._support.arrays import Floats, Ints
 from .index import BLOCKED, ONCE, Model
 from .jit import kernel
 from .prices import FREE, IN, OUT, Cuts, Market

@@ -1,7 +1,8 @@
 """Pictures. Each function draws on the matplotlib axes `ax`, or on new ones, and returns them."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from .._support.lazy import lazy_names
 
 if TYPE_CHECKING:
     from .branching import proof as proof
@@ -16,25 +17,20 @@ if TYPE_CHECKING:
     from .style import save as save
 
 _HOMES = {
-    "fractional": "pointers",
-    "gap": "envelope",
-    "matrix": "incidence",
-    "path": "envelope",
-    "prices": "heat",
-    "profile": "performance",
-    "proof": "branching",
-    "save": "style",
-    "solution": "pointers",
-    "sweep": "comparison",
+    "fractional": "plots.pointers:fractional",
+    "gap": "plots.envelope:gap",
+    "matrix": "plots.incidence:matrix",
+    "path": "plots.envelope:path",
+    "prices": "plots.heat:prices",
+    "profile": "plots.performance:profile",
+    "proof": "plots.branching:proof",
+    "save": "plots.style:save",
+    "solution": "plots.pointers:solution",
+    "sweep": "plots.comparison:sweep",
 }
 
 __all__ = sorted(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f".{_HOMES[name]}", __name__), name)
+__getattr__ = lazy_names(__name__, _HOMES)
 
 
 def __dir__() -> list[str]:

@@ -6,13 +6,13 @@ from fractions import Fraction
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 
+from .._support.rationals import to_integer
+from .._support.tables import show_string
 from ..certificate import Above, Between, Branch, Node, Prices
+from ..checker.tree import subtree_bounds
+from ..checker.verdict import InvalidProof
 from ..errors import InputError
-from ..proof.tree import subtree_bounds
-from ..proof.verdict import InvalidProof
-from ..rationals import to_integer
 from ..result import Result
-from ..tables import show_string
 from .palette import GREEN, GREY, LIGHT_GREY, ORANGE, SKY
 from .sheet import SMALL_SIZE, Sheet, shortened, text_width
 from .style import styled

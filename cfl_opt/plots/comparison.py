@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter
 
-from ..arrays import Bools, Floats
+from .._support.arrays import Bools, Floats
 from .palette import GAP_COLOUR, ILP_COLOUR, LP_COLOUR
 from .style import log_scale, styled, subplots
 from .subjects import require_subject

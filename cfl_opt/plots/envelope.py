@@ -5,9 +5,9 @@ from itertools import pairwise
 import numpy as np
 from matplotlib.axes import Axes
 
-from ..analysis.path import LambdaPath
-from ..display.captions import gap_text
-from ..display.lam_axis import LamAxis
+from ..path import LambdaPath
+from .captions import gap_text
+from .lam_axis import LamAxis
 from .palette import BLACK, GAP_COLOUR, ILP_COLOUR, LP_COLOUR
 from .style import axes_or_new, log_scale, styled
 from .subjects import require_subject

@@ -3,9 +3,9 @@
 import matplotlib as mpl
 from matplotlib.axes import Axes
 
-from ..arrays import Floats
+from .._support.arrays import Floats
 from ..errors import InputError
-from ..formulations.fractional import Relaxation
+from ..relaxation.outcome import Relaxation
 from ..result import Result
 from .palette import BLACK
 from .sheet import SMALL_SIZE

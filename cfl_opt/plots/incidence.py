@@ -7,12 +7,12 @@ from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
 
-from ..display.captions import cut_note, token_labels
+from .._support.tables import show_string
 from ..errors import InputError
 from ..formulations.program import Size
 from ..problem import Problem
 from ..result import Result
-from ..tables import show_string
+from .captions import cut_note, token_labels
 from .palette import BLUE, LIGHT_GREY, ORANGE
 from .sheet import shortened
 from .style import axes_or_new, styled

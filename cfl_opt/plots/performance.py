@@ -5,8 +5,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, PercentFormatter
 
-from ..arrays import Floats
-from ..tables import printable
+from .._support.arrays import Floats
+from .._support.tables import printable
 from .style import axes_or_new, styled
 from .subjects import require_subject
 

@@ -9,10 +9,10 @@ from typing import NamedTuple
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 
-from ..display import captions
-from ..formulations.fractional import Relaxation
+from .._support.tables import show_string
+from ..relaxation.outcome import Relaxation
 from ..result import Result
-from ..tables import show_string
+from . import captions
 from .palette import BLUE, ORANGE, string_colour
 from .sheet import LINE_HEIGHT, SMALL_SIZE, Sheet, shortened, text_width
 from .strip import BOX_HEIGHT, Strip
@@ -41,7 +41,7 @@ def solution(result: Result, ax: Axes | None = None, *, max_lines: int = 12) -> 
     """Under the text, a bar for each pointer with the number of its string in the dictionary."""
     require_subject(result, Result)
     problem, cover = result.problem, result.cover
-    order, uses = captions.by_use(result), cover.uses.tolist()
+    order, uses = result.cover.most_used_first(), cover.uses.tolist()
     tags = {s: (str(rank + 1), string_colour(rank, uses[s])) for rank, s in enumerate(order)}
     strip = Strip(problem.corpus, max_lines, text_width(str(len(order)), SMALL_SIZE) + 11)
     shown = cover.positions < strip.shown

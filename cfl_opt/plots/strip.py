@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._support.rationals import to_integer
+from .._support.tables import printable
 from ..corpus import Corpus
-from ..display.captions import cut_note, token_labels
-from ..rationals import to_integer
-from ..tables import printable
+from .captions import cut_note, token_labels
 from .palette import BLACK
 from .sheet import Sheet, shortened, text_width
 

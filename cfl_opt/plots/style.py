@@ -14,8 +14,8 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
+from .._support.files import replacing
 from ..errors import InputError
-from ..files import replacing
 from .fonts import MAIN_FAMILY, families_for
 from .palette import COLOURS, LIGHT_GREY
 

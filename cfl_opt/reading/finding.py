@@ -10,8 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from .._support.files import at_home, content_suffix, file_name, read_bytes
 from ..errors import InputError
-from ..files import at_home, content_suffix, file_name, read_bytes
 
 _STRAY_NAME = re.compile(r"\..*|~\$.*|.*~|__MACOSX|__pycache__|thumbs\.db|desktop\.ini", re.I)
 _BINARY_TYPE = re.compile(r"image/|audio/|video/|font/|application/(pdf|msword|vnd|octet)")

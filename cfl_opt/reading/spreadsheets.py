@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
+from .._support.files import MAX_BYTES
 from ..errors import InputError
-from ..files import MAX_BYTES
 from .finding import File
 
 SEPARATORS = ",;\t|"

@@ -1,1 +1,1 @@
-"""One file a method, and one registry."""
+"""The methods of `solve`. Each proposes covers and bounds to a `Run`, which checks them."""

@@ -11,15 +11,15 @@ from ..errors import InputError
 from ..tokenizer import String
 from .run import Run
 
-MAX_POINTERS = 2_000
+MAX_ENUMERATED_POINTERS = 2_000
 MAX_REPEATED_STRINGS = 22
 
 
 def search(run: Run, most_strings: int = MAX_REPEATED_STRINGS) -> None:
     """Only strings that occur twice are a choice: any other is paid for with its one pointer."""
     problem, corpus = run.problem, run.problem.corpus
-    if corpus.token_count * problem.longest > MAX_POINTERS:
-        raise InputError(f"brute is limited to tokens × k ≤ {MAX_POINTERS:,}: use exact")
+    if corpus.token_count * problem.longest > MAX_ENUMERATED_POINTERS:
+        raise InputError(f"brute is limited to tokens × k ≤ {MAX_ENUMERATED_POINTERS:,}: use exact")
     pointers = [
         (start, corpus.string_at(start, length))
         for low, high in pairwise(corpus.offsets.tolist())

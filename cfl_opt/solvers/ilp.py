@@ -11,12 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from ..child import Child, Report
+from .._support.child import Child, Report
+from .._support.highs import own_threads
 from ..cover import Spans, first_cover
 from ..errors import InputError
-from ..formulations.highs import own_threads
 from ..formulations.program import Program, Size
-from ..formulations.textbook import require_textbook_size, textbook_model
+from ..formulations.pulp_ilp import require_textbook_size, textbook_model
 from ..problem import Problem
 from .run import Options, Run, Stop
 

@@ -4,22 +4,27 @@ from typing import NamedTuple
 
 
 class Method(NamedTuple):
-    """`solvers/<name>.py` has a function `search(run)` that carries the method out."""
+    """A function `search(run)` carries it out, in `solvers/<module>.py` or `solvers/<name>.py`."""
 
     summary: str
     has_bound: bool = False
     has_proof: bool = False
     needs_plain_lam: bool = False  # closes gaps in floating point, so an awkward λ is bracketed
+    module: str | None = None
+
+
+def _baseline(name: str, summary: str, has_bound: bool = False) -> Method:
+    return Method(summary, has_bound, module=f"baselines.{name}")
 
 
 METHODS = {
-    "exact": Method("prices, local search, then branch and cut", True, True, True),
+    "exact": Method("prices, local search, then branch and cut", True, True, True, "exact.search"),
     "ilp": Method("the textbook ILP in PuLP", has_bound=True, needs_plain_lam=True),
     "brute": Method("enumeration, for tiny inputs", has_bound=True),
-    "anytime": Method("prices and local search, for any size", has_bound=True, has_proof=True),
-    "reweighted": Method("reweighted relaxations by ADMM (NIPS 2013)", has_bound=True),
-    "homotopy": Method("homotopy by linearised ADMM (AISTATS 2014)", has_bound=True),
-    "rounding": Method("threshold the LP, then encode", has_bound=True),
-    "greedy": Method("add the string that saves most, while one does"),
-    "bpe": Method("byte-pair merges"),
+    "anytime": Method("prices and local search, for any size", True, True, module="exact.anytime"),
+    "reweighted": _baseline("reweighted", "reweighted relaxations by ADMM (NIPS 2013)", True),
+    "homotopy": _baseline("homotopy", "homotopy by linearised ADMM (AISTATS 2014)", True),
+    "rounding": _baseline("rounding", "threshold the LP, then encode", True),
+    "greedy": _baseline("greedy", "add the string that saves most, while one does"),
+    "bpe": _baseline("bpe", "byte-pair merges"),
 }

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import math
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
+from .._support.clock import Clock
+from .._support.rationals import round_up
 from ..certificate import Proof
 from ..cover import Cover, Spans, tiling
-from ..kernels import compile_clock
 from ..problem import Problem
-from ..rationals import round_up
 from ..result import Progress, Result
 
 
@@ -49,18 +48,15 @@ class Run:
         self.proof: Callable[[], Proof | None] = lambda: None  # built only when the run ends
         self._spans: Spans | None = None
         self._trace: list[Progress] = []
-        self._started = time.perf_counter()
-        self._compiled_before = compile_clock.seconds
+        self._clock = Clock(options.time_limit)
 
     @property
     def seconds(self) -> float:
-        return time.perf_counter() - self._started
+        return self._clock.seconds
 
     @property
     def seconds_left(self) -> float:
-        return (
-            self.options.time_limit - self.seconds + compile_clock.seconds - self._compiled_before
-        )
+        return self._clock.left
 
     def propose(self, spans: Spans, cost: Fraction | None = None) -> None:
         """Offer a cover of the corpus. Its `cost`, where known, saves scoring each proposal."""

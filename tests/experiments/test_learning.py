@@ -7,13 +7,13 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 
 import cfl_opt as cfl
-from experiments.learning import data, feature_sets, study
-from experiments.learning.classifiers import best_level, merge_equal_columns, scaler
-from experiments.learning.elastic_net import fit_elastic_net
-from experiments.learning.generated import generated_dataset
-from experiments.learning.kgrams import kgram_counts, lz77_counts
-from experiments.learning_order import ORDERS, arrange, error_under
-from experiments.learning_similarity import mean_average_precision
+from experiments.learning.learning_order import ORDERS, arrange, error_under
+from experiments.learning.learning_similarity import mean_average_precision
+from experiments.learning.parts import data, feature_sets, study
+from experiments.learning.parts.classifiers import best_level, merge_equal_columns, scaler
+from experiments.learning.parts.elastic_net import fit_elastic_net
+from experiments.learning.parts.generated import generated_dataset
+from experiments.learning.parts.kgrams import kgram_counts, lz77_counts
 
 SPLIT = generated_dataset("imdb")
 

@@ -4,8 +4,8 @@ import pytest
 from helpers import all_pointers, char_problem
 
 import cfl_opt as cfl
-from experiments.across_lambda import size_range
-from experiments.smallest_gaps import distinct_texts, search
+from experiments.figures.across_lambda import size_range
+from experiments.figures.smallest_gaps import distinct_texts, search
 
 
 def sizes_of_optima(problem):

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from helpers import COST_MODELS, char_problem, random_problem
 
 import cfl_opt as cfl
-from cfl_opt import batch
+from cfl_opt.analysis import batch
 from cfl_opt.cli.main import main
 from cfl_opt.formats.instance import instance_from_json, instance_to_json
 

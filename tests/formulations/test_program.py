@@ -23,5 +23,4 @@ def test_program_is_the_definition(costs):
         ]
         X = np.array([[i <= j < i + len(s) for i, s in pointers] for j in range(program.tokens)])
         assert (program.X.toarray() == X).all()
-        assert program.covering() == [np.flatnonzero(row).tolist() for row in X]
         assert Size.of(problem) == (len(pointers), X.sum())

@@ -7,8 +7,8 @@ import pytest
 from helpers import all_pointers, random_problem
 from scipy.optimize import brentq, linprog, nnls
 
-from cfl_opt.solvers import homotopy, reweighted
-from cfl_opt.solvers.plain import Attempts
+from cfl_opt.solvers.baselines import homotopy, reweighted
+from cfl_opt.solvers.baselines.attempts import Attempts
 from cfl_opt.solvers.run import Options, Run
 
 

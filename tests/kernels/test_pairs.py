@@ -7,7 +7,7 @@ from helpers import char_problem
 
 import cfl_opt as cfl
 from cfl_opt.kernels.pairs import merge_pairs
-from cfl_opt.solvers.plain import Attempts
+from cfl_opt.solvers.baselines.attempts import Attempts
 from cfl_opt.solvers.run import Options, Run
 
 

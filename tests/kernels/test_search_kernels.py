@@ -17,9 +17,9 @@ from cfl_opt.kernels.index import BLOCKED, ONCE
 from cfl_opt.kernels.moves import parse_with, try_moves
 from cfl_opt.kernels.parity import Lists, odd_sets
 from cfl_opt.kernels.prices import FREE, IN, OUT, Cuts, Terms, evaluate, polish
-from cfl_opt.solvers.folding import fold
-from cfl_opt.solvers.pricing import NO_CUTS, NodeRelaxation
-from cfl_opt.solvers.simplex import Simplex
+from cfl_opt.solvers.exact.pricing import NO_CUTS, NodeRelaxation
+from cfl_opt.solvers.exact.simplex import Simplex
+from cfl_opt.solvers.presolve import fold
 
 
 def pointers_of(model):

@@ -10,15 +10,16 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-from ...arrays import Ints
+from ..._support.arrays import Ints
 from ...costs import AffineCosts
 from ...encoding import room_left
 from ...errors import InputError
+from ...formulations.incidence import incidence
 from ...formulations.program import MAX_ENTRIES, Size
+from ...fractional_cover import FractionalCover
 from ...kernels.index import ONCE
 from ...problem import Problem
-from ...solvers.folding import fold
-from .fractional import FractionalCover
+from ...solvers.presolve import fold
 from .integer_systems import BigInts, solve_exactly, times
 
 PIVOTS_AT_A_TIME = 500  # between these, the clock and Ctrl-C are heard
@@ -122,15 +123,11 @@ class ExactRelaxation:
 
 def _constraints(starts: Ints, lengths: Ints, strings: Ints, tokens: int) -> sparse.csr_array:
     """The rows Xw, then z(s) − w_p. The columns are w, then z."""
-    ends = np.cumsum(lengths)
-    covered = np.repeat(starts - (ends - lengths), lengths) + np.arange(ends[-1])
-    linked = np.flatnonzero(strings != ONCE)
-    links = tokens + np.arange(len(linked))
-    rows = np.concatenate((covered, links, links))
-    pointers = np.repeat(np.arange(len(starts)), lengths)
-    columns = np.concatenate((pointers, len(starts) + strings[linked], linked))
-    values = np.repeat([1, -1], [len(covered) + len(linked), len(linked)])
-    return sparse.csr_array((values, (rows, columns)))
+    X, linked = incidence(starts, lengths, tokens), np.flatnonzero(strings != ONCE)
+    w = sparse.eye_array(len(starts), dtype=int, format="csr")[linked]
+    z = sparse.eye_array(strings.max() + 1, dtype=int, format="csr")[strings[linked]]
+    blocks: Any = [[X, None], [-w, z]]
+    return sparse.csr_array(sparse.block_array(blocks))
 
 
 def _load(matrix: sparse.csr_array, b: BigInts) -> highspy.Highs:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from ...arrays import Floats
+from ..._support.arrays import Floats
 
 BigInts = NDArray[Any]  # Python's own integers, which cannot overflow
 

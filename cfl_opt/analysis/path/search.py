@@ -8,19 +8,18 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import Any, Generic
 
+from ..._support.rationals import common_divisor, round_up
 from ...corpus import Corpus
-from ...costs import TableCosts
-from ...cover import Cover, Spans, tiling
-from ...encoding import encode
-from ...formulations.duality import price_bound
+from ...cover import Cover, Spans
+from ...curve import Curve, Floor, Line, Solution, lower_envelope
+from ...encoding import cheapest_pointers
+from ...fractional_cover import FractionalCover
+from ...path import LambdaPath, has_impossible_bound
 from ...problem import Problem
-from ...rationals import common_divisor, round_up
 from ...result import Result
-from ...solvers.registry import solve
-from .curve import Curve, Floor, Line, Solution, lower_envelope
+from ...solvers.duality import price_bound
+from ...solving import solve
 from .exact_lp import ExactRelaxation
-from .fractional import FractionalCover
-from .outcome import LambdaPath, has_impossible_bound
 
 PLAIN_DENOMINATOR = 1000
 NARROW_GAP = Fraction(1, 50)  # these go from left to right, so each solve starts near the last
@@ -143,13 +142,6 @@ class Search:
                 f"gap {float(gaps[lam]):.2%} at λ = {float(lam):.4g}"
             )
             yield lam, curve
-
-
-def cheapest_pointers(problem: Problem) -> Cover:
-    """X has consecutive ones in each column, so no fractional cover has cheaper pointers either."""
-    if isinstance(problem.costs, TableCosts) and problem.corpus.token_count:
-        return encode(problem, problem.costs.strings).cover
-    return Cover.from_spans(problem.corpus, tiling(problem.corpus, problem.longest))
 
 
 def _plain_range(

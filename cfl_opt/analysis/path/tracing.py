@@ -5,13 +5,12 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from ..._support.rationals import Number, to_fraction, to_seconds
 from ...corpus import Corpus
 from ...costs import CostModel, PointerCost, StringCost
 from ...errors import InputError
+from ...path import LambdaPath
 from ...problem import Problem
-from ...rationals import Number, to_fraction
-from ...solvers.registry import to_seconds
-from .outcome import LambdaPath
 from .search import Search
 
 SECONDS_A_SOLVE = 60

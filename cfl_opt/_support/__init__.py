@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing of CFL: arrays, fractions, files, processes and tables."""

@@ -1,0 +1,113 @@
+"""Reading files, and writing them so that a crash leaves the old content or the new."""
+
+import bz2
+import gzip
+import io
+import lzma
+import os
+import re
+import shutil
+import sys
+import tempfile
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from ..errors import InputError
+
+MAX_BYTES = 2**30
+
+_PACKERS = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
+_SIGNATURES = {gzip: rb"\x1f\x8b\x08", bz2: rb"BZh[1-9](1AY&SY|\x17rE8P)", lzma: rb"\xfd7zXZ\x00"}
+
+
+def file_name(path: str | os.PathLike[str]) -> str:
+    return "standard input" if os.fspath(path) == "-" else os.fspath(path)
+
+
+def content_suffix(path: str | os.PathLike[str]) -> str:
+    """`.csv` for `a.CSV` and for `a.csv.gz`."""
+    name = Path(os.fspath(path).lower())
+    return (Path(name.stem) if name.suffix in _PACKERS else name).suffix
+
+
+def at_home(path: str | os.PathLike[str]) -> Path:
+    """Unlike `Path.expanduser`, this leaves a name such as `~notes.txt` as it is."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def read_bytes(path: str | os.PathLike[str]) -> bytes:
+    """A file's content, unpacked if it is compressed. `-` is standard input."""
+    try:
+        if os.fspath(path) != "-":
+            with at_home(path).open("rb") as stream:
+                content = _within_limit(stream)
+        else:
+            content = b"" if sys.stdin is None else _within_limit(sys.stdin.buffer)
+        for packer, signature in _SIGNATURES.items():
+            if re.match(signature, content):
+                content = _within_limit(packer.open(io.BytesIO(content)))
+    except (OSError, EOFError, ValueError, lzma.LZMAError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"cannot read {file_name(path)}: {cause}") from None
+    return content
+
+
+def _within_limit(stream: BinaryIO) -> bytes:
+    """In pieces, because one read of the limit would reserve that much memory for any file."""
+    content = io.BytesIO()
+    while piece := stream.read(2**20):
+        content.write(piece)
+        if content.tell() > MAX_BYTES:
+            raise ValueError(f"it is past the limit of {MAX_BYTES:,} bytes a file")
+    return content.getvalue()
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """A scratch path with the same name, which takes the place of `path` when the block ends.
+
+    It is compressed if the name says so, and keeps the permissions of the file that it replaces.
+    """
+    target = at_home(path)
+    try:
+        if target.is_char_device() or target.is_fifo():  # /dev/null must not be replaced
+            yield target
+            return
+        target = target.resolve()
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".cfl-opt-") as folder:
+            scratch = Path(folder, target.name)
+            yield scratch
+            if packer := _PACKERS.get(Path(path).suffix.lower()):
+                scratch.write_bytes(packer.compress(scratch.read_bytes()))
+            with suppress(OSError):  # a new file, or a disk without permissions
+                shutil.copymode(target, scratch)
+            scratch.replace(target)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from error
+
+
+def require_writable(path: str | os.PathLike[str]) -> None:
+    """Make the file's folder, and fail now if the file could not be written after a long solve."""
+    target = at_home(path)
+    try:
+        if target.is_dir():
+            raise InputError(f"cannot write {path}: it is a folder")
+        if not (target.is_char_device() or target.is_fifo()):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=target.parent, prefix=".cfl-opt-") as folder:
+                Path(folder, target.name).touch()
+    except FileExistsError as error:
+        raise InputError(f"cannot write {path}: {error.filename} is not a folder") from error
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from error
+
+
+def require_apart(path: str | os.PathLike[str], inputs: Iterable[str | os.PathLike[str]]) -> None:
+    for source in inputs:
+        with suppress(OSError):  # one of the two does not exist
+            if at_home(path).is_file() and at_home(path).samefile(at_home(source)):
+                raise InputError(f"cannot write {path}: it is the input")

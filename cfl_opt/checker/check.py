@@ -1,0 +1,156 @@
+"""`check`: hold every claim of a result against its cover and its proof."""
+
+import math
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from os import PathLike
+from typing import Any
+
+from .._support.json_files import read_format, read_json
+from ..corpus import Corpus
+from ..cover import Cover, Spans
+from ..errors import InputError
+from ..formats.result import ResultShape, result_from_shape
+from ..problem import Problem
+from ..result import Result
+from .tree import proved_bound
+from .verdict import InvalidProof, Verdict
+
+# The Verdict's group that a claim belongs in, and the claim.
+Finding = tuple[str, str]
+
+
+def check(
+    result: Result | Mapping[str, Any] | str | PathLike[str],
+    corpus: Corpus | Problem | None = None,
+    *,
+    require_proof: bool = False,
+) -> Verdict:
+    """Verify a result, its JSON value or its file, with no solver and in integer arithmetic.
+
+    With a `corpus`, also verify that the result encodes it; a `Problem` adds its k, λ and costs.
+    A lower bound that goes beyond the proof is reported as only asserted, and `require_proof`
+    refuses it. A file that is no result at all raises `InputError`.
+
+    >>> from cfl_opt import solve
+    >>> problem = Problem(Corpus.from_texts(["manamana"], unit="char"), k=8)
+    >>> check(solve(problem, prove=True), problem).proved_optimal
+    True
+    """
+    if not isinstance(corpus, Corpus | Problem | None):
+        raise InputError("check compares a result with a Corpus or a Problem: see read_corpus")
+    saved = result if isinstance(result, Result) else _read(result)
+    try:
+        decoded, findings = _decode(saved)
+    except InputError as error:
+        return Verdict(refused=(f"the cover is invalid: {error}",))
+    del saved  # a large file's lists take more memory than the proof's evaluation does
+
+    if corpus is not None:
+        findings += _input_findings(decoded.problem, corpus)
+    proved = None
+    if decoded.proof is not None:
+        try:
+            proved = proved_bound(decoded.problem, decoded.proof)
+        except InvalidProof as error:
+            findings.append(("refused", f"the proof is invalid: {error}"))
+    findings += _bound_findings(decoded, proved, require_proof)
+    verified, asserted, refused = (
+        tuple(claim for group, claim in findings if group == wanted)
+        for wanted in ("verified", "asserted", "refused")
+    )
+    return Verdict(verified, asserted, refused, decoded.objective, proved, decoded.lower_bound)
+
+
+def _read(source: object) -> ResultShape:
+    value = read_json(source) if isinstance(source, str | PathLike) else source
+    return read_format(value, "result", ResultShape)
+
+
+def _decode(saved: Result | ResultShape) -> tuple[Result, list[Finding]]:
+    """The result with a cover that has been verified, and how its stated numbers fared."""
+    if isinstance(saved, Result):
+        result, errors = saved, []
+        cover = Cover.from_spans(
+            saved.problem.corpus, Spans(saved.cover.positions, saved.cover.lengths)
+        )
+        if cover.dictionary != saved.dictionary or cover.lengths.max(initial=0) > saved.problem.k:
+            raise InputError("its strings are not those of this corpus and k")
+    else:
+        result = result_from_shape(saved)
+        errors = list(_misstatements(saved, result))
+    if result.stop_reason == "proved" and result.status != "optimal":
+        errors.append("the stop reason is proved, but the lower bound is not the cost")
+    problem = result.problem
+    tokens, model = problem.corpus.token_count, problem.costs.model
+    setting = f"k = {problem.k}, λ = {problem.lam}, {model} costs"
+    return result, [
+        ("verified", f"{result.pointer_count:,} pointers cover all {tokens:,} tokens"),
+        ("verified", f"the cover costs {result.objective} ({setting})"),
+        *(("refused", error) for error in errors),
+    ]
+
+
+def _misstatements(saved: ResultShape, result: Result) -> Iterator[str]:
+    if Fraction(saved.exact.objective) != result.objective:
+        yield f"the file says that the cover costs {saved.exact.objective}"
+    elif not _agree(saved.objective, result.objective):
+        yield f"the file says that the cover costs {saved.objective}"
+    if len(saved.dictionary) != len(result.dictionary):
+        yield "the dictionary lists a string twice, or one that no pointer uses"
+    if not _agree(saved.lower_bound, result.lower_bound):
+        yield f"the lower bound is given both as {saved.lower_bound} and as {result.lower_bound}"
+    if saved.status != result.status:
+        yield f"the status is {saved.status}, but the cost and the bound make it {result.status}"
+    if any(
+        (point.lower_bound or 0) > result.objective * (1 + Fraction(1, 10**12))
+        for point in result.trace
+    ):
+        yield "the trace has a bound above the cover's cost"
+    if (result.lower_bound or 0) < 0:
+        yield "the lower bound is negative"
+    elif (result.lower_bound or 0) <= result.objective and not _agree(saved.gap, result.gap):
+        yield f"the gap is {result.gap}, not {saved.gap}"
+
+
+def _agree(stated: float | None, exact: Fraction | float | None) -> bool:
+    """Whether a JSON number is `exact`, but for the last digits of a float."""
+    if stated is None or exact is None or isinstance(stated, int):
+        return stated == exact
+    if not math.isfinite(stated):
+        return False
+    return abs(Fraction(stated) - Fraction(exact)) * 10**14 <= abs(Fraction(exact))
+
+
+def _input_findings(problem: Problem, given: Corpus | Problem) -> Iterator[Finding]:
+    if problem.corpus != (given.corpus if isinstance(given, Problem) else given):
+        yield "refused", "the result encodes another corpus than the one given"
+    elif isinstance(given, Problem) and problem != given:
+        yield "refused", "the result has another k, λ or costs than the instance given"
+    else:
+        yield "verified", "the cover decodes to the corpus given"
+
+
+def _bound_findings(
+    result: Result, proved: Fraction | None, require_proof: bool
+) -> Iterator[Finding]:
+    claimed, proof = result.lower_bound, result.proof
+    if proof is not None and proved is not None:
+        if proved > result.objective:
+            raise AssertionError("the checker proved a bound above a cover's cost: this is a bug")
+        optimal = ", so this one is optimal" if proved == result.objective else ""
+        yield "verified", f"no cover costs less than {proved}{optimal}"
+        if proof.bound is not None and proof.bound > proved:
+            yield "refused", f"the proof is said to prove {proof.bound}, but proves {proved}"
+    if claimed is None:
+        if require_proof and proved is None:
+            yield "refused", "the result has no lower bound and no proof"
+    elif claimed > result.objective:
+        yield "refused", f"the lower bound {claimed} is above the cover's own cost"
+    elif claimed > (proved or 0):
+        optimal = ", so this one is optimal" if claimed == result.objective else ""
+        claim = f"no cover costs less than {claimed}{optimal}"
+        if require_proof or (proof is not None and proof.complete):
+            yield "refused", f"the proof does not show that {claim}"
+        else:
+            yield "asserted", f"{claim} (solve with exact and --prove for a complete proof)"

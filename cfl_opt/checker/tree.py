@@ -1,0 +1,148 @@
+"""Walk a proof's nodes and work out the bound that they prove."""
+
+from collections.abc import Generator
+from fractions import Fraction
+from functools import cache, lru_cache, partial
+
+import numpy as np
+
+from .._support.arrays import Ints
+from .._support.rationals import round_up
+from ..certificate import Above, Between, Branch, Cuts, Prices, Proof
+from ..costs import cost_grid, least_pointer_cost
+from ..problem import Problem
+from .cuts import CutRows
+from .leaf import leaf_bound, scaled_prices
+from .strings import Strings
+from .verdict import InvalidProof
+
+# A node yields a value of λ to ask what its next subtree proves there, and returns its own bound.
+Step = Generator[Fraction, Fraction, Fraction]
+
+
+def proved_bound(problem: Problem, proof: Proof) -> Fraction:
+    """A cost that no cover can beat."""
+    return subtree_bounds(problem, proof)[0]
+
+
+def subtree_bounds(problem: Problem, proof: Proof) -> list[Fraction]:
+    """What each node's subtree proves. The walk keeps its own stack, so any depth will do."""
+    if proof.denominator < 1:
+        raise InvalidProof("its denominator is not positive")
+    walk, bound = _Walk(problem, proof), None
+    bounds, stack = [Fraction(0)], [(0, walk.subtree(problem.lam))]
+    while stack:
+        number, step = stack[-1]
+        try:
+            lam = next(step) if bound is None else step.send(bound)
+        except StopIteration as finished:
+            stack.pop()
+            bound = bounds[number] = finished.value
+        else:
+            stack.append((len(bounds), walk.subtree(lam)))
+            bounds.append(Fraction(0))
+            bound = None
+    if next(walk.nodes, None) is not None:
+        raise InvalidProof("nodes are left over after the tree ends")
+    return bounds
+
+
+class _Walk:
+    def __init__(self, problem: Problem, proof: Proof) -> None:
+        self.problem = problem
+        self.nodes = iter(proof.nodes)
+        self.denominator = proof.denominator
+        self.strings = Strings(problem)
+        self.forced: list[dict[int, bool]] = [{} for _ in self.strings.levels]
+        self.prices: Ints | None = None
+        self.cuts: CutRows | None = None
+        self.find = cache(self.strings.find)
+        self.costs_at = lru_cache(maxsize=4)(self.strings.scaled_costs)
+        self.grid_at = cache(partial(cost_grid, problem.costs, problem.longest))
+
+    def subtree(self, lam: Fraction) -> Step:
+        match node := next(self.nodes, None):
+            case Prices():
+                bound = self._leaf(node, lam)
+            case Branch():
+                bound = yield from self._branch(node, lam)
+            case Between():
+                bound = yield from self._between(node, lam)
+            case Above():
+                bound = yield from self._above(node, lam)
+            case Cuts():
+                bound = yield from self._cuts(node, lam)
+            case _:
+                raise InvalidProof("a subtree is missing")
+        return round_up(max(bound, Fraction(0)), self.grid_at(lam))
+
+    def _leaf(self, leaf: Prices, lam: Fraction) -> Fraction:
+        self.prices = self._prices_of(leaf)
+        scale, costs = self.costs_at(lam, self.denominator)
+        factor, earned = scale // self.denominator, 0
+        if leaf.cut_prices:
+            if self.cuts is None:
+                raise InvalidProof("a leaf prices cuts, but there are none")
+            earned, costs = self.cuts.charge(costs, leaf.cut_prices, factor)
+        prices = scaled_prices(self.prices, factor, self.problem.longest)
+        return Fraction(earned + leaf_bound(self.strings.levels, costs, prices, self.forced), scale)
+
+    def _branch(self, branch: Branch, lam: Fraction) -> Step:
+        """Every cover either pays for the string or does without it."""
+        string = self.find(branch.string)
+        if string is None:
+            raise InvalidProof(f"it branches on {branch.string!r:.80}, which is not a string here")
+        decided = self.forced[len(branch.string) - 1]
+        earlier = decided.get(string)
+        decided[string] = True
+        with_it = yield lam
+        decided[string] = False
+        without_it = yield lam
+        if earlier is None:
+            del decided[string]
+        else:
+            decided[string] = earlier
+        return min(with_it, without_it)
+
+    def _between(self, between: Between, lam: Fraction) -> Step:
+        """The optimum is concave in λ, so it lies above every chord."""
+        one, other = between.lams
+        if one == other or not 0 <= min(one, other) <= lam <= max(one, other):
+            raise InvalidProof(f"λ = {lam} does not lie between {one} and {other}")
+        at_one = yield one
+        at_other = yield other
+        return at_one + (at_other - at_one) * (lam - one) / (other - one)
+
+    def _above(self, above: Above, lam: Fraction) -> Step:
+        """As λ rises, every cover gets dearer by its pointers' cost."""
+        if not 0 <= above.lam <= lam:
+            raise InvalidProof(f"λ = {lam} does not lie above {above.lam}")
+        problem = self.problem
+        least = least_pointer_cost(problem.costs, problem.corpus, problem.longest)
+        return (yield above.lam) + (lam - above.lam) * least
+
+    def _cuts(self, cuts: Cuts, lam: Fraction) -> Step:
+        if self.cuts is not None:
+            raise InvalidProof("it has cuts below cuts")
+        self.cuts = CutRows(self.strings, cuts.cuts)
+        bound = yield lam
+        self.cuts = None
+        return bound
+
+    def _prices_of(self, leaf: Prices) -> Ints:
+        tokens = self.problem.corpus.token_count
+        if leaf.values.dtype.kind not in "iO":
+            raise InvalidProof("its prices are not integers")
+        if leaf.values.min(initial=0) < 0:
+            raise InvalidProof("a price is negative")
+        if leaf.positions is None:
+            if len(leaf.values) != tokens:
+                raise InvalidProof(f"a leaf has {len(leaf.values):,} prices for {tokens:,} tokens")
+            return leaf.values
+        if self.prices is None:
+            raise InvalidProof("its first leaf has changes, but there is nothing to change")
+        if np.any((leaf.positions < 0) | (leaf.positions >= tokens)):
+            raise InvalidProof("a leaf changes a price outside the corpus")
+        prices = self.prices.astype(np.result_type(self.prices, leaf.values))
+        prices[leaf.positions] = leaf.values
+        return prices

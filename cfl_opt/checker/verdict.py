@@ -1,0 +1,67 @@
+"""What `check` returns."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from .._support.json_files import header
+from .._support.rationals import plain_number
+
+
+class InvalidProof(Exception):
+    """The nodes are no proof of anything. The message says why."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A result's claims in three groups, each claim a sentence. It is true if none is `refused`.
+
+    `objective` is the cover's recomputed cost, `proved_bound` is what the proof was found to
+    prove, and `lower_bound` is what the result claims. Each is None where there is none.
+    """
+
+    verified: tuple[str, ...] = ()
+    asserted: tuple[str, ...] = ()
+    refused: tuple[str, ...] = ()
+    objective: Fraction | None = None
+    proved_bound: Fraction | None = None
+    lower_bound: Fraction | None = None
+
+    @property
+    def ok(self) -> bool:
+        return not self.refused
+
+    @property
+    def proved_optimal(self) -> bool:
+        """Whether optimality itself was verified, and not only asserted."""
+        return self.ok and self.proved_bound is not None and self.proved_bound == self.objective
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def __str__(self) -> str:
+        groups = {
+            "verified": self.verified,
+            "only asserted": self.asserted,
+            "REFUSED": self.refused,
+        }
+        return "\n".join(f"{name}: {claim}" for name, claims in groups.items() for claim in claims)
+
+    def to_json(self) -> dict[str, Any]:
+        """The `cfl-opt/check` object that `cfl-opt check --json` prints."""
+        numbers = {n: getattr(self, n) for n in ("objective", "proved_bound", "lower_bound")}
+        return {
+            **header("check"),
+            "ok": self.ok,
+            "proved_optimal": self.proved_optimal,
+            **{name: _number(x) for name, x in numbers.items()},
+            "exact": {name: None if x is None else str(x) for name, x in numbers.items()},
+            "verified": list(self.verified),
+            "asserted": list(self.asserted),
+            "refused": list(self.refused),
+        }
+
+
+def _number(value: Fraction | None) -> int | float | None:
+    """A false claim can be too large for a float; its fraction is still given."""
+    return None if value is None or abs(value) > 10**300 else plain_number(value)

@@ -1,0 +1,137 @@
+"""What is known of a concave function of λ: solutions above it, and bounds below."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import pairwise
+from typing import Generic, TypeVar
+
+from ._support.rationals import Number, to_fraction
+from .cover import Cover
+from .errors import InputError
+from .fractional_cover import FractionalCover
+
+Solution = TypeVar("Solution", Cover, FractionalCover)
+Line = tuple[Fraction, Fraction]  # dictionary cost + λ · pointer cost
+Point = tuple[Fraction, Fraction]  # λ, and a value that no solution beats there
+
+
+@dataclass(frozen=True)
+class Floor:
+    """The least concave function through some bounds, which by concavity is a bound everywhere.
+
+    No solution's pointers cost less than `least_slope`, so that is its slope past the last point.
+    """
+
+    points: tuple[Point, ...]
+    least_slope: Fraction
+
+    @classmethod
+    def through(cls, bounds: Iterable[Point], least_slope: Fraction) -> Floor:
+        hull = [(Fraction(0), Fraction(0))]
+        for point in sorted(bounds):
+            if point[0] == hull[-1][0]:
+                hull.pop()
+            while len(hull) > 1 and _slope(hull[-2], hull[-1]) <= _slope(hull[-1], point):
+                hull.pop()
+            hull.append(point)
+        while len(hull) > 1 and _slope(hull[-2], hull[-1]) <= least_slope:
+            hull.pop()
+        return cls(tuple(hull), least_slope)
+
+    def at(self, lam: Fraction) -> Fraction:
+        after = bisect_right(self.points, lam, key=lambda point: point[0])
+        start, value = before = self.points[after - 1]
+        slope = _slope(before, self.points[after]) if self.points[after:] else self.least_slope
+        return value + slope * (lam - start)
+
+
+@dataclass(frozen=True)
+class Segment(Generic[Solution]):
+    """From λ = `low` to `high` (None for infinity), `cover` is the best solution known.
+
+    It costs `dictionary_cost` + λ · `pointer_cost`. If `proved`, nothing costs less.
+    """
+
+    low: Fraction
+    high: Fraction | None
+    dictionary_cost: Fraction
+    pointer_cost: Fraction
+    proved: bool
+    cover: Solution
+
+    @property
+    def dictionary_size(self) -> Fraction:
+        """The number of strings; for the LP, Σ z."""
+        if isinstance(self.cover, Cover):
+            return Fraction(len(self.cover.dictionary))
+        return sum(self.cover.strings.values(), Fraction(0))
+
+
+@dataclass(frozen=True, repr=False)
+class Curve(Generic[Solution]):
+    """The optimum of the ILP or of the LP over a range of λ."""
+
+    segments: tuple[Segment[Solution], ...]
+    floor: Floor
+
+    @property
+    def breakpoints(self) -> tuple[Fraction, ...]:
+        return tuple(segment.low for segment in self.segments[1:])
+
+    @property
+    def proved(self) -> bool:
+        return all(segment.proved for segment in self.segments)
+
+    def segment(self, lam: Number) -> Segment[Solution]:
+        """The segment that holds `lam`. At a breakpoint both are as good, and it is the left."""
+        lam = to_fraction(lam, "λ")
+        low, high = self.segments[0].low, self.segments[-1].high
+        if lam < low or (high is not None and lam > high):
+            end = "∞" if high is None else high
+            raise InputError(f"this path runs from λ = {low} to {end}, which leaves out {lam}")
+        return self.segments[bisect_left(self.segments, lam, lo=1, key=lambda s: s.low) - 1]
+
+    def objective(self, lam: Number) -> Fraction:
+        segment = self.segment(lam)
+        return segment.dictionary_cost + to_fraction(lam, "λ") * segment.pointer_cost
+
+    def lower_bound(self, lam: Number) -> Fraction:
+        self.segment(lam)
+        return self.floor.at(to_fraction(lam, "λ"))
+
+
+def lower_envelope(
+    solutions: Mapping[Line, Solution], floor: Floor, low: Fraction, high: Fraction | None
+) -> tuple[Segment[Solution], ...]:
+    """Each solution that is the cheapest somewhere in the range, with where that is."""
+    lines: list[Line] = []
+    for line in sorted(solutions):
+        if lines and line[1] >= lines[-1][1]:
+            continue
+        while len(lines) > 1 and _crossing(lines[-1], line) <= _crossing(lines[-2], lines[-1]):
+            lines.pop()
+        lines.append(line)
+    crossings = [_crossing(*pair) for pair in pairwise(lines)]
+    first = bisect_right(crossings, low)
+    inner: list[Fraction] = [lam for lam in crossings[first:] if high is None or lam < high]
+
+    def segment(start: Fraction, end: Fraction | None, line: Line) -> Segment[Solution]:
+        def meets_floor(lam: Fraction) -> bool:
+            return floor.at(lam) == line[0] + lam * line[1]
+
+        closed = line[1] == floor.least_slope if end is None else meets_floor(end)
+        return Segment(start, end, *line, meets_floor(start) and closed, solutions[line])
+
+    return tuple(map(segment, [low, *inner], [*inner, high], lines[first:]))
+
+
+def _crossing(left: Line, right: Line) -> Fraction:
+    return (right[0] - left[0]) / (left[1] - right[1])
+
+
+def _slope(left: Point, right: Point) -> Fraction:
+    return (right[1] - left[1]) / (right[0] - left[0])

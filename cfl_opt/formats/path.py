@@ -1,0 +1,148 @@
+"""The `cfl-opt/path` format. It holds the instance, so a file stands alone."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Annotated, Any
+
+import msgspec
+import numpy as np
+
+from .._support.json_files import FractionText, header, read_format
+from .._support.rationals import to_fraction
+from ..corpus import Corpus, Name
+from ..cover import Cover, Spans, require_cover
+from ..curve import Curve, Floor, Segment, Solution, lower_envelope
+from ..encoding import cheapest_pointers
+from ..errors import InputError
+from ..fractional_cover import FractionalCover
+from ..path import LambdaPath, has_impossible_bound
+from ..problem import Problem
+from ..version import __version__
+from .instance import InstanceShape, instance_to_json, stated_problem
+from .proof import Position
+
+
+class SegmentShape(msgspec.Struct):
+    low: FractionText
+    high: FractionText | None
+    dictionary_cost: FractionText
+    pointer_cost: FractionText
+    proved: bool
+    spans: list[tuple[Position, Position]]
+    weights: list[FractionText] | None = None
+
+
+class CurveShape(msgspec.Struct):
+    breakpoints: list[FractionText]
+    segments: Annotated[list[SegmentShape], msgspec.Meta(min_length=1)]
+    bounds: list[tuple[FractionText, FractionText]]
+
+
+class PathShape(InstanceShape, kw_only=True):
+    ids: list[Name]
+    labels: list[Name]
+    stop_reason: str
+    seconds: Annotated[float, msgspec.Meta(ge=0, lt=1e12)]
+    lp: CurveShape | None
+
+
+def path_to_json(path: LambdaPath) -> dict[str, Any]:
+    peak = None if path.lp is None else path.max_gap._asdict()
+    return {
+        **instance_to_json(path.problem),
+        **header("path"),
+        "producer": f"cfl-opt {__version__}",
+        "ids": list(path.problem.corpus.ids),
+        "labels": list(path.problem.corpus.labels),
+        "stop_reason": path.stop_reason,
+        "seconds": path.seconds,
+        "max_gap": peak and {name: str(value) for name, value in peak.items()},
+        **_curve_to_json(path),
+        "lp": None if path.lp is None else _curve_to_json(path.lp),
+    }
+
+
+def path_from_json(value: object) -> LambdaPath:
+    """Rebuild a path from its solutions and bounds, and refuse a file that claims another."""
+    saved = read_format(value, "path", PathShape)
+    problem = stated_problem(saved, saved.documents, saved.ids, saved.labels)
+    ilp_shape = read_format(value, "path", CurveShape)
+    end = ilp_shape.segments[-1].high
+    high = None if end is None else to_fraction(end, "the highest λ")
+    if high is not None and high < problem.lam:
+        raise InputError("malformed path file: its range of λ runs backwards")
+    ilp = _curve_from_shape(ilp_shape, problem, high, _cover)
+    lp = None if saved.lp is None else _curve_from_shape(saved.lp, problem, high, _fractional)
+    path = LambdaPath(ilp.segments, ilp.floor, problem, lp, saved.stop_reason, saved.seconds)
+    if has_impossible_bound(path):
+        raise InputError("a bound of this path lies above one of its solutions")
+    return path
+
+
+def _curve_to_json(curve: Curve[Solution]) -> dict[str, Any]:
+    return {
+        "breakpoints": [str(lam) for lam in curve.breakpoints],
+        "segments": [_segment_to_json(segment) for segment in curve.segments],
+        "bounds": [[str(lam), str(bound)] for lam, bound in curve.floor.points],
+    }
+
+
+def _segment_to_json(segment: Segment[Solution]) -> dict[str, Any]:
+    cover = segment.cover
+    spans = np.column_stack((cover.positions, cover.lengths)).tolist()
+    if isinstance(cover, Cover):
+        solution = {"dictionary": [list(string) for string in cover.dictionary], "spans": spans}
+    else:
+        solution = {"spans": spans, "weights": [str(w) for w in cover.weights]}
+    return _claims(segment) | solution
+
+
+def _claims(segment: Segment[Solution] | SegmentShape) -> dict[str, Any]:
+    return {
+        "low": str(segment.low),
+        "high": None if segment.high is None else str(segment.high),
+        "dictionary_cost": str(segment.dictionary_cost),
+        "pointer_cost": str(segment.pointer_cost),
+        "proved": segment.proved,
+    }
+
+
+def _curve_from_shape(
+    saved: CurveShape,
+    problem: Problem,
+    high: Fraction | None,
+    read_solution: Callable[[Corpus, Spans, SegmentShape], Solution],
+) -> Curve[Solution]:
+    covers = [read_solution(problem.corpus, _spans(problem, s), s) for s in saved.segments]
+    bounds = [(Fraction(lam), Fraction(bound)) for lam, bound in saved.bounds]
+    if any(min(point) < 0 for point in bounds):
+        raise InputError("malformed path file: a bound or its λ is negative")
+    floor = Floor.through(bounds, cheapest_pointers(problem).cost_line(problem)[1])
+    solutions = {cover.cost_line(problem): cover for cover in covers}
+    curve = Curve(lower_envelope(solutions, floor, problem.lam, high), floor)
+    claims = [_claims(segment) for segment in saved.segments], saved.breakpoints
+    if claims != ([_claims(s) for s in curve.segments], [str(lam) for lam in curve.breakpoints]):
+        raise InputError("the segments of this path do not follow from its solutions and bounds")
+    return curve
+
+
+def _spans(problem: Problem, saved: SegmentShape) -> Spans:
+    if saved.spans != sorted(set(saved.spans)):
+        raise InputError("malformed path file: spans must be distinct and in order")
+    spans = Spans(*np.array(saved.spans, dtype=np.int64).reshape(-1, 2).T)
+    require_cover(problem.corpus, *spans)
+    if spans.lengths.max(initial=0) > problem.k:
+        raise InputError(f"a pointer of this path is longer than k = {problem.k}")
+    return spans
+
+
+def _cover(corpus: Corpus, spans: Spans, saved: SegmentShape) -> Cover:
+    return Cover.from_spans(corpus, spans)
+
+
+def _fractional(corpus: Corpus, spans: Spans, saved: SegmentShape) -> FractionalCover:
+    weights = tuple(map(Fraction, saved.weights or ()))
+    cover = FractionalCover(corpus, *spans, weights)
+    if len(weights) != len(saved.spans) or min(weights, default=1) <= 0 or not cover.is_feasible:
+        raise InputError("the weights of an LP solution in this path do not cover the corpus")
+    return cover

@@ -1,0 +1,1 @@
+"""The published solvers and simple baselines, to compare with."""

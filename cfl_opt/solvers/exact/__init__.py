@@ -1,0 +1,1 @@
+"""The tuned methods, `anytime` and `exact`: dual prices, local search, and branch and cut."""

@@ -1,0 +1,183 @@
+"""{0, ½}-cuts (Caprara and Fischetti, 1996): rows that every cover obeys and the LP's point breaks.
+
+Add up the cover rows of some positions, the links z_s − w_p ≥ 0 of some pointers and the caps
+−z_s ≥ −1 of some strings. Halve the sum and round every number up. Any choice gives a valid row,
+and the row is broken if the right side was odd and the point had a slack of under 1 in all.
+"""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array, hstack, vstack
+from scipy.sparse.csgraph import connected_components
+
+from ..._support.arrays import Bools, Floats, Ints
+from ...kernels.index import ONCE
+from ...kernels.parity import Lists, odd_sets
+from ...kernels.prices import Cuts
+from .matrices import cover_matrix, cut_matrix, from_lists, from_pairs, pointer_bounds
+from .pricing import CUT_ROOM, NodeRelaxation
+from .restriction import Setting
+
+NOISE = 0.02  # values of w and z this close to a bound are taken to be at it
+LEAST_VIOLATION = 0.1
+MOST_SLACK = 0.35
+CUTS_PER_ROUND = 100
+IDLE_PRICE = 1e-3  # of a typical price
+
+
+class Sums(NamedTuple):
+    """One sum of rows in each row of these 0/1 matrices."""
+
+    positions: csr_array
+    links: csr_array  # by pointer
+    caps: csr_array  # by owner
+
+
+class Separator:
+    """Finds cuts, and remembers how each was made, for the proof.
+
+    A pointer's *owner* is its string. For a string that occurs once it is a stand-in with z = 1.
+    """
+
+    def __init__(self, setting: Setting, random: np.random.Generator) -> None:
+        self.setting, self.random = setting, random
+        self.origins: list[tuple[Sums, int]] = []  # by the cut's number
+        strings = setting.model.string.ravel()
+        stand_ins = len(setting.model.length) + np.arange(len(strings))
+        self.owner = np.where(strings == ONCE, stand_ins, strings)
+        self.start, self.end = pointer_bounds(setting.model)
+
+    @cached_property
+    def X(self) -> csr_array:
+        return cover_matrix(self.setting.model)
+
+    def origin(self, number: int) -> tuple[Ints, Ints, Ints]:
+        """A cut's positions, its linked pointers, and one pointer of each capped string."""
+        sums, row = self.origins[number]
+        positions, links, caps = (m.indices[m.indptr[row] : m.indptr[row + 1]] for m in sums)
+        owners, examples = np.unique(self.owner[links], return_index=True)
+        return positions, links, links[examples[np.isin(owners, caps)]]
+
+    def tighten(self, relaxation: NodeRelaxation) -> bool:
+        """Swap the relaxation's idle cuts for broken ones, and say whether any were found."""
+        point, old = relaxation.point, relaxation.terms.cuts
+        w = point.w.ravel()
+        z = np.concatenate((point.z, np.ones_like(w)))
+        sums = self._complete(self._find_positions(w, z, point.y), w, z)
+        rows, demand = self._rounded(sums, len(point.z))
+        new = self._deepest(rows, demand, np.concatenate((w, point.z)))
+
+        kept = np.flatnonzero(point.cut_prices > IDLE_PRICE * self.setting.typical_price)
+        present = cut_matrix(self.setting.model, old)[kept]
+        weight = present.sum() + np.cumsum(rows.sum(axis=1)[new])
+        new = new[weight <= CUT_ROOM * self.X.nnz]
+
+        both = vstack((present, rows[new]), format="csr")
+        demands = np.append(old.demand[kept], demand[new])
+        numbers = np.append(old.number[kept], len(self.origins) + np.arange(len(new)))
+        self.origins += [(sums, row) for row in new.tolist()]
+        parts = both.indptr, both.indices, both.data, demands, numbers
+        prices = np.append(point.cut_prices[kept], np.zeros(len(new), dtype=np.float32))
+        relaxation.set_cuts(Cuts(*(part.astype(np.int64) for part in parts)), prices)
+        return len(new) > 0
+
+    def _deepest(self, rows: csr_array, demand: Ints, x: Floats) -> Ints:
+        """The distinct rows that x is furthest from obeying."""
+        violation = demand - rows @ x
+        depth = violation / np.sqrt(1 + rows.power(2) @ (x > NOISE))
+        _, distinct = np.unique(rows @ self.random.random(len(x)), return_index=True)
+        broken: Ints = distinct[violation[distinct] > LEAST_VIOLATION]
+        return broken[np.argsort(-depth[broken], kind="stable")[:CUTS_PER_ROUND]]
+
+    def _complete(self, positions: csr_array, w: Floats, z: Floats) -> Sums:
+        """Mend each odd coefficient by a link or a cap, where that has less slack than rounding."""
+        links = _where(_odd(positions @ self.X), (2 * w > z[self.owner]) & (w > NOISE))
+        return Sums(positions, links, _where(_odd(self._by_owner(links, len(z))), z > 0.5))
+
+    def _rounded(self, sums: Sums, strings: int) -> tuple[csr_array, Ints]:
+        on_w = sums.positions @ self.X - sums.links
+        on_z = self._by_owner(sums.links, sums.caps.shape[1]) - sums.caps
+        # A stand-in is capped whenever it is linked, so it drops out.
+        rows = hstack((on_w, on_z[:, :strings]), format="csr")
+        rows.data = (rows.data + 1) // 2
+        return rows, (_sizes(sums.positions) - _sizes(sums.caps) + 1) // 2
+
+    def _tolerances(self, count: int) -> Floats:
+        """How much slack to overlook in each term. Drawing it anew finds other cuts each time."""
+        return NOISE + MOST_SLACK * self.random.random(count, dtype=np.float32) ** 2
+
+    def _by_owner(self, links: csr_array, owners: int) -> csr_array:
+        return from_lists(links.indptr, self.owner[links.indices], owners)
+
+    def _find_positions(self, w: Floats, z: Floats, y: Floats) -> csr_array:
+        """Sets of positions whose sum is odd, and even at each string that is far from 0 and 1."""
+        blocks = self._blocks(w, z, y)
+        sums = self._complete(blocks, w, z)
+        is_odd = (_sizes(blocks) - _sizes(sums.caps)) % 2 == 1
+        fractional = np.flatnonzero(np.minimum(z, 1 - z) > self._tolerances(len(z)))
+        equations = _odd(self._by_owner(sums.links, len(z)))[:, fractional]
+        seeds = self.random.permutation(np.flatnonzero(is_odd))
+        size = (_sizes(blocks) + _sizes(equations)) * self.random.uniform(1, 1.5, len(is_odd))
+        found = odd_sets(_as_lists(equations), _as_lists(equations.T.tocsr()), is_odd, size, seeds)
+        return _odd(from_lists(*found, len(is_odd)) @ blocks)
+
+    def _blocks(self, w: Floats, z: Floats, y: Floats) -> csr_array:
+        """Sets of tight positions that meet evenly each pointer whose w is far from 0 and z.
+
+        Such pointers join the boundaries between positions into classes. A class's set holds the
+        positions with exactly one boundary in it.
+        """
+        tokens = len(y)
+
+        def up_to(boundaries: Ints) -> Ints:
+            return np.cumsum(np.bincount(boundaries, minlength=tokens + 1))
+
+        used = np.flatnonzero(w > NOISE)
+        start, end = self.start[used], self.end[used]
+        usable = (self.X @ w < 1 + self._tolerances(tokens)) & (self.X @ (w > 1 - NOISE) == 0)
+        if self.setting.copies is not None:
+            usable &= self.setting.copies == 1  # a merged document's rows are not the corpus's
+        # Neighbours under the same pointers are alike; the dearest makes the strongest row.
+        run = up_to(np.append(start, end))
+        by_price = np.flatnonzero(usable)
+        by_price = by_price[np.argsort(-y[by_price], kind="stable")]
+        tight = by_price[np.unique(run[by_price], return_index=True)[1]]
+
+        # A boundary is numbered by the tight positions before it. Where no pointer crosses, the
+        # text falls into stretches, which get boundaries of their own to keep the sets small.
+        before = up_to(tight + 1)
+        stretch = np.cumsum(up_to(start + 1) == up_to(end))
+        rigid = np.minimum(w[used], z[self.owner[used]] - w[used]) > self._tolerances(len(used))
+        start, end = start[rigid], end[rigid]
+        nodes = len(tight) + stretch[-1] + 1
+        joined = from_pairs(
+            before[start] + stretch[start], before[end] + stretch[start], nodes, nodes
+        )
+        classes, class_of = connected_components(joined, directed=False)
+        left = before[tight] + stretch[tight]
+        return _odd(
+            from_pairs(class_of[np.append(left, left + 1)], np.tile(tight, 2), classes, tokens)
+        )
+
+
+def _odd(matrix: csr_array) -> csr_array:
+    matrix.data &= 1
+    matrix.eliminate_zeros()
+    return matrix
+
+
+def _where(matrix: csr_array, columns: Bools) -> csr_array:
+    matrix.data *= columns[matrix.indices]
+    return _odd(matrix)
+
+
+def _sizes(matrix: csr_array) -> Ints:
+    return np.diff(matrix.indptr)
+
+
+def _as_lists(matrix: csr_array) -> Lists:
+    return Lists(matrix.indptr.astype(np.int64), matrix.indices.astype(np.int64))

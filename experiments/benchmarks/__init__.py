@@ -1,0 +1,1 @@
+"""Speed, reach and agreement. These need a quiet machine."""

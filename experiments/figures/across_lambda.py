@@ -1,0 +1,114 @@
+"""The ILP and the LP at every λ on four small documents: cost, gap and dictionary size.
+
+Optima tie, so the size is a band from the least to the greatest among them.
+"""
+
+import math
+from fractions import Fraction
+from itertools import count, pairwise
+
+import pandas as pd
+
+import cfl_opt as cfl
+from cfl_opt.analysis.batch import run_rows
+from experiments import common, texts
+from experiments.common import palette
+
+LENGTHS = dict(zip(texts.KINDS, (200, 120, 60, 64), strict=True))
+LOW, HIGH = Fraction(1, 10), Fraction(10)
+
+
+def main(argv=None):
+    options = common.parser(__doc__).parse_args(argv)
+    lengths = {"Thue–Morse": 10} if options.quick else LENGTHS
+    corpora = {kind: texts.document(kind, length) for kind, length in lengths.items()}
+    paths = {kind: cfl.lambda_path(corpus, low=LOW, high=HIGH) for kind, corpus in corpora.items()}
+    table = pd.concat(measure(kind, path, options.out / "rows") for kind, path in paths.items())
+    common.publish(options.out, "across_lambda", table, draw(paths, table))
+
+
+def measure(kind, path, folder):
+    """A row for each λ at which either curve bends, and for the stretch up to the next."""
+    lams = sorted({LOW, *path.breakpoints, *path.lp.breakpoints, HIGH})
+    stretches = sorted([*((lam, lam) for lam in lams), *pairwise(lams)])
+
+    def stand_in(low, high):
+        """All λ strictly inside a segment have the same optima, so its simplest serves for all."""
+        segment = path.segment((low + high) / 2)
+        ends = segment.low, segment.high
+        return low if low == high and low in ends else simplest_between(*ends)
+
+    asked = sorted({stand_in(*stretch) for stretch in stretches})
+    cases = [{"problem": path.problem.with_lam(lam)} for lam in asked]
+    sizes = dict(zip(asked, run_rows(size_range, cases, folder=folder), strict=True))
+    return pd.DataFrame(
+        {
+            "document": kind,
+            "lam_low": low,
+            "lam_high": high,
+            "objective_at_low": path.objective(low),
+            "lp_objective_at_low": path.lp.objective(low),
+            "integrality_gap_at_low": path.integrality_gap(low).high,
+            "path_proved": path.stop_reason == "proved",
+            "lp_size": path.lp.segment((low + high) / 2).dictionary_size,
+            **sizes[stand_in(low, high)],
+        }
+        for low, high in stretches
+    )
+
+
+def simplest_between(low, high):
+    candidates = (Fraction(math.floor(low * parts) + 1, parts) for parts in count(1))
+    return next(lam for lam in candidates if lam < high)
+
+
+def size_range(problem):
+    """Tilt each string's cost by so little that only ties are decided, up and then down."""
+    tilt = problem.grid / (problem.corpus.token_count + 1)
+
+    def solve_tilted(sign):
+        def cost(string):
+            return len(string) + sign * tilt
+
+        return cfl.solve(cfl.Problem(problem.corpus, problem.k, problem.lam, string_cost=cost))
+
+    least, greatest = solve_tilted(+1), solve_tilted(-1)
+    if "interrupted" in (least.stop_reason, greatest.stop_reason):
+        raise KeyboardInterrupt
+    return {
+        "least_size": len(least.dictionary),
+        "greatest_size": len(greatest.dictionary),
+        "sizes_proved": least.status == greatest.status == "optimal",
+    }
+
+
+@common.styled
+def draw(paths, table):
+    size = (3.4 * len(paths) + 0.4, 8)
+    figure, axes = common.subplots(3, len(paths), size, squeeze=False, sharex=True)
+    for (kind, path), (cost, gap, sizes) in zip(paths.items(), axes.T, strict=True):
+        cfl.plots.path(path, cost, log=True)
+        cfl.plots.gap(path, gap, log=True)
+        rows = table[table.document == kind]
+        lams = rows[["lam_low", "lam_high"]].to_numpy(float).ravel()
+        least, greatest, lp = (
+            rows[name].to_numpy(float).repeat(2)
+            for name in ("least_size", "greatest_size", "lp_size")
+        )
+        label = "ILP, least to greatest" if rows.sizes_proved.all() else "ILP, best found"
+        shade = (palette.ILP_COLOUR, 0.35)
+        sizes.fill_between(lams, least, greatest, fc=shade, ec=palette.ILP_COLOUR, label=label)
+        at_a_point = (rows.lam_low == rows.lam_high).to_numpy().repeat(2)
+        ties = lams[at_a_point][::2], least[at_a_point][::2], greatest[at_a_point][::2]
+        sizes.vlines(*ties, [shade], linewidth=6)  # the band is widest at breakpoints
+        sizes.plot(lams, lp, "--", color=palette.LP_COLOUR, label="LP, Σ z of one optimum")
+        sizes.set(xlabel="λ (log scale)", ylabel="strings in the dictionary")
+        sizes.set_ylim(0, 1.35 * max(greatest.max(), lp.max()))
+        sizes.legend(loc="upper right")
+        cost.set(title=f"{kind}, n = {path.problem.corpus.token_count}", xlabel="")
+        gap.set(xlabel="")
+    return figure
+
+
+if __name__ == "__main__":
+    main()

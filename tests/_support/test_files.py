@@ -1,0 +1,42 @@
+import pytest
+
+from cfl_opt import InputError
+from cfl_opt._support.files import replacing, require_writable
+
+
+def test_a_failed_write_leaves_the_old_content_and_no_litter(tmp_path):
+    path = tmp_path / "result.json"
+    path.write_text("old")
+    with pytest.raises(KeyboardInterrupt), replacing(path) as scratch:
+        scratch.write_text("half")
+        raise KeyboardInterrupt
+    assert (path.read_text(), list(tmp_path.iterdir())) == ("old", [path])
+
+
+def test_a_link_is_written_through(tmp_path):
+    (tmp_path / "link").symlink_to(tmp_path / "real")
+    with replacing(tmp_path / "link") as scratch:
+        scratch.write_text("new")
+    assert (tmp_path / "real").read_text() == "new"
+
+
+@pytest.mark.parametrize("name", ["", "file/result.json", "x" * 300])
+def test_an_unwritable_path_is_known_beforehand(tmp_path, name):
+    (tmp_path / "file").touch()
+    with pytest.raises(InputError, match="cannot write"):
+        require_writable(tmp_path / name)
+
+
+def test_a_private_file_stays_private(tmp_path):
+    path = tmp_path / "result.json"
+    path.touch(mode=0o600)
+    with replacing(path) as scratch:
+        scratch.write_text("new")
+    assert path.stat().st_mode & 0o777 == 0o600
+
+
+def test_saving_finds_the_home_folder_and_makes_the_rest(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    with replacing("~/new/result.json") as scratch:
+        scratch.write_text("new")
+    assert (tmp_path / "new" / "result.json").read_text() == "new"

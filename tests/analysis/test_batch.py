@@ -1,0 +1,56 @@
+import os
+
+import pytest
+from helpers import char_problem
+
+from cfl_opt import InputError
+from cfl_opt.analysis.batch import digest, run_rows
+
+
+def square(n, calls, stop_reason="proved"):
+    calls.append(n)
+    return {"square": n * n, "pair": (n, n), "stop_reason": stop_reason}
+
+
+def run(cases, folder):
+    calls = []
+    return run_rows(square, cases, folder=folder, extras={"calls": calls}), calls
+
+
+def test_only_missing_or_damaged_rows_are_computed_again(tmp_path):
+    first, _ = run([{"n": 1}, {"n": 2}], tmp_path)
+    (tmp_path / f"{digest(square, {'n': 2})}.json").write_text('{"format"')
+    rows, calls = run([{"n": 3}, {"n": 1}, {"n": 2}], tmp_path)
+    assert (calls, rows[0]["square"], rows[1:]) == ([3, 2], 9, first)
+
+
+def test_an_interrupted_row_ends_the_batch_and_like_a_failed_one_is_not_kept(tmp_path):
+    reasons = ["proved", "solver_failed", "interrupted", "proved"]
+    with pytest.raises(KeyboardInterrupt):
+        run([{"n": n, "stop_reason": reason} for n, reason in enumerate(reasons)], tmp_path)
+    kept = digest(square, {"n": 0, "stop_reason": "proved"})
+    assert [path.stem for path in tmp_path.iterdir()] == [kept]
+
+
+def test_the_key_holds_the_input_and_every_setting():
+    def key(*texts, **settings):
+        return digest(square, {"problem": char_problem(*texts, **settings)})
+
+    keys = [key("ab"), key("ba"), key("a", "b"), key("ab", k=1), key("ab", lam=2)]
+    keys += [key("ab", costs="bits"), key("ab", string_cost=len)]
+    keys += [key("ab", string_cost=lambda _: 1)]
+    assert key("ab") == keys[0]
+    assert len(set(keys)) == len(keys)
+
+
+def test_jobs_run_elsewhere_and_rows_keep_their_order():
+    rows = run_rows(lambda n: {"n": n, "pid": os.getpid()}, [{"n": n} for n in range(6)], jobs=2)
+    assert [row["n"] for row in rows] == list(range(6))
+    assert os.getpid() not in {row["pid"] for row in rows}
+
+
+def test_bad_settings():
+    with pytest.raises(InputError, match="jobs must be"):
+        run_rows(dict, [{}], jobs=0)
+    with pytest.raises(InputError, match="Dask"):
+        run_rows(dict, [{}], scheduler="no-such-protocol://")

@@ -1,0 +1,116 @@
+"""The `cuts` and `above` nodes, against their definitions and against enumeration."""
+
+import copy
+import math
+import random
+from collections import Counter
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from helpers import COST_MODELS, all_pointers, char_problem, random_problem
+
+import cfl_opt as cfl
+from cfl_opt.certificate import Above, Cut, Cuts, Prices, Proof
+from cfl_opt.checker.tree import InvalidProof, proved_bound
+
+
+def plain_bound(problem, y, cuts, u):
+    string_at = {(start, len(string)): string for start, string in all_pointers(problem)}
+    bound, on_w, on_z = sum(y), Counter(), Counter()
+    for cut, price in zip(cuts, u, strict=True):
+        bound += price * math.ceil((len(cut.positions) - len(cut.caps)) / 2)
+        for start, length in string_at:
+            covered = sum(start <= position < start + length for position in cut.positions)
+            on_w[start, length] += price * math.ceil(
+                (covered - cut.links.count((start, length))) / 2
+            )
+        links, caps = ([string_at[p] for p in part] for part in (cut.links, cut.caps))
+        for string in {*links, *caps}:
+            on_z[string] += price * math.ceil((links.count(string) - caps.count(string)) / 2)
+    for (start, length), string in string_at.items():
+        cost = problem.lam * problem.costs.pointer_cost(start, length)
+        on_z[string] += max(0, sum(y[start : start + length]) + on_w[start, length] - cost)
+    return bound + sum(min(0, problem.costs.string_cost(s) - gain) for s, gain in on_z.items())
+
+
+@pytest.mark.parametrize("costs", COST_MODELS)
+@pytest.mark.parametrize("denominator", [12, 2**58, 10**30])
+def test_any_cuts_prove_what_the_definition_says(costs, denominator):
+    bounds = []
+    for seed in range(15):
+        problem, rng = random_problem(seed, costs), random.Random(seed)
+        pointers = [(start, len(string)) for start, string in all_pointers(problem)]
+        tokens = range(problem.corpus.token_count)
+        cuts = [
+            Cut(
+                *(
+                    tuple(rng.choices(part, k=rng.randint(0, 5)))
+                    for part in (tokens, *[pointers] * 2)
+                )
+            )
+            for _ in range(3)
+        ]
+        y, u = ([rng.randint(0, denominator // 2) for _ in part] for part in (tokens, cuts))
+        leaf = Prices(np.array(y, dtype=object), cut_prices=tuple(enumerate(u)))
+        bounds.append(proved_bound(problem, Proof(denominator, (Cuts(tuple(cuts)), leaf))))
+        y, u = ([Fraction(price, denominator) for price in part] for part in (y, u))
+        expected = max(0, plain_bound(problem, y, cuts, u))
+        assert bounds[-1] == math.ceil(expected / problem.grid) * problem.grid
+        assert bounds[-1] <= cfl.solve(problem, "brute").objective
+    assert any(bounds)
+
+
+@pytest.mark.parametrize("costs", COST_MODELS)
+def test_above_never_proves_more_than_the_optimum(costs):
+    for seed in range(15):
+        problem = random_problem(seed, costs)
+        known, higher = cfl.solve(problem, prove=True), problem.with_lam(problem.lam + 7)
+        proof = Proof(known.proof.denominator, (Above(problem.lam), *known.proof.nodes))
+        assert (
+            known.objective <= proved_bound(higher, proof) <= cfl.solve(higher, "brute").objective
+        )
+
+
+def test_above_does_not_reach_downwards():
+    with pytest.raises(InvalidProof, match="does not lie above"):
+        proved_bound(char_problem("aa"), Proof(1, (Above(Fraction(2)), Prices(np.array([1, 1])))))
+
+
+@pytest.fixture(scope="module")
+def saved():
+    corpus = cfl.generators.random_text(60, "acgt", documents=2)
+    value = cfl.solve(cfl.Problem(corpus), prove=True).to_json()
+    assert value["proof"]["nodes"][0]["kind"] == "cuts" and cfl.check(value).proved_optimal
+    return value
+
+
+def on_cuts(**fields):
+    return lambda nodes: [cut.update(fields) for cut in nodes[0]["cuts"]]
+
+
+def on_leaves(cut_prices):
+    return lambda nodes: [n.update(cut_prices=cut_prices) for n in nodes if n["kind"] == "prices"]
+
+
+@pytest.mark.parametrize(
+    ("tamper", "reason"),
+    [
+        (on_cuts(positions=[]), "said to prove"),
+        (on_cuts(positions=[60]), "no pointer"),
+        (on_cuts(positions=[-1]), "no pointer"),
+        (on_cuts(links=[[29, 2]]), "no pointer"),
+        (on_cuts(caps=[[0, 6]]), "no pointer"),
+        (on_cuts(caps=[[10**30, 1]]), "no pointer"),
+        (on_leaves([]), "said to prove"),
+        (on_leaves([[0, -1]]), "negative"),
+        (on_leaves([[10**6, 1]]), "names no cut"),
+        (on_leaves([[0, 2**70]]), "said to prove"),
+        (lambda nodes: nodes.pop(0), "there are none"),
+        (lambda nodes: nodes.insert(0, nodes[0]), "cuts below cuts"),
+    ],
+)
+def test_tampering_with_cuts_is_refused(saved, tamper, reason):
+    value = copy.deepcopy(saved)
+    tamper(value["proof"]["nodes"])
+    assert reason in " ".join(cfl.check(value).refused)

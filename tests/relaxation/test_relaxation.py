@@ -1,0 +1,193 @@
+import csv
+from collections import Counter
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from helpers import COST_MODELS, all_pointers, char_problem, random_problem
+from scipy.optimize import linprog
+
+import cfl_opt as cfl
+from cfl_opt.cover import Cover, Spans
+from cfl_opt.formulations import program
+from cfl_opt.formulations.cvxpy_lp import Proposal, solve_lp
+from cfl_opt.relaxation import relax as relaxation
+from cfl_opt.relaxation.capping import capped
+from cfl_opt.relaxation.iterated import iterate_lp
+from cfl_opt.relaxation.repair import fractional_cover
+from cfl_opt.solvers.duality import price_bound
+
+GAPPED = "aaaaaabbbabaaaab"  # at k = 5 and λ = 1, the LP is a whole unit below the ILP
+
+
+def lp_by_scipy(problem, fixed_z=None):
+    pointers = list(all_pointers(problem))
+    strings = sorted({string for _, string in pointers})
+    d = [problem.lam * problem.costs.pointer_cost(j, len(s)) for j, s in pointers]
+    c = [problem.costs.string_cost(string) for string in strings]
+    tokens = range(problem.corpus.token_count)
+    X = np.array([[i <= j < i + len(s) for i, s in pointers] for j in tokens], dtype=float)
+    link = np.array([[s == string for string in strings] for _, s in pointers], dtype=float)
+    A = np.block([[-X, np.zeros((len(X), len(c)))], [np.eye(len(d)), -link]])
+    z_bounds = [(0, fixed_z.get(s, 0) + 1e-9 if fixed_z else 1) for s in strings]
+    b, bounds = [-1] * len(X) + [0] * len(d), [(0, 1)] * len(d) + z_bounds
+    return linprog(list(map(float, d + c)), A, b, bounds=bounds).fun
+
+
+def plain_bound(problem, prices):
+    y, surplus = list(map(Fraction, prices)), Counter()
+    for j, s in all_pointers(problem):
+        d = problem.lam * problem.costs.pointer_cost(j, len(s))
+        surplus[s] += max(0, sum(y[j : j + len(s)]) - d)
+    return sum(y) + sum(min(0, problem.costs.string_cost(s) - surplus[s]) for s in surplus)
+
+
+@pytest.mark.parametrize("text", ["manamana", "thatthat"])
+@pytest.mark.parametrize(("lam", "cost"), [(0, 3), (1, 6), (8, 16)])
+def test_known_values(text, lam, cost):
+    lp = cfl.relax(char_problem(text, lam=lam))
+    assert (lp.objective, lp.status, lp.stop_reason) == (cost, "optimal", "proved")
+
+
+@pytest.mark.parametrize("costs", COST_MODELS)
+@pytest.mark.parametrize("lam", [None, 0, 1e-7, 1e6, 0.1 + 0.2])
+def test_value_is_held_between_its_prices_and_the_optimum(costs, lam):
+    for seed in range(4):
+        problem = random_problem(seed, costs, lam)
+        lp = cfl.relax(problem)
+        assert lp.status == "optimal"
+        assert float(plain_bound(problem, lp.prices)) == pytest.approx(lp.objective, rel=1e-8)
+        assert lp.objective == pytest.approx(lp_by_scipy(problem), rel=1e-9, abs=2e-6)
+        assert lp.objective <= cfl.solve(problem, "brute").objective * (1 + 1e-12)
+
+
+def test_a_tiny_lambda_still_counts():
+    assert cfl.relax(char_problem("manamana", lam=1e-7)).objective == 3.0000008
+
+
+def test_fractional_strings_carry_a_cover_of_that_cost():
+    problem = char_problem(GAPPED, k=5)
+    lp = cfl.relax(problem)
+    assert lp.fractional_strings
+    assert lp.objective == pytest.approx(lp_by_scipy(problem, fixed_z=lp.strings))
+    assert lp.objective == pytest.approx(lp.dictionary_cost + sum(w for *_, w in lp.pointers))
+    for j in range(len(GAPPED)):
+        assert sum(w for i, length, w in lp.pointers if i <= j < i + length) > 1 - 1e-8
+    assert lp.dictionary_size == pytest.approx(sum(lp.strings.values()))
+    assert lp.dictionary_cost == pytest.approx(sum(len(s) * z for s, z in lp.strings.items()))
+
+
+def test_a_prohibitive_cost_does_not_blur_the_others():
+    problem = char_problem("manamana", string_cost=lambda s: 1e30 if len(s) == 4 else len(s))
+    moderate = char_problem("manamana", string_cost=lambda s: 99 if len(s) == 4 else len(s))
+    lp = cfl.relax(problem)
+    assert (lp.status, lp.objective) == ("optimal", pytest.approx(lp_by_scipy(moderate)))
+
+
+@pytest.mark.parametrize("costs", COST_MODELS)
+def test_price_bound_is_the_formula(costs):
+    for seed in range(10):
+        problem = random_problem(seed, costs)
+        prices = np.random.default_rng(seed).random(problem.corpus.token_count)
+        expected = max(0, plain_bound(problem, prices))
+        assert float(price_bound(problem, prices)) == pytest.approx(float(expected), abs=1e-12)
+
+
+def test_an_empty_corpus_costs_nothing():
+    lp = cfl.relax(char_problem("", ""))
+    assert (lp.objective, lp.status, lp.strings) == (0, "optimal", {})
+
+
+@pytest.mark.parametrize("costs", COST_MODELS)
+def test_too_large_an_lp_gives_a_narrow_interval(monkeypatch, costs):
+    monkeypatch.setattr(program, "MAX_MODEL_POINTERS", 0)
+    problems = [random_problem(seed, costs, tokens=40) for seed in range(4)]
+    for problem in [*problems, char_problem(GAPPED, "ab", GAPPED, k=5, lam=0.1 + 0.2)]:
+        lp, value = cfl.relax(problem, time_limit=None, threads=1), lp_by_scipy(problem)
+        assert lp.stop_reason == ("proved" if lp.status == "optimal" else "size")
+        assert 0.99 * value <= lp.lower_bound <= value + 1e-9
+        assert value - 1e-9 <= lp.objective <= 1.01 * value
+
+
+def test_an_iteration_that_is_cut_short_also_offers_a_whole_cover():
+    problem, covers = char_problem(GAPPED, "ab", GAPPED, k=5), []
+    iterate_lp(covers.append, lambda prices: None, problem, 1, must_stop=lambda: True)
+    assert len(covers) == 2
+    starts, columns = np.nonzero(covers[0])
+    cover = Cover.from_spans(problem.corpus, Spans(starts, columns + 1))
+    assert fractional_cover(problem, covers[0])[0] == cover.cost(problem)
+
+
+def test_any_w_is_repaired_into_a_cover():
+    for seed in range(20):
+        problem = random_problem(seed)
+        shape = problem.corpus.token_count, problem.longest
+        w = np.random.default_rng(seed).normal(0, 0.5, shape)
+        cost, z, (starts, lengths), w = fractional_cover(problem, w)
+        pointers = [
+            (j, problem.corpus.string_at(j, n)) for j, n in zip(starts, lengths, strict=True)
+        ]
+        assert set(pointers) <= set(all_pointers(problem))
+        assert all(z[string] >= weight for (_, string), weight in zip(pointers, w, strict=True))
+        assert all(
+            w[(starts <= j) & (j < starts + lengths)].sum() > 1 - 1e-8 for j in range(shape[0])
+        )
+        assert cost == pytest.approx(problem.lam * w.sum() + sum(len(s) * z[s] for s in z))
+
+
+def test_no_time_still_gives_an_interval():
+    lp = cfl.relax(char_problem(GAPPED, k=5), time_limit=0)
+    assert (lp.status, lp.stop_reason) == ("feasible", "time_limit")
+    assert lp.lower_bound <= 13 <= lp.objective
+
+
+def test_a_solvers_wrong_answer_is_not_believed(monkeypatch):
+    def wrong(report, program, seconds):
+        report(Proposal(np.full((8, 8), 0.01), np.full(program.tokens, 5.0)))
+
+    monkeypatch.setattr(relaxation, "solve_lp", wrong)
+    lp = cfl.relax(char_problem("manamana"))
+    assert lp.status == "feasible"
+    assert lp.lower_bound <= 6 <= lp.objective
+
+
+def test_a_failing_solver_says_so(monkeypatch):
+    monkeypatch.setattr(relaxation, "solve_lp", lambda *_: 1 / 0)
+    with pytest.warns(UserWarning, match="ZeroDivisionError"):
+        lp = cfl.relax(char_problem(GAPPED, k=5), threads=1)
+    assert lp.stop_reason == ("proved" if lp.status == "optimal" else "solver_failed")
+    assert lp.objective == pytest.approx(13, rel=0.01)
+
+
+@pytest.mark.parametrize("margins", [relaxation.MARGINS, (-0.5,)], ids=["enough", "too low"])
+def test_a_larger_lp_is_capped_and_widened_to_the_same_optimum(monkeypatch, margins):
+    monkeypatch.setattr(relaxation, "BRIEF_ENTRIES", 0)
+    monkeypatch.setattr(relaxation, "MARGINS", margins)
+    problem = char_problem(GAPPED, k=5, lam=0.3)
+    lp = cfl.relax(problem, threads=1)
+    assert lp.status == "optimal"
+    assert lp.objective == pytest.approx(lp_by_scipy(problem), rel=1e-11)
+
+
+@pytest.mark.parametrize("costs", COST_MODELS)
+def test_a_ceiling_over_optimal_prices_keeps_the_optimum_with_fewer_pointers(costs):
+    kept = pointers = 0
+    for seed in range(5):
+        problem, answers = random_problem(seed, costs, tokens=30), []
+        whole, value = program.Program.of(problem), lp_by_scipy(problem)
+        smaller = capped(whole, cfl.relax(problem).prices + 0.01)
+        solve_lp(answers.append, smaller, 60)
+        assert fractional_cover(problem, answers[0].w)[0] == pytest.approx(value)
+        assert float(plain_bound(problem, answers[0].prices)) == pytest.approx(value)
+        kept, pointers = kept + len(smaller.d) - whole.tokens, pointers + len(whole.d)
+    assert kept < 0.9 * pointers
+
+
+def test_reference_values(shared):
+    with (shared / "instances" / "optima.csv").open() as file:
+        rows = [row for row in csv.DictReader(file) if int(row["tokens"]) <= 500]
+    assert rows
+    for row in rows:
+        corpus = cfl.read_corpus(shared / "instances" / f"{row['instance']}.jsonl")
+        lp = cfl.relax(cfl.Problem(corpus, lam=row["lam"]))
+        assert lp.objective == pytest.approx(float(row["lp"]), abs=1e-6)

@@ -1,0 +1,242 @@
+"""`exact` and `anytime` as users meet them. Every answer's proof goes through `check`."""
+
+import csv
+import math
+import random
+import signal
+import subprocess
+import sys
+from fractions import Fraction
+
+import pytest
+from helpers import COST_MODELS, char_problem, random_problem
+
+import cfl_opt as cfl
+from cfl_opt import generators
+from cfl_opt.certificate import Branch, Cuts, Prices
+
+AWKWARD = (0, 1e-7, 1e6, 0.1 + 0.2, 1 - 1e-12, 0.37, 10**7 + Fraction(1, 3))
+DNA = cfl.Problem(generators.random_text(90, "acgt"))
+HARD = cfl.Problem(generators.random_text(3000, "acgt"))  # open for hours
+
+
+def proved(problem, **options):
+    result = cfl.solve(problem, prove=True, **{"threads": 1, **options})
+    assert cfl.check(result.to_json(), problem, require_proof=True).proved_optimal
+    assert (result.status, result.stop_reason) == ("optimal", "proved")
+    return result
+
+
+def optimum(problem):
+    return cfl.solve(problem, "brute").objective
+
+
+@pytest.mark.parametrize("method", ["exact", "anytime", "brute"])
+@pytest.mark.parametrize("text", ["manamana", "thatthat"])
+@pytest.mark.parametrize(("lam", "cost"), [(0, 3), (1, 6), (8, 16)])
+def test_known_values(method, text, lam, cost):
+    result = cfl.solve(char_problem(text, lam=lam), method)
+    assert (result.objective, result.status) == (cost, "optimal")
+
+
+@pytest.mark.parametrize("costs", COST_MODELS)
+def test_agrees_with_brute_force(costs):
+    for seed in range(60):
+        problem = random_problem(seed, costs)
+        result, quick = proved(problem), cfl.solve(problem, "anytime")
+        assert quick.lower_bound <= result.objective == optimum(problem) <= quick.objective
+        assert cfl.check(quick, require_proof=True).ok
+        assert result.decode() == problem.corpus.documents
+
+
+@pytest.mark.parametrize("costs", COST_MODELS)
+@pytest.mark.parametrize("lam", AWKWARD)
+def test_awkward_lams_are_right(costs, lam):
+    for seed in range(8):
+        problem = random_problem(seed, costs, lam)
+        assert proved(problem).objective == optimum(problem)
+
+
+@pytest.mark.parametrize("lam", AWKWARD)
+def test_awkward_lams_are_right_for_ilp_too(lam):
+    for seed in range(3):
+        problem = random_problem(seed, lam=lam)
+        result = cfl.solve(problem, "ilp")
+        assert result.lower_bound == result.objective == optimum(problem)
+
+
+def test_a_breakpoint_between_the_simple_fractions_is_found():
+    """The two covers tie at λ = 101/300, so neither 1/3 nor the fraction above it settles λ."""
+    costs = {"string_cost": lambda s: Fraction(101, 300) * (len(s) - 1)}
+    for side, pointers in ((-1, 2), (1, 1)):
+        lam = Fraction(101, 300) + Fraction(side, 10**15)
+        assert proved(char_problem("ab", lam=lam, **costs)).pointer_count == pointers
+
+
+def test_any_huge_lam_is_proved():
+    problem = char_problem("manamana", k=3, lam=1e40)
+    assert proved(problem).objective == optimum(problem)
+
+
+@pytest.mark.parametrize("method", ["exact", "ilp"])
+@pytest.mark.parametrize("prohibitive", [10**4, 10**12, 10**50])
+def test_a_prohibitive_cost_blurs_no_other(method, prohibitive):
+    for seed in range(5):
+        problem = char_problem(
+            "".join(random.Random(seed).choices("ab", k=12)),
+            k=3,
+            string_cost=lambda s: prohibitive if len(s) > 1 and s[-1] == "b" else len(s),
+            pointer_cost=lambda s, _, start: prohibitive if (start, len(s)) == (0, 3) else 1,
+        )
+        result = cfl.solve(problem, method)
+        assert result.lower_bound == result.objective == optimum(problem)
+
+
+def test_equal_documents_may_change_places_with_their_pointer_costs():
+    for seed in range(20):
+        text, answers = "".join(random.Random(seed).choices("abc", k=14)), set()
+        for swap in (0, 1):
+
+            def cost(string, document, start, key=(seed, swap)):
+                return random.Random(f"{key[0]}{string}{document ^ key[1]}{start}").randint(1, 2)
+
+            answers.add(cfl.solve(char_problem(text, text, k=3, pointer_cost=cost)).dictionary)
+        assert len(answers) == 1
+
+
+def test_costs_too_fine_for_machine_integers_give_a_true_bound_and_say_so():
+    for seed in range(10):
+        text = "".join(random.Random(seed).choices("ab", k=11))
+        problem = char_problem(text, k=4, string_cost=lambda s: math.sqrt(len(s) + 1))
+        result = cfl.solve(problem, prove=True)
+        assert result.objective * (1 - 1e-6) < result.lower_bound <= optimum(problem)
+        assert result.stop_reason == "precision"
+        assert cfl.check(result, require_proof=True).ok
+        assert cfl.solve(problem).lower_bound == optimum(problem)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"bounding.FEW_STRINGS": 0},
+        {"bounding.MAX_CUT_ENTRIES": 0},
+        {"bounding.MAX_CUT_ENTRIES": 0, "tree.FRONTIER_BYTES": 0},
+        {"bounding.MAX_CUT_ENTRIES": 0, "bounding.RESOLUTION": 1e9},
+        {"bounding.FEW_STRINGS": 0, "bounding.RESOLUTION": 1e9},
+        {"incumbent.Incumbent.improve": lambda *_, **__: None},
+    ],
+    ids=["cuts", "no cuts", "depth first", "simplex", "simplex with cuts", "no heuristics"],
+)
+def test_each_part_of_the_search_finds_the_same_optimum(changes, monkeypatch, gap_problems):
+    for name, value in changes.items():
+        monkeypatch.setattr(f"cfl_opt.solvers.exact.{name}", value)
+    for problem, cost in gap_problems:
+        assert proved(problem).objective == cost
+
+
+def test_a_hard_case_takes_cuts_and_branches_and_is_asserted_without_prove():
+    assert {Cuts, Branch} <= set(map(type, proved(DNA).proof.nodes))
+    plain = cfl.solve(DNA)
+    assert list(map(type, plain.proof.nodes)) == [Prices]
+    verdict = cfl.check(plain)
+    assert verdict.ok and verdict.asserted and verdict.proved_bound < plain.lower_bound
+
+
+@pytest.mark.parametrize("method", ["exact", "anytime"])
+def test_neither_order_nor_threads_change_the_dictionary(method, monkeypatch):
+    for name, value in (
+        ("restriction.LARGE_ROUND", 10_000),
+        ("restriction.VARIABLES_PER_THREAD", 50),
+        ("pricing.BLOCK_TOKENS", 40),
+    ):
+        monkeypatch.setattr(f"cfl_opt.solvers.exact.{name}", value)
+    documents = list(generators.random_text(72, "abcde", documents=6).documents)
+    documents += [(), documents[0]]
+    answers = set()
+    for threads in (1, 2, 3):
+        random.Random(threads).shuffle(documents)
+        result = cfl.solve(cfl.Problem(cfl.Corpus.from_tokens(documents)), method, threads=threads)
+        answers.add((result.dictionary, result.objective, result.lower_bound))
+    assert len(answers) == 1
+
+
+@pytest.mark.parametrize("lam", [1, 0.1 + 0.2])
+@pytest.mark.parametrize("limit", [0, 0.6])
+def test_at_the_limit_the_partial_tree_proves_the_bound(lam, limit):
+    result = cfl.solve(HARD.with_lam(lam), time_limit=limit, prove=True)
+    assert (result.status, result.stop_reason) == ("feasible", "time_limit")
+    assert cfl.check(result.to_json(), require_proof=True).proved_bound == result.lower_bound
+
+
+def test_stops_at_the_gap():
+    result = cfl.solve(HARD, gap=0.2)
+    assert result.stop_reason == "gap" and 0 < result.gap <= 0.2
+
+
+def test_a_large_corpus_falls_back_on_anytime(monkeypatch):
+    monkeypatch.setattr("cfl_opt.solvers.exact.search.MAX_TREE_POINTERS", 100)
+    result, quick = cfl.solve(DNA), cfl.solve(DNA, "anytime")
+    assert (result.stop_reason, quick.stop_reason) == ("size", "converged")
+    assert (result.dictionary, result.lower_bound) == (quick.dictionary, quick.lower_bound)
+
+
+def test_what_cannot_fit_in_memory_is_refused(monkeypatch):
+    monkeypatch.setattr("cfl_opt.solvers.presolve.BYTES_PER_POINTER", 10**13)
+    with pytest.raises(cfl.InputError, match="GB of memory"):
+        cfl.solve(DNA)
+
+
+def test_a_warm_start_is_never_made_worse():
+    best = cfl.solve(DNA)
+    assert cfl.solve(DNA, time_limit=0).objective > best.objective
+    assert cfl.solve(DNA, time_limit=0, warm_start=best).objective == best.objective
+
+
+@pytest.mark.parametrize("lam", [1, 0.1 + 0.2])
+def test_ctrl_c_keeps_the_best_so_far(lam):
+    script = f"""
+import cfl_opt as cfl
+problem = cfl.Problem(cfl.generators.random_text(3000, "acgt"), lam={lam})
+result = cfl.solve(problem, prove=True, progress=lambda p: print(flush=True))
+print(result.stop_reason, result.lower_bound > 0, cfl.check(result, require_proof=True).ok)
+"""
+    with subprocess.Popen(
+        [sys.executable, "-c", script],
+        stdout=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        for _ in range(3):
+            process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        assert process.communicate()[0].split() == ["interrupted", "True", "True"]
+
+
+@pytest.mark.parametrize(
+    ("texts", "k", "lam", "cost"),
+    [
+        ([], 5, 1, 0),
+        (["", ""], 5, 1, 0),
+        (["", "manamana", ""], 10**9, 1, 6),
+        (["a" * 100_000], 5, 1, 20_000 + 5),
+        (["abcdefg"] * 10_000, 5, 1, 20_000 + 7),
+        (["".join(map(chr, range(300)))], 300, 1, 300 + 1),
+        (["".join(map(chr, range(150))) * 2], 300, 1, 150 + 2),
+        (["a" * 300], 300, 1000, 300 + 1000),
+        (["".join(map(chr, range(70_000, 140_000)))], 5, 1, 70_000 + 14_000),
+    ],
+    ids=lambda value: str(len(value)) if isinstance(value, list) else None,
+)
+def test_extreme_inputs(texts, k, lam, cost):
+    result = cfl.solve(char_problem(*texts, k=k, lam=lam), prove=True)
+    assert (result.objective, result.status) == (cost, "optimal")
+    assert cfl.check(result, require_proof=True).ok
+
+
+def test_every_closed_reference_row_is_proved(shared):
+    with (shared / "instances" / "optima.csv").open() as file:
+        rows = [row for row in csv.DictReader(file) if row["lower_bound"] == row["best_known"]]
+    assert rows
+    for row in rows:
+        corpus = cfl.read_corpus(shared / "instances" / f"{row['instance']}.jsonl")
+        assert proved(cfl.Problem(corpus, lam=row["lam"])).objective == Fraction(row["best_known"])

@@ -1,0 +1,229 @@
+import dataclasses
+import json
+import math
+import sys
+import time
+from fractions import Fraction
+
+import numpy as np
+import psutil
+import pytest
+from helpers import COST_MODELS, all_pointers, char_problem, random_problem
+
+import cfl_opt as cfl
+
+PROBLEM = char_problem("manamana")
+OPTIMUM = cfl.solve(PROBLEM, "brute")
+
+
+def validate(*given, **options):
+    return cfl.validate(PROBLEM, *given, reference=OPTIMUM, **options)
+
+
+def python(code, *arguments):
+    return [sys.executable, "-c", code, *arguments]
+
+
+def test_an_optimal_dictionary():
+    report = cfl.validate(PROBLEM, dictionary=[("m", "a", "n", "a")])
+    assert (report.feasible, report.objective, report.status) == (True, 6, "optimal")
+    assert (report.excess_low, report.excess_high, report.moves) == (0, 0, ())
+
+
+def test_the_excess_splits_into_dictionary_and_parse():
+    pointers = np.array([[[0, 0], [2, 1], [3, 2], [4, 0], [6, 1], [6, 1]]])
+    report = validate(["ma", "na", "a", "man"], pointers)
+    assert (report.objective, report.unused) == (10, (("m", "a", "n"),))
+    assert (report.parse_excess, report.dictionary_excess) == (2, (2, 2))
+    assert report.excess_low == report.excess_high == pytest.approx(4 / 6)
+
+
+def test_an_open_optimum_gives_intervals():
+    weak = dataclasses.replace(cfl.encode(PROBLEM, ["manamana"]), lower_bound=Fraction(4))
+    report = cfl.validate(PROBLEM, ["ma", "na"], reference=weak)
+    assert (report.status, report.best_known, report.lower_bound) == ("feasible", 8, 4)
+    assert (report.excess_low, report.excess_high, report.dictionary_excess) == (0, 1, (0, 4))
+
+
+def test_an_optimum_of_zero():
+    problem = char_problem("aa", lam=0, string_cost=lambda string: len(string) - 1)
+    assert cfl.validate(problem, ["a"]).excess_high == 0
+    report = cfl.validate(problem, ["aa"])
+    assert report.excess_high == math.inf
+    assert json.loads(json.dumps(report.to_json(), allow_nan=False))["objective"] == 1
+
+
+@pytest.mark.parametrize(
+    ("dictionary", "pointers", "error"),
+    [
+        (["ma", "a"], None, "nothing covers 'n', token 2 of document 0"),
+        ([], None, "nothing covers 'm', token 0"),
+        (["mana", "manamanam"], None, "1 to k = 8"),
+        (["mana"], [[[0, 0]]], "nothing covers 'm', token 4"),
+        (["mana"], [[]], "nothing covers 'm', token 0"),
+        (["mana"], [[[0, 0], [3, 0]]], "[3, 0] of document 0 stands for ('m', 'a', 'n', 'a'), but"),
+        (["mana"], [[[0, 0], [5, 0]]], "[5, 0] of document 0 lies outside"),
+        (["mana"], [[[0, 0], [-4, 0]]], "[-4, 0] of document 0 lies outside"),
+        (["mana"], [[[0, 0], [4, -1]]], "[4, -1] of document 0 names no string"),
+        (["mana"], [[[0, 0]], [[4, 0]]], "2 lists of pointers for 1 documents"),
+    ],
+)
+def test_the_first_fault_is_named(dictionary, pointers, error):
+    report = validate(dictionary, pointers)
+    assert (report.feasible, report.objective, report.best_known) == (False, None, 6)
+    assert error in report.error
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {},
+        {"dictionary": "mana"},
+        {"dictionary": [[1.5]]},
+        {"dictionary": [None]},
+        {"dictionary": ["mana"], "pointers": [[0, 0], [4, 0]]},
+        {"dictionary": ["mana"], "solver": "greedy"},
+        {"solver": "magic"},
+        {"command": "no-such-program-anywhere {}"},
+        {"command": "'unclosed"},
+    ],
+)
+def test_bad_arguments(given):
+    with pytest.raises(cfl.InputError):
+        validate(**given)
+
+
+def test_a_false_or_foreign_reference_is_refused():
+    with pytest.raises(cfl.InputError, match="another problem"):
+        cfl.validate(PROBLEM.with_lam(2), ["mana"], reference=OPTIMUM)
+    with pytest.raises(cfl.InputError, match="bound is false"):
+        cfl.validate(PROBLEM, ["mana"], reference=dataclasses.replace(OPTIMUM, lower_bound=7))
+
+
+@pytest.mark.parametrize("costs", COST_MODELS)
+def test_moves_are_the_best_of_all_single_changes(costs):
+    actions = set()
+    for seed in range(12):
+        problem = random_problem(seed, costs, tokens=14)
+        strings = {string for _, string in all_pointers(problem)}
+        report = cfl.validate(problem, [s for s in strings if len(s) in (1, 1 + seed % 3)])
+        used, savings = set(report.solution.dictionary), []
+        for string in strings:
+            changed = cfl.validate(problem, used ^ {string}, reference=report.reference)
+            if changed.feasible and changed.objective < report.objective:
+                savings.append((string in used, report.objective - changed.objective))
+        for action, is_drop in (("add", False), ("drop", True)):
+            best = sorted((saving for kind, saving in savings if kind == is_drop), reverse=True)
+            assert [move.saving for move in report.moves if move.action == action] == best[:5]
+        actions |= {move.action for move in report.moves}
+    assert actions == {"add", "drop"}
+
+
+def test_the_shortlist_finds_the_move_among_thousands_of_strings():
+    words = [f"w{number}" for number in range(1500)]
+    corpus = cfl.Corpus.from_tokens([words, *[["x", "y", "z"]] * 20, ["w1", "w2"]])
+    pieces = [words[start : start + 5] for start in range(0, 1500, 5)]
+    report = cfl.validate(cfl.Problem(corpus), [*pieces, "x", "y", "z", "w1 w2"])
+    assert report.moves[0] == ("add", ("x", "y", "z"), 40)
+
+
+WORDS = cfl.Problem(cfl.Corpus.from_texts(["Café au lait, café au lait"]))
+
+
+@pytest.mark.parametrize(
+    ("problem", "content", "cost"),
+    [
+        (WORDS, "café au lait", 5),
+        (WORDS, "\ufeff\r\n  CAFE\u0301   au\tlait \r\n\r\n", 5),
+        (WORDS, "café\rau lait\r", 7),
+        (WORDS, '\ufeff[["Cafe\u0301", "au"], "Lait"]', 7),
+        (WORDS, '{"dictionary": ["café au lait"], "pointers": [[[0, 0], [3, 0]]]}', 5),
+        (char_problem("a a "), "a \r\n", 4),
+        (char_problem("[a[a"), "[a\n", 4),
+        (char_problem("a\na\n"), '["a\\n"]', 4),
+        (cfl.Problem(cfl.Corpus.from_texts(["éé"], "byte")), "é\n", 4),
+        (cfl.Problem(cfl.Corpus.from_tokens([["To", "be", 7] * 2])), "To be  7\n", 5),
+        (cfl.Problem(cfl.Corpus.from_tokens([list("a ba b")])), "a b\n", 5),
+        (cfl.Problem(cfl.Corpus.from_tokens([list("abab")])), "a b\n", 4),
+    ],
+)
+def test_dictionary_files(problem, content, cost, tmp_path):
+    (tmp_path / "d.txt").write_bytes(content.encode())
+    assert cfl.validate(problem, tmp_path / "d.txt").objective == cost
+
+
+@pytest.mark.parametrize(
+    ("problem", "content", "message"),
+    [
+        (WORDS, "café".encode("utf-16"), "not utf-8 text"),
+        (WORDS, b'{"dictionary": [["caf', "not valid JSON"),
+        (WORDS, b'{"strings": []}', 'must have a "dictionary"'),
+        (cfl.Problem(cfl.Corpus.from_tokens([["a b", "a", "b"]])), b"a b", "lists of tokens"),
+    ],
+)
+def test_unreadable_dictionary_files(problem, content, message, tmp_path):
+    (tmp_path / "d.txt").write_bytes(content)
+    with pytest.raises(cfl.InputError, match=message):
+        cfl.validate(problem, tmp_path / "d.txt")
+
+
+ECHO = "import json, sys; print(json.dumps({'dictionary': json.load(%s)['documents']}))"
+
+
+@pytest.mark.parametrize(
+    "contender",
+    [
+        {"command": python(ECHO % "sys.stdin")},
+        {"command": python(ECHO % "open(sys.argv[1][5:])", "--in={}")},
+        {"solver": lambda problem: problem.corpus.documents},
+        {"solver": lambda problem: cfl.encode(problem, ["manamana"])},
+        {"solver": lambda _: print("thinking") or iter(["manamana"]), "timeout": 60},
+    ],
+)
+def test_every_kind_of_solver(contender):
+    assert validate(**contender).objective == 9
+
+
+@pytest.mark.parametrize(
+    ("contender", "error"),
+    [
+        ({"command": python("1 / 0")}, "status 1: ZeroDivisionError"),
+        ({"command": python("print('hello')")}, "hello"),
+        ({"command": python("")}, "not valid JSON"),
+        ({"command": python("print('[' * 10**5)")}, "nested too deeply"),
+        ({"command": python("print('{\"dictionary\": 3}')")}, "must be a list"),
+        ({"solver": lambda _: 1 / 0}, "raised ZeroDivisionError"),
+        ({"solver": lambda _: None}, "must be a list"),
+        ({"solver": lambda _: 1 / 0, "timeout": 60}, "raised ZeroDivisionError"),
+        ({"solver": lambda _: psutil.Process().kill(), "timeout": 60}, "process died"),
+        ({"solver": lambda _: time.sleep(60), "timeout": 0.5}, "no answer within 0.5 s"),
+    ],
+)
+def test_a_solver_that_fails(contender, error):
+    report = validate(**contender)
+    assert not report.feasible
+    assert error in report.error
+
+
+def test_endless_output_is_cut_off(monkeypatch):
+    monkeypatch.setattr("cfl_opt.validation.commands.MAX_OUTPUT_BYTES", 1000)
+    assert "printed more than" in validate(command=python("while True: print(1)")).error
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="uses sh")
+@pytest.mark.parametrize("ending", ["wait", "echo '[\"mana\"]'"])
+def test_no_child_of_a_command_survives(ending, tmp_path):
+    script = f"sleep 600 & echo $! > {tmp_path}/pid; {ending}"
+    assert validate(command=["sh", "-c", script], timeout=1).feasible == (ending != "wait")
+
+    def is_alive():
+        try:
+            child = psutil.Process(int((tmp_path / "pid").read_text()))
+            return child.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    deadline = time.monotonic() + 10
+    while is_alive() and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert not is_alive()
