@@ -1,6 +1,8 @@
 """Run someone else's program under a timeout, and leave none of its processes behind."""
 
 import os
+import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -19,14 +21,24 @@ class SolverFailed(Exception):
     """The solver crashed, hung or gave something that is not a solution."""
 
 
+def split_words(command: str) -> list[str]:
+    """Split as a POSIX shell does, except that on Windows a backslash is part of a path."""
+    words = shlex.shlex(command, posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    if sys.platform == "win32":
+        words.escape = ""
+    return list(words)
+
+
 def output_of(words: Sequence[str], stdin: Path, folder: Path, timeout: float) -> bytes:
     """What a program prints. Files stand in for pipes, which a stray child could hold open."""
     out, err = folder / "stdout", folder / "stderr"
     deadline = time.monotonic() + timeout
+    program = shutil.which(words[0]) or words[0]  # Windows itself would miss `solver` as solver.bat
     with stdin.open("rb") as source, out.open("wb") as sink, err.open("wb") as log:
         try:
             process = subprocess.Popen(
-                words, stdin=source, stdout=sink, stderr=log, start_new_session=True
+                [program, *words[1:]], stdin=source, stdout=sink, stderr=log, start_new_session=True
             )
         except OSError as error:
             raise SolverFailed(f"the solver could not be started: {error.strerror}") from None

@@ -5,7 +5,6 @@ import inspect
 import math
 import os
 import pickle
-import shlex
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
@@ -24,7 +23,7 @@ from ..formats.instance import instance_to_json
 from ..problem import Problem
 from ..solvers.methods import METHODS
 from ..solving import solve
-from .commands import SolverFailed, output_of
+from .commands import SolverFailed, output_of, split_words
 from .solution import Solution, to_solution
 
 Solver = Callable[[Problem], Any] | str
@@ -149,7 +148,7 @@ def _renamed(pickled: bytes, module: str, name: str) -> bytes:
 
 def _words(command: Command) -> tuple[str, ...]:
     try:
-        words = shlex.split(command) if isinstance(command, str) else list(map(os.fspath, command))
+        words = split_words(command) if isinstance(command, str) else list(map(os.fspath, command))
     except ValueError as error:
         raise InputError(f"cannot split the command into words: {error}") from None
     if not words or not shutil.which(words[0]):
