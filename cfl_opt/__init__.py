@@ -4,10 +4,11 @@ The names in `__all__`, with `cfl_opt.plots` and `cfl_opt.generators`, are the p
 Each loads when first used, so that no program pays for a solver that it does not call.
 """
 
+import sys
 from typing import TYPE_CHECKING
 
 from ._support.lazy import lazy_names
-from ._support.moved import keep_old_modules
+from ._support.moved import OldModules
 from .version import __version__
 
 if TYPE_CHECKING:
@@ -54,7 +55,7 @@ _HOMES = {
 # CFLVectorizer is left out because `import *` must work without the `learn` extra.
 __all__ = ["__version__", *sorted(_HOMES.keys() - {"CFLVectorizer", "generators", "plots"})]
 __getattr__ = lazy_names(__name__, _HOMES)
-keep_old_modules()
+sys.meta_path.append(OldModules())
 
 
 def __dir__() -> list[str]:

@@ -1,6 +1,7 @@
 """A pickle names the module of each class, so the classes that have moved keep their old one."""
 
-import sys
+from importlib.abc import Loader, MetaPathFinder
+from importlib.machinery import ModuleSpec
 from types import ModuleType
 
 from .lazy import lazy_names
@@ -17,8 +18,11 @@ MOVED = {
 }
 
 
-def keep_old_modules() -> None:
-    for old, (new, *names) in MOVED.items():
-        module = sys.modules[f"cfl_opt.{old}"] = ModuleType(f"cfl_opt.{old}")
-        homes = {name: f"{new}:{name}" for name in names}
-        vars(module)["__getattr__"] = lazy_names(module.__name__, homes)
+class OldModules(MetaPathFinder, Loader):
+    def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
+        is_moved = name.startswith("cfl_opt.") and name.partition(".")[2] in MOVED
+        return ModuleSpec(name, self, is_package=True) if is_moved else None
+
+    def exec_module(self, module: ModuleType) -> None:
+        new, *names = MOVED[module.__name__.partition(".")[2]]
+        vars(module)["__getattr__"] = lazy_names(module.__name__, {n: f"{new}:{n}" for n in names})

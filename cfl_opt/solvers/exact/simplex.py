@@ -8,6 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..._support.arrays import Floats, Ints
+from ..._support.highs import pivot
 from ...kernels.index import ONCE
 from ...kernels.prices import IN, OUT
 from ...kernels.working_set import Point
@@ -67,13 +68,7 @@ class Simplex:
             highs.deleteRows(len(stale), stale)
             self._add(cut_matrix(self.setting.model, cuts), cuts.demand)
             self._cuts = cuts
-        highs.setOptionValue("simplex_iteration_limit", max(200, SLICE_WORK // self._model_rows))
-        status = highspy.HighsModelStatus.kIterationLimit
-        while status == highspy.HighsModelStatus.kIterationLimit:
-            self.setting.checkpoint()
-            highs.run()
-            status = highs.getModelStatus()
-        if status != highspy.HighsModelStatus.kOptimal:
+        if not pivot(highs, max(200, SLICE_WORK // self._model_rows), self.setting.checkpoint):
             return None
         solution, shape = highs.getSolution(), self.setting.model.string.shape
         x = np.clip(solution.col_value, 0, 1)
