@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from .checker.check import check as check
     from .corpus import Corpus as Corpus
     from .encoding import encode as encode
+    from .errors import InfeasibleError as InfeasibleError
     from .errors import InputError as InputError
     from .features.vectorizer import CFLVectorizer as CFLVectorizer
     from .formulations.export import export as export
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "CFLVectorizer": "features.vectorizer:CFLVectorizer",
     "Corpus": "corpus:Corpus",
+    "InfeasibleError": "errors:InfeasibleError",
     "InputError": "errors:InputError",
     "LambdaPath": "path:LambdaPath",
     "Problem": "problem:Problem",

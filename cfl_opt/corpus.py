@@ -12,15 +12,19 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count, pairwise
+from operator import mul
 
 import numpy as np
 import regex
 
 from ._support.arrays import Ints
+from ._support.rationals import to_integer
 from .errors import InputError
 from .tokenizer import String, Token, Tokenizer, token_order
 
 Name = str | int | float | None
+
+MAX_WEIGHTED_TOKENS = 10**15
 
 _UNSPACED_SCRIPT = regex.compile(
     r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
@@ -34,6 +38,17 @@ class Corpus:
     A *position* counts tokens from the start of the corpus: document i holds the positions from
     `offsets[i]` up to `offsets[i + 1]`, and the token at j is `vocabulary[codes[j]]`.
 
+    Attributes
+    ----------
+    vocabulary : tuple
+        The distinct tokens, sorted.
+    codes, offsets : numpy.ndarray
+        Each position's index into `vocabulary`, and where each document begins.
+    ids, labels : tuple
+        One for each document. They play no part in a problem.
+
+    Examples
+    --------
     >>> Corpus.from_texts(["To be, or not", ""]).documents
     (('to', 'be', 'or', 'not'), ())
     """
@@ -44,6 +59,7 @@ class Corpus:
     ids: tuple[Name, ...]
     labels: tuple[Name, ...]
     tokenizer: Tokenizer
+    _weights: Ints | None = None  # None where all are 1
 
     @classmethod
     def from_texts(
@@ -54,12 +70,41 @@ class Corpus:
         lowercase: bool = True,
         ids: Iterable[Name] | None = None,
         labels: Iterable[Name] | None = None,
+        weights: Iterable[int] | None = None,
     ) -> Corpus:
-        """One document per text, split into `word`, `char` or `byte` tokens."""
+        """Split each text into the tokens of one document.
+
+        Parameters
+        ----------
+        texts : iterable of str or bytes
+            The documents.
+        unit : {"word", "char", "byte"}
+            What a token is.
+        lowercase : bool
+            Whether words are lower-cased.
+        ids, labels : iterable, optional
+            Text or a number for each document.
+        weights : iterable of int, optional
+            How many times each document counts; at least 1.
+
+        Returns
+        -------
+        Corpus
+
+        Raises
+        ------
+        InputError
+            If a document is not text, or the lists differ in length.
+
+        Examples
+        --------
+        >>> Corpus.from_texts(["ab", "c"], unit="char", weights=[3, 1]).weights.tolist()
+        [3, 1]
+        """
         if isinstance(texts, str | bytes):
             raise InputError("texts must be a list of documents: write [text] for a single one")
         tokenizer = Tokenizer.for_text(unit, lowercase)
-        corpus = build_corpus(_split(texts, tokenizer), tokenizer, ids, labels)
+        corpus = build_corpus(_split(texts, tokenizer), tokenizer, ids, labels, weights)
         warn_if_unspaced(corpus)
         return corpus
 
@@ -70,9 +115,32 @@ class Corpus:
         *,
         ids: Iterable[Name] | None = None,
         labels: Iterable[Name] | None = None,
+        weights: Iterable[int] | None = None,
     ) -> Corpus:
-        """One document per list of tokens, which are text or integers and are used as they are."""
-        return build_corpus(documents, Tokenizer("token"), ids, labels)
+        """Take lists of tokens as they are.
+
+        Parameters
+        ----------
+        documents : iterable of iterables
+            Each document's tokens, which are text or integers.
+        ids, labels, weights : iterable, optional
+            As in `from_texts`.
+
+        Returns
+        -------
+        Corpus
+
+        Raises
+        ------
+        InputError
+            If a token is neither text nor an integer, or the lists differ in length.
+
+        Examples
+        --------
+        >>> Corpus.from_tokens([[7, 8, 7], ["a b"]]).vocabulary
+        (7, 8, 'a b')
+        """
+        return build_corpus(documents, Tokenizer("token"), ids, labels, weights)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -88,33 +156,51 @@ class Corpus:
 
     @property
     def unit(self) -> str:
+        """`word`, `char`, `byte`, or `token` for documents that came tokenised."""
         return self.tokenizer.unit
 
     @property
     def token_count(self) -> int:
+        """The number of positions, whatever the weights."""
         return len(self.codes)
 
     @property
     def lengths(self) -> Ints:
+        """The number of tokens in each document."""
         return np.diff(self.offsets)
+
+    @property
+    def is_weighted(self) -> bool:
+        """Whether any document counts more than once."""
+        return self._weights is not None
+
+    @property
+    def weights(self) -> Ints:
+        """How many times each document counts."""
+        return np.ones(len(self), dtype=np.int64) if self._weights is None else self._weights
 
     @cached_property
     def documents(self) -> tuple[String, ...]:
+        """Each document's tokens."""
         bounds = pairwise(self.offsets.tolist())
         return tuple(self.string_at(start, end - start) for start, end in bounds)
 
     @cached_property
     def fingerprint(self) -> str:
-        """A digest of the tokens and of where documents end; ids and labels play no part."""
+        """A digest of the tokens, where documents end and their weights, but not ids or labels."""
         digest = hashlib.sha256(json.dumps([self.vocabulary, self.offsets.tolist()]).encode())
         digest.update(self.codes.astype("<i4").tobytes())
+        if self.is_weighted:
+            digest.update(self.weights.astype("<i8").tobytes())
         return digest.hexdigest()
 
     def string_at(self, position: int, length: int) -> String:
+        """The `length` tokens from `position` on."""
         codes = self.codes[position : position + length].tolist()
         return tuple(map(self.vocabulary.__getitem__, codes))
 
     def document_of(self, positions: Ints) -> Ints:
+        """The index of the document that holds each position."""
         return np.searchsorted(self.offsets, positions, side="right") - 1
 
 
@@ -123,8 +209,9 @@ def build_corpus(
     tokenizer: Tokenizer,
     ids: Iterable[Name] | None = None,
     labels: Iterable[Name] | None = None,
+    weights: Iterable[int] | None = None,
 ) -> Corpus:
-    """Number the tokens as they stream by. `ids` and `labels` are read after the last document."""
+    """Number the tokens as they stream by. The other lists are read after the last document."""
     code_of: defaultdict[Token, int] = defaultdict(count().__next__)
     codes, offsets = array("i"), [0]
     for number, document in enumerate(documents):
@@ -152,7 +239,23 @@ def build_corpus(
         ids=_one_per_document(range(size) if ids is None else ids, size, "ids"),
         labels=_one_per_document([None] * size if labels is None else labels, size, "labels"),
         tokenizer=tokenizer,
+        _weights=None if weights is None else _checked_weights(weights, np.diff(bounds)),
     )
+
+
+def _checked_weights(weights: Iterable[int], lengths: Ints) -> Ints | None:
+    if isinstance(weights, str | Mapping) or not isinstance(weights, Iterable):
+        raise InputError("weights must be a list, with a whole number for each document")
+    # A column of counts often arrives as floats.
+    listed = [int(w) if isinstance(w, float) and w.is_integer() else w for w in _unboxed(weights)]
+    if len(listed) != len(lengths):
+        raise InputError(f"there are {len(listed)} weights for {len(lengths)} documents")
+    whole = [to_integer(w, f"the weight of document {i}", least=1) for i, w in enumerate(listed)]
+    if sum(map(mul, whole, np.maximum(lengths, 1).tolist())) > MAX_WEIGHTED_TOKENS:
+        raise InputError("tokens × weights is limited to 10¹⁵ in all: scale the weights down")
+    checked = np.array(whole, dtype=np.int64)
+    checked.flags.writeable = False
+    return checked if checked.max(initial=1) > 1 else None
 
 
 def _split(texts: Iterable[str | bytes], tokenizer: Tokenizer) -> Iterator[Sequence[Token]]:

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
 
 from ._support.arrays import Ints
-from ._support.rationals import Number, common_divisor, to_fraction
+from ._support.rationals import Number, to_fraction
 from .corpus import Corpus
 from .errors import InputError
 from .tokenizer import String
@@ -16,8 +21,9 @@ from .tokenizer import String
 StringCost = Callable[[String], Number]
 PointerCost = Callable[[String, int, int], Number]
 
-MODELS = ("length", "constant", "bits")
+MODELS = ("length", "constant", "bits", "pointers")
 MAX_TABLE_POINTERS = 5_000_000
+MAX_DENOMINATOR_DIGITS = 3_500  # Python will not write an integer of over 4,300
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,20 @@ class AffineCosts:
         return strings, {Fraction(self.per_pointer)}
 
 
+class Coded(NamedTuple):
+    """A cost for each pointer, by position and then length, as `values[index[p]]`."""
+
+    values: list[Fraction]
+    index: Ints
+
+    @classmethod
+    def of(cls, costs: Iterable[Fraction]) -> Coded:
+        # Pairs of integers hash several times faster than fractions do.
+        number: dict[tuple[int, int], int] = {}
+        index = [number.setdefault(cost.as_integer_ratio(), len(number)) for cost in costs]
+        return cls([Fraction(*ratio) for ratio in number], np.array(index, dtype=np.int32))
+
+
 @dataclass(frozen=True)
 class TableCosts:
     """A cost for every string and every pointer of one corpus."""
@@ -74,14 +94,35 @@ class TableCosts:
 
     @cached_property
     def _distinct(self) -> tuple[set[Fraction], set[Fraction]]:
-        return set(self.strings.values()), {cost for row in self.pointers for cost in row}
+        return set(self.strings.values()), set(self.coded_pointers.values)
+
+    @cached_property
+    def coded_pointers(self) -> Coded:
+        return Coded.of(chain.from_iterable(self.pointers))
+
+    def coded_strings(self, corpus: Corpus) -> Coded:
+        """The cost of each pointer's string."""
+        if "_coded_strings" not in vars(self):
+            tokens = tuple(chain.from_iterable(corpus.documents))
+            vars(self)["_coded_strings"] = Coded.of(
+                self.strings[tokens[start : start + column + 1]]
+                for start, row in enumerate(self.pointers)
+                for column in range(len(row))
+            )
+        coded: Coded = vars(self)["_coded_strings"]
+        return coded
+
+    @cached_property
+    def steps(self) -> tuple[Fraction, Fraction]:
+        strings, pointers = self._distinct
+        return _step(strings), _step(pointers)
 
 
 CostModel = AffineCosts | TableCosts
 
 
 def named_costs(model: str, corpus: Corpus, longest: int) -> AffineCosts:
-    """`length`, `constant` or `bits`, for strings of up to `longest` tokens.
+    """One of MODELS, for strings of up to `longest` tokens.
 
     In the `bits` code a string is its length and then its tokens. A pointer is a string's number
     (a cover needs at most one string per token) and how far it overlaps the pointer before it.
@@ -90,10 +131,12 @@ def named_costs(model: str, corpus: Corpus, longest: int) -> AffineCosts:
         return AffineCosts(model, per_string=0, per_token=1, per_pointer=1)
     if model == "constant":
         return AffineCosts(model, per_string=1, per_token=0, per_pointer=1)
+    if model == "pointers":
+        return AffineCosts(model, per_string=0, per_token=0, per_pointer=1)
     if model == "bits":
         length_bits = (longest - 1).bit_length()
         token_bits = max(1, (len(corpus.vocabulary) - 1).bit_length())
-        number_bits = max(1, (corpus.token_count - 1).bit_length())
+        number_bits = max(1, (int(corpus.weights @ corpus.lengths) - 1).bit_length())
         return AffineCosts(model, length_bits, token_bits, number_bits + length_bits)
     raise InputError(f"costs must be one of {', '.join(MODELS)}, not {model!r:.60}")
 
@@ -124,16 +167,20 @@ def tabulate_costs(
                     cost = pointer_cost(string, number, start)
                     row.append(to_fraction(cost, f"the cost of a pointer to {string!r}"))
             pointers.append(row)
-    return TableCosts(strings, pointers)
+    table = TableCosts(strings, pointers)
+    # Done now, because passes in exact fractions would take a solve past its time limit.
+    table.coded_strings(corpus), table.steps
+    return table
 
 
-def cost_grid(costs: CostModel, longest: int, lam: Fraction) -> Fraction:
-    """The greatest common divisor of all costs. Every objective is a multiple of it."""
-    strings, pointers = costs.distinct_costs(longest)
-    return common_divisor([*strings, *(lam * cost for cost in pointers)])
-
-
-def least_pointer_cost(costs: CostModel, corpus: Corpus, longest: int) -> Fraction:
-    """No cover's pointers cost less: it needs ⌈length / k⌉ of them for each document."""
-    cheapest = min(costs.distinct_costs(longest)[1], default=Fraction(0))
-    return cheapest * int((-(-corpus.lengths // longest)).sum())
+def _step(costs: Iterable[Fraction]) -> Fraction:
+    """The greatest fraction of which every cost is a multiple; 0 if all are 0."""
+    numerator, denominator, limit = 0, 1, 10**MAX_DENOMINATOR_DIGITS
+    for cost in costs:
+        numerator = math.gcd(numerator, cost.numerator)
+        if (denominator := math.lcm(denominator, cost.denominator)) > limit:
+            raise InputError(
+                f"the costs' common denominator has over {MAX_DENOMINATOR_DIGITS:,} digits: "
+                "round them to some decimals"
+            )
+    return Fraction(numerator, denominator)

@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from ._support.arrays import Ints, ranges
+from ._support.trie import tokens_to_end
 from .corpus import Corpus
 from .costs import TableCosts
-from .errors import InputError
-from .problem import Problem
+from .errors import InfeasibleError, InputError
+from .problem import Problem, required_spans
+from .spelling import quoted
 from .tokenizer import String
 
 
@@ -37,14 +40,20 @@ class Cover:
     strings: Ints
 
     @classmethod
-    def from_spans(cls, corpus: Corpus, spans: Spans) -> Cover:
-        """Read the dictionary off the spans, after checking that they cover every token."""
+    def from_spans(cls, corpus: Corpus, spans: Spans, also: Spans | None = None) -> Cover:
+        """Read the dictionary off the spans, after checking that they cover every token.
+
+        The strings at `also` join the dictionary, with no pointer. Rules are `feasible_cover`'s.
+        """
         order = np.lexsort((spans.lengths, spans.positions))
         positions, lengths = (column[order].astype(np.int64) for column in spans)
         require_cover(corpus, positions, lengths)
-        examples, strings = _number_strings(corpus, positions, lengths)
-        dictionary = _strings_at(corpus, positions[examples], lengths[examples])
-        return cls(corpus, dictionary, positions, lengths, strings)
+        listed = Spans(positions, lengths)
+        if also is not None and len(also.positions):
+            listed = Spans(*map(np.append, listed, also))
+        examples, strings = _number_strings(corpus, *listed)
+        dictionary = _strings_at(corpus, listed.positions[examples], listed.lengths[examples])
+        return cls(corpus, dictionary, positions, lengths, strings[: len(positions)])
 
     @cached_property
     def pointers(self) -> tuple[tuple[tuple[int, int], ...], ...]:
@@ -58,8 +67,9 @@ class Cover:
 
     @property
     def uses(self) -> Ints:
-        """The number of pointers to each string of the dictionary."""
-        return np.bincount(self.strings, minlength=len(self.dictionary))
+        """The number of pointers to each string of the dictionary, each as often as its weight."""
+        weights = self.corpus.weights[self.corpus.document_of(self.positions)]
+        return np.bincount(self.strings, weights, len(self.dictionary)).astype(np.int64)
 
     def most_used_first(self) -> list[int]:
         """Indices into the dictionary, in falling order of their uses."""
@@ -68,8 +78,8 @@ class Cover:
     def cost_line(self, problem: Problem) -> tuple[Fraction, Fraction]:
         """The dictionary's cost and the pointers' cost. The objective is first + λ · second."""
         return (
-            problem.costs.dictionary_cost(self.dictionary),
-            problem.costs.total_pointer_cost(self.positions, self.lengths),
+            problem.effective_costs.dictionary_cost(self.dictionary),
+            problem.effective_costs.total_pointer_cost(self.positions, self.lengths),
         )
 
     def cost(self, problem: Problem) -> Fraction:
@@ -86,35 +96,94 @@ def tiling(corpus: Corpus, width: int) -> Spans:
     return Spans(positions, np.minimum(width, corpus.offsets[document + 1] - positions))
 
 
+def feasible_cover(problem: Problem, spans: Spans) -> Cover:
+    """The one definition of feasibility. An `InputError` names the first rule that is broken."""
+    corpus, rules = problem.corpus, problem.rules
+    cover = Cover.from_spans(corpus, spans, also=Spans(*required_spans(problem)))
+    if cover.lengths.max(initial=0) > problem.k:
+        raise InputError(f"a pointer is longer than k = {problem.k}")
+    if not rules.overlap:
+        starts = cover.positions[1:]
+        for position in starts[starts < (cover.positions + cover.lengths)[:-1]][:1]:
+            token = _token(corpus, position)
+            raise InputError(f"overlaps are not allowed, but two pointers lie on {token}")
+    if rules.forbid or rules.allow is not None:
+        require_permitted(problem, cover.dictionary)
+    budget = rules.max_strings
+    if budget is not None and (size := sum(map(rules.counts, cover.dictionary))) > budget:
+        raise InputError(f"the dictionary has {size:,} strings, over the budget of {budget:,}")
+    return cover
+
+
+def require_permitted(problem: Problem, strings: Iterable[String]) -> None:
+    for string in filterfalse(problem.rules.permits, strings):
+        rule = "forbidden" if string in problem.rules.forbid else "not allowed"
+        raise InputError(f"the string {quoted(problem.corpus, string)} is {rule}")
+
+
 def cheapest_exactly(
-    corpus: Corpus, pointers: Iterable[tuple[int, int]], cost: Callable[[int, int], Fraction]
-) -> Spans:
-    """A cheapest cover by sorted (position, length) pairs, for costs that need not fit a kernel."""
+    problem: Problem, pointers: Iterable[tuple[int, int]], cost: Callable[[int, int], Fraction]
+) -> Spans | int:
+    """A cheapest cover by sorted (position, length) pairs, or the position where all get stuck.
+
+    This is for costs that need not fit a kernel. It keeps to the rule on overlaps, and no other.
+    """
     best: dict[int, tuple[Fraction, int, int]] = {0: (Fraction(0), 0, 0)}
     for start, length in pointers:
-        offer = best[start][0] + cost(start, length)
-        for end in range(start + 1, start + length + 1):
-            if end not in best or offer < best[end][0]:
-                best[end] = offer, start, length
-    spans, end = [], corpus.token_count
+        if start in best:
+            offer = best[start][0] + cost(start, length)
+            for end in range(start + (1 if problem.overlap else length), start + length + 1):
+                if end not in best or offer < best[end][0]:
+                    best[end] = offer, start, length
+    spans, end = [], problem.corpus.token_count
+    if end not in best:
+        return max(best)
     while end > 0:
         _, end, length = best[end]
         spans.append((end, length))
     return Spans(*np.array(spans, dtype=np.int64).reshape(-1, 2).T)
 
 
-def first_cover(problem: Problem) -> Spans:
-    """A quick cover that avoids any string or pointer which custom costs make prohibitive."""
-    corpus, costs = problem.corpus, problem.costs
-    if not isinstance(costs, TableCosts):
-        return tiling(corpus, problem.longest)
+def first_cover(problem: Problem) -> Spans | None:
+    """A quick cover that keeps the rules; None if those tried are all over the budget.
+
+    It avoids any string or pointer that custom costs make prohibitive.
+    """
+    corpus, costs, rules = problem.corpus, problem.effective_costs, problem.rules
+    _ = rules.open_places  # refuses more required strings than the budget holds
 
     def paid_alone(start: int, length: int) -> Fraction:
         own_cost = costs.string_cost(corpus.string_at(start, length))
         return own_cost + problem.lam * costs.pointer_cost(start, length)
 
-    pointers = ((at, c + 1) for at, row in enumerate(costs.pointers) for c in range(len(row)))
-    return cheapest_exactly(corpus, pointers, paid_alone)
+    def cheapest() -> Spans:
+        pointers = [
+            (start, length)
+            for start, left in enumerate(tokens_to_end(corpus.lengths).tolist())
+            for length in range(1, min(left, problem.k) + 1)
+            if rules.permits(corpus.string_at(start, length))
+        ]
+        if isinstance(spans := cheapest_exactly(problem, pointers, paid_alone), int):
+            raise no_cover(corpus, Spans(*np.array(pointers, np.int64).reshape(-1, 2).T), spans)
+        return spans
+
+    attempts = [lambda: tiling(corpus, problem.longest), lambda: tiling(corpus, 1)]
+    attempts.insert(0 if isinstance(problem.costs, TableCosts) else 2, cheapest)
+    for attempt in attempts:
+        spans = attempt()
+        with suppress(InputError):
+            feasible_cover(problem, spans)
+            return spans
+    return None
+
+
+def no_cover(
+    corpus: Corpus, usable: Spans, stuck_at: int, strings: str = "no allowed string"
+) -> InfeasibleError:
+    """Why no path by the `usable` pointers, sorted by position, gets past `stuck_at`."""
+    if (hole := _first_hole(corpus, *usable)) is not None:
+        return InfeasibleError(f"{strings} covers {_token(corpus, hole)}")
+    return InfeasibleError(f"without overlaps, {strings} covers {_token(corpus, stuck_at)}")
 
 
 def require_cover(corpus: Corpus, positions: Ints, lengths: Ints) -> None:
@@ -124,13 +193,20 @@ def require_cover(corpus: Corpus, positions: Ints, lengths: Ints) -> None:
         raise InputError("a pointer lies outside the corpus")
     if np.any(ends > corpus.offsets[corpus.document_of(positions) + 1]):
         raise InputError("a pointer crosses from one document into the next")
-    reached = np.maximum.accumulate(np.append(0, ends))
+    if (hole := _first_hole(corpus, positions, lengths)) is not None:
+        raise InputError(f"nothing covers {_token(corpus, hole)}")
+
+
+def _first_hole(corpus: Corpus, positions: Ints, lengths: Ints) -> int | None:
+    reached = np.maximum.accumulate(np.append(0, positions + lengths))
     holes = reached[reached < np.append(positions, corpus.token_count)]
-    if len(holes):
-        document = int(corpus.document_of(holes[:1])[0])
-        start = holes[0] - corpus.offsets[document]
-        (token,) = corpus.string_at(holes[0], 1)
-        raise InputError(f"nothing covers {token!r}, token {start} of document {document}")
+    return int(holes[0]) if len(holes) else None
+
+
+def _token(corpus: Corpus, position: int) -> str:
+    document = int(corpus.document_of(np.array([position]))[0])
+    shown = quoted(corpus, corpus.string_at(position, 1))
+    return f"{shown}, token {position - corpus.offsets[document]} of document {document}"
 
 
 def _number_strings(corpus: Corpus, positions: Ints, lengths: Ints) -> tuple[Ints, Ints]:

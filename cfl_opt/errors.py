@@ -1,5 +1,25 @@
-"""The one exception that users are meant to see."""
+"""The exceptions that users are meant to see."""
 
 
 class InputError(ValueError):
-    """Input, options or a file that cannot be used. The message is one line and names the cause."""
+    """Input, options or a file that cannot be used. The message is one line and names the cause.
+
+    Examples
+    --------
+    >>> import cfl_opt as cfl
+    >>> cfl.Problem(cfl.Corpus.from_texts(["to be"]), k=0)
+    Traceback (most recent call last):
+    cfl_opt.errors.InputError: k must be a whole number of at least 1, not 0
+    """
+
+
+class InfeasibleError(InputError):
+    """No cover keeps a problem's rules. The message says which rule is at fault.
+
+    Examples
+    --------
+    >>> import cfl_opt as cfl
+    >>> cfl.solve(cfl.Problem(cfl.Corpus.from_texts(["to be"]), allow=["to"]), "brute")
+    Traceback (most recent call last):
+    cfl_opt.errors.InfeasibleError: no allowed string covers 'be', token 1 of document 0
+    """

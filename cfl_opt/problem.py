@@ -2,14 +2,23 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from fractions import Fraction
 from functools import cached_property
+from typing import Any
 
+import numpy as np
+
+from ._support.arrays import Ints
 from ._support.rationals import Number, to_fraction, to_integer
+from ._support.trie import Trie
 from .corpus import Corpus
-from .costs import CostModel, PointerCost, StringCost, cost_grid, named_costs, tabulate_costs
-from .errors import InputError
+from .costs import CostModel, PointerCost, StringCost, TableCosts, named_costs, tabulate_costs
+from .errors import InfeasibleError, InputError
+from .objective import EffectiveCosts
+from .rules import Rules, Strings, to_strings
+from .spelling import quoted
+from .tokenizer import String
 
 MAX_STRING_LENGTH = 10_000
 MAX_POINTERS = 2**31 - 1
@@ -17,23 +26,67 @@ MAX_POINTERS = 2**31 - 1
 
 @dataclass(frozen=True, init=False)
 class Problem:
-    """Cover `corpus` with pointers to strings of at most `k` tokens, at least cost.
+    """Cover a corpus with pointers to strings of at most `k` tokens, at least cost::
 
-        minimise    d·w + Σ_s c(s) · max_{p in J(s)} w_p
-        subject to  Xw ≥ 1,  w binary
+        minimise    Σ_p weight(p) · d_p w_p + Σ_s c(s) z_s
+        subject to  Xw ≥ 1, or Xw = 1 without overlaps
+                    w_p ≤ z_s      for each pointer p and its string s
+                    z_s = 1 if s is required, and 0 if it is forbidden or not allowed
+                    Σ_s z_s ≤ max_strings
+                    w, z binary
 
-    `costs` names c and d: `length` (Paskov et al., NIPS 2013), `constant` or `bits`. Your own
-    `string_cost(string)` replaces c, and `pointer_cost(string, document, start)` replaces d;
-    `document` is an index. `lam` multiplies every pointer's cost, and is kept as a fraction.
+    Parameters
+    ----------
+    corpus : Corpus
+        The documents, with their weights.
+    k : int
+        The most tokens in a string.
+    lam : number or str
+        λ, which multiplies every pointer's cost. It is kept as an exact fraction.
+    costs : {"length", "constant", "bits", "pointers"}
+        The model for c and d. `length` is that of Paskov et al. (NIPS 2013).
+    string_cost : callable, optional
+        ``string_cost(string)`` replaces c.
+    pointer_cost : callable, optional
+        ``pointer_cost(string, document, start)`` replaces d; `document` is an index.
+    overlap : bool
+        If false, each token lies under exactly one pointer.
+    max_strings : int, optional
+        The budget. Required strings count towards it.
+    free_tokens : bool
+        If true, strings of one token cost nothing and are outside the budget.
+    require, forbid : list of strings
+        Each is text, tokenised like the corpus, or a tuple of tokens. A required string is in
+        the dictionary and paid for, used or not. `forbid` wins over `free_tokens`.
+    allow : list of strings, optional
+        Forbids all others, but for the required and the free.
 
-    >>> Problem(Corpus.from_texts(["manamana"], unit="char"), k=8, lam=0.1).lam
+    Raises
+    ------
+    InputError
+        If an argument is invalid or past a limit.
+    InfeasibleError
+        If a required string is forbidden, longer than k or not in the corpus.
+
+    Examples
+    --------
+    >>> corpus = Corpus.from_texts(["manamana"], unit="char")
+    >>> Problem(corpus, k=8, lam=0.1).lam
     Fraction(1, 10)
+    >>> Problem(corpus, overlap=False, max_strings=2, require=["na"]).rules.describe()
+    ['no overlaps', 'at most 2 strings', '1 string required']
     """
 
     corpus: Corpus
     k: int
     lam: Fraction
     costs: CostModel
+    overlap: bool = True
+    max_strings: int | None = None
+    free_tokens: bool = False
+    require: tuple[String, ...] = ()
+    forbid: tuple[String, ...] = ()
+    allow: tuple[String, ...] | None = None
 
     def __init__(
         self,
@@ -44,35 +97,80 @@ class Problem:
         costs: str | CostModel = "length",
         string_cost: StringCost | None = None,
         pointer_cost: PointerCost | None = None,
+        overlap: bool = True,
+        max_strings: int | None = None,
+        free_tokens: bool = False,
+        require: Strings | None = (),
+        forbid: Strings | None = (),
+        allow: Strings | None = None,
     ) -> None:
         if isinstance(corpus, Problem):
             raise InputError("expected a Corpus, not a Problem: pass problem.corpus")
         if not isinstance(corpus, Corpus):
             raise InputError("a problem needs a Corpus: see Corpus.from_texts and read_corpus")
-        object.__setattr__(self, "corpus", corpus)
-        object.__setattr__(self, "k", to_integer(k, "k", least=1))
-        object.__setattr__(self, "lam", to_fraction(lam, "λ"))
+        vars(self).update(
+            corpus=corpus,
+            k=to_integer(k, "k", least=1),
+            lam=to_fraction(lam, "λ"),
+            overlap=_to_flag(overlap, "overlap"),
+            max_strings=None if max_strings is None else to_integer(max_strings, "max_strings", 0),
+            free_tokens=_to_flag(free_tokens, "free_tokens"),
+            require=() if require is None else to_strings(corpus, require, "require"),
+            forbid=() if forbid is None else to_strings(corpus, forbid, "forbid"),
+            allow=None if allow is None else to_strings(corpus, allow, "allow"),
+        )
         if self.longest > MAX_STRING_LENGTH:
             raise InputError(f"strings are limited to {MAX_STRING_LENGTH:,} tokens: lower k")
-        if corpus.token_count * self.longest > MAX_POINTERS:
+        if int(corpus.lengths @ np.minimum(corpus.lengths, self.longest)) > MAX_POINTERS:
             raise InputError(f"tokens × k is limited to {MAX_POINTERS:,}: lower k")
         if not isinstance(costs, CostModel):
             costs = named_costs(costs, corpus, self.longest)
         if string_cost is not None or pointer_cost is not None:
             costs = tabulate_costs(corpus, self.longest, costs, string_cost, pointer_cost)
-        object.__setattr__(self, "costs", costs)
+        vars(self).update(costs=costs)
+        self.grid, self._required_positions  # noqa: B018  (each refuses what it cannot work out)
 
     def __repr__(self) -> str:
-        return f"Problem({self.corpus!r}, k={self.k}, lam={self.lam}, costs={self.costs.model!r})"
+        parts = [f"{self.corpus!r}, k={self.k}, lam={self.lam}, costs={self.costs.model!r}"]
+        return f"Problem({', '.join(parts + self.rules.describe())})"
 
     def _repr_html_(self) -> str:
         from .display import problem_html
 
         return problem_html(self)
 
+    def replace(self, **changes: Any) -> Problem:
+        """A copy with some arguments changed, and every other kept.
+
+        Parameters
+        ----------
+        **changes
+            Any arguments of `Problem`.
+
+        Returns
+        -------
+        Problem
+
+        Raises
+        ------
+        InputError
+            If custom costs would have to stretch to another corpus or a greater k.
+
+        Examples
+        --------
+        >>> problem = Problem(Corpus.from_texts(["to be"]), max_strings=2)
+        >>> problem.replace(lam=2).max_strings
+        2
+        """
+        kept = {field.name: getattr(self, field.name) for field in fields(self)}
+        corpus, k = changes.get("corpus", self.corpus), changes.get("k", self.k)
+        if "costs" not in changes and (corpus is not self.corpus or k != self.k):
+            kept |= self._costs_for(corpus, to_integer(k, "k", least=1))
+        return Problem(**kept | changes)
+
     def with_lam(self, lam: Number) -> Problem:
-        """The same corpus, k and costs at another λ."""
-        return Problem(self.corpus, self.k, lam, costs=self.costs)
+        """The same as ``replace(lam=lam)``."""
+        return self.replace(lam=lam)
 
     @cached_property
     def longest(self) -> int:
@@ -82,10 +180,60 @@ class Problem:
     @cached_property
     def grid(self) -> Fraction:
         """Every cover's cost is a multiple of this, so bounds round up to one."""
-        return cost_grid(self.costs, self.longest, self.lam)
+        return self.effective_costs.grid(self.lam)
+
+    @cached_property
+    def rules(self) -> Rules:
+        """The rules together. Its ``describe()`` lists those in force."""
+        allow = None if self.allow is None else frozenset(self.allow)
+        lists = frozenset(self.require), frozenset(self.forbid), allow
+        return Rules(self.overlap, self.max_strings, self.free_tokens, *lists)
+
+    @cached_property
+    def effective_costs(self) -> EffectiveCosts:
+        """`costs`, with free tokens and the documents' weights applied."""
+        return EffectiveCosts(self.costs, self.corpus, self.longest, self.free_tokens)
+
+    @cached_property
+    def _required_positions(self) -> Ints:
+        """Where each required string occurs, for one."""
+        found = np.full(len(self.require), -1)
+        for _, positions, strings in Trie(self.require).occurrences(self.corpus):
+            found[strings] = positions
+        for string, position in zip(self.require, found.tolist(), strict=True):
+            for is_at_fault, fault in (
+                (string in self.rules.forbid, "is also forbidden"),
+                (len(string) > self.k, f"is longer than k = {self.k}"),
+                (position < 0, "does not occur in the corpus"),
+            ):
+                if is_at_fault:
+                    shown = quoted(self.corpus, string)
+                    raise InfeasibleError(f"the required string {shown} {fault}")
+        return found
+
+    def _costs_for(self, corpus: Corpus, k: int) -> dict[str, Any]:
+        """A named model is worked out afresh, and a table can only be cut down."""
+        table = self.costs
+        if not isinstance(table, TableCosts):
+            return {"costs": table.model}
+        is_same_text = isinstance(corpus, Corpus) and corpus.documents == self.corpus.documents
+        if not is_same_text or min(k, corpus.lengths.max(initial=1)) > self.longest:
+            raise InputError(f"the table of costs is for one corpus, and for k up to {self.k}")
+        return {"string_cost": table.string_cost}
+
+
+def required_spans(problem: Problem) -> tuple[Ints, Ints]:
+    """The position and the length of one occurrence of each required string."""
+    return problem._required_positions, np.array([*map(len, problem.require)], dtype=np.int64)
 
 
 def require_problem(value: object, function: str, more_arguments: str = "") -> None:
     if not isinstance(value, Problem):
         usage = f"{function}(Problem(corpus){more_arguments})"
         raise InputError(f"{function} needs a Problem: write {usage}")
+
+
+def _to_flag(value: object, name: str) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise InputError(f"{name} must be True or False, not {value!r:.60}")
+    return bool(value)

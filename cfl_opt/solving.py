@@ -73,6 +73,10 @@ def _require_compatible(problem: Problem, options: Options) -> None:
         raise InputError(f"method must be one of {', '.join(METHODS)}, not {options.method!r}")
     if options.prove and not METHODS[options.method].has_proof:
         raise InputError(f"{options.method} makes no proof: use exact")
+    for rule in (*problem.rules.names, *["weights"] * problem.corpus.is_weighted):
+        if rule not in METHODS[options.method].keeps:
+            name = "overlap=False (--no-overlap)" if rule == "overlap" else rule
+            raise InputError(f"{options.method} cannot keep the rule {name}: use exact or anytime")
     if options.solver is not None and options.method != "ilp":
         raise InputError("a PuLP solver is used only by the method ilp")
     if (start := options.warm_start) is not None and (

@@ -37,3 +37,24 @@ def all_pointers(problem):
             for end in range(start + 1, min(start + problem.k, len(document)) + 1):
                 yield offset + start, document[start:end]
         offset += len(document)
+
+
+def random_rules(problem, seed):
+    """The problem with a seeded choice of rules and weights. It may have no cover."""
+    rng, corpus = random.Random(f"rules {seed}"), problem.corpus
+    strings = sorted({string for _, string in all_pointers(problem)})
+    changes = {"overlap": rng.random() < 0.5, "free_tokens": rng.random() < 0.4}
+    if rng.random() < 0.4:
+        weights = rng.choices((1, 1, 2, 3, 7, 100), k=len(corpus))
+        texts = map("".join, corpus.documents)
+        changes["corpus"] = cfl.Corpus.from_texts(texts, unit="char", weights=weights)
+    if rng.random() < 0.5:
+        changes["max_strings"] = rng.randint(0, 3 + corpus.token_count // 6)
+    rng.shuffle(strings)
+    if rng.random() < 0.3:
+        changes["require"], strings = strings[: (count := rng.randint(1, 2))], strings[count:]
+    if rng.random() < 0.35:
+        changes["forbid"] = strings[: rng.randint(1, 1 + len(strings) // 3)]
+    if rng.random() < 0.2:
+        changes["allow"] = [string for string in strings if rng.random() < 0.7]
+    return problem.replace(**changes)

@@ -13,9 +13,11 @@ import msgspec
 from ..errors import InputError
 from .files import file_name, read_bytes, replacing
 
+NEWEST_VERSIONS = {"instance": 2, "path": 2, "relaxation": 2, "result": 2, "sweep": 2}
+
 Shape = TypeVar("Shape")
 # No exponents: "1e999999999" would take minutes to expand.
-FractionText = Annotated[str, msgspec.Meta(pattern=r"^-?[0-9]{1,2000}(/[1-9][0-9]{0,2000})?\Z")]
+FractionText = Annotated[str, msgspec.Meta(pattern=r"^-?[0-9]{1,4200}(/[1-9][0-9]{0,4200})?\Z")]
 
 
 def parse_json(content: str | bytes, source: object) -> Any:
@@ -37,8 +39,8 @@ def write_json(path: str | PathLike[str], value: object) -> None:
         scratch.write_text(text + "\n", encoding="ascii")
 
 
-def header(kind: str) -> dict[str, Any]:
-    return {"format": f"cfl-opt/{kind}", "version": 1}
+def header(kind: str, version: int = 1) -> dict[str, Any]:
+    return {"format": f"cfl-opt/{kind}", "version": version}
 
 
 def read_format(value: object, kind: str, shape: type[Shape]) -> Shape:
@@ -50,8 +52,10 @@ def read_format(value: object, kind: str, shape: type[Shape]) -> Shape:
         instead = f", not {stated!r:.60}" if isinstance(stated, str) else ""
         raise InputError(f"this is not {what}: its format must be {expected['format']!r}{instead}")
     version = value.get("version")
-    if type(version) is not int or version != expected["version"]:
-        raise InputError(f"this release reads version 1 of {kind} files, not {version!r:.20}")
+    newest = NEWEST_VERSIONS.get(kind, 1)
+    if type(version) is not int or not 1 <= version <= newest:
+        known = "version 1" if newest == 1 else f"versions 1 to {newest}"
+        raise InputError(f"this release reads {known} of {kind} files, not {version!r:.20}")
     try:
         return msgspec.convert(value, shape)
     except (msgspec.ValidationError, UnicodeError) as error:

@@ -2,14 +2,13 @@
 
 from collections.abc import Generator
 from fractions import Fraction
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 
 import numpy as np
 
 from .._support.arrays import Ints
 from .._support.rationals import round_up
 from ..certificate import Above, Between, Branch, Cuts, Prices, Proof
-from ..costs import cost_grid, least_pointer_cost
 from ..problem import Problem
 from .cuts import CutRows
 from .leaf import leaf_bound, scaled_prices
@@ -58,7 +57,7 @@ class _Walk:
         self.cuts: CutRows | None = None
         self.find = cache(self.strings.find)
         self.costs_at = lru_cache(maxsize=4)(self.strings.scaled_costs)
-        self.grid_at = cache(partial(cost_grid, problem.costs, problem.longest))
+        self.grid_at = cache(problem.effective_costs.grid)
 
     def subtree(self, lam: Fraction) -> Step:
         match node := next(self.nodes, None):
@@ -118,7 +117,7 @@ class _Walk:
         if not 0 <= above.lam <= lam:
             raise InvalidProof(f"λ = {lam} does not lie above {above.lam}")
         problem = self.problem
-        least = least_pointer_cost(problem.costs, problem.corpus, problem.longest)
+        least = problem.effective_costs.least_pointer_cost
         return (yield above.lam) + (lam - above.lam) * least
 
     def _cuts(self, cuts: Cuts, lam: Fraction) -> Step:

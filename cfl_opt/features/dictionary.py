@@ -15,8 +15,8 @@ from scipy.sparse import csr_matrix
 
 from .._support.arrays import Ints
 from .._support.json_files import FractionText, header, read_format, read_json, write_json
+from .._support.trie import Trie
 from ..corpus import Corpus
-from ..encoding import Trie
 from ..errors import InputError
 from ..problem import MAX_POINTERS, MAX_STRING_LENGTH
 from ..result import Result

@@ -26,6 +26,10 @@ class ConstantShape(NamedShape, tag="constant"):
     pass
 
 
+class PointersShape(NamedShape, tag="pointers"):
+    pass
+
+
 class BitsShape(NamedShape, tag="bits"):
     per_string: int | None = None
     per_token: int | None = None
@@ -42,33 +46,60 @@ class TokenizerShape(msgspec.Struct):
     lowercase: bool = True
 
 
+class RulesShape(msgspec.Struct, forbid_unknown_fields=True):
+    overlap: bool = True
+    max_strings: int | None = None
+    free_tokens: bool = False
+    require: tuple[String, ...] = ()
+    forbid: tuple[String, ...] = ()
+    allow: tuple[String, ...] | None = None
+
+
 class StatementShape(msgspec.Struct, kw_only=True):
     """All of a problem but its tokens."""
 
+    version: int
     k: int
     lam: str | int | float
-    costs: LengthShape | ConstantShape | BitsShape | TableShape = msgspec.field(
+    costs: LengthShape | ConstantShape | PointersShape | BitsShape | TableShape = msgspec.field(
         default_factory=LengthShape
     )
     tokenizer: TokenizerShape = msgspec.field(default_factory=TokenizerShape)
+    rules: RulesShape | None = None
+    weights: list[int] | None = None
 
 
 class InstanceShape(StatementShape, kw_only=True):
     documents: list[list[Token]]
 
 
+def problem_header(kind: str, problem: Problem) -> dict[str, Any]:
+    """Version 2 wherever a reader of version 1 would take the file for another problem."""
+    is_plain = not (problem.rules.names or problem.corpus.is_weighted)
+    return header(kind, 1 if is_plain and problem.costs.model != "pointers" else 2)
+
+
 def statement_to_json(problem: Problem) -> dict[str, Any]:
-    return {
+    statement = {
         "k": problem.k,
         "lam": str(problem.lam),
         "costs": _costs_to_json(problem),
         "tokenizer": problem.corpus.tokenizer.to_json(),
     }
+    if problem.rules.names:
+        rules = {name: getattr(problem, name) for name in RulesShape.__struct_fields__}
+        lists = {name: [*map(list, x)] for name, x in rules.items() if isinstance(x, tuple)}
+        statement["rules"] = rules | lists
+    if problem.corpus.is_weighted:
+        statement["weights"] = problem.corpus.weights.tolist()
+    return statement
 
 
 def instance_to_json(problem: Problem) -> dict[str, Any]:
     documents = [list(document) for document in problem.corpus.documents]
-    return header("instance") | statement_to_json(problem) | {"documents": documents}
+    return (
+        problem_header("instance", problem) | statement_to_json(problem) | {"documents": documents}
+    )
 
 
 def instance_from_json(value: object) -> Problem:
@@ -83,7 +114,15 @@ def stated_problem(
     labels: Iterable[Name] | None = None,
 ) -> Problem:
     tokenizer = Tokenizer(statement.tokenizer.unit, statement.tokenizer.lowercase)
-    corpus = build_corpus(documents, tokenizer, ids, labels)
+    if statement.version == 1 and (statement.rules or statement.weights):
+        raise InputError('a file with rules or weights must have "version": 2')
+    corpus = build_corpus(documents, tokenizer, ids, labels, statement.weights)
+    return _costed_problem(corpus, statement).replace(
+        **msgspec.structs.asdict(statement.rules or RulesShape())
+    )
+
+
+def _costed_problem(corpus: Corpus, statement: StatementShape) -> Problem:
     costs = statement.costs
     if isinstance(costs, TableShape):
         return _tabled_problem(corpus, statement, costs)

@@ -7,15 +7,15 @@ from typing import Any, Literal
 import msgspec
 import numpy as np
 
-from .._support.json_files import FractionText, header, read_format
+from .._support.json_files import FractionText, read_format
 from .._support.rationals import plain_number
 from ..corpus import Name
-from ..cover import Cover, Spans
+from ..cover import Spans, feasible_cover
 from ..errors import InputError
 from ..result import Progress, Result
 from ..tokenizer import String, Token
 from ..version import __version__
-from .instance import StatementShape, stated_problem, statement_to_json
+from .instance import StatementShape, problem_header, stated_problem, statement_to_json
 from .proof import ProofShape, proof_from_shape, proof_to_json
 
 
@@ -53,7 +53,7 @@ def result_to_json(result: Result) -> dict[str, Any]:
     corpus, bound = result.problem.corpus, result.lower_bound
     documents = zip(corpus.ids, corpus.labels, corpus.lengths.tolist(), strict=True)
     return {
-        **header("result"),
+        **problem_header("result", result.problem),
         "producer": f"cfl-opt {__version__}",
         **statement_to_json(result.problem),
         "method": result.method,
@@ -104,7 +104,7 @@ def result_from_shape(saved: ResultShape) -> Result:
     bound = saved.exact.lower_bound
     return Result(
         problem=problem,
-        cover=Cover.from_spans(problem.corpus, Spans(offsets + starts, sizes[strings])),
+        cover=feasible_cover(problem, Spans(offsets + starts, sizes[strings])),
         lower_bound=None if bound is None else Fraction(bound),
         method=saved.method,
         stop_reason=saved.stop_reason,

@@ -13,7 +13,6 @@ from fractions import Fraction
 from .._support.arrays import times
 from .._support.rationals import round_up
 from ..certificate import Above, Between, Node, Prices, Proof
-from ..costs import least_pointer_cost
 from ..cover import Spans
 from ..problem import Problem
 from ..result import Result
@@ -94,7 +93,7 @@ def _go_on(run: Run, *results: Result) -> None:
 
 def _report_above(run: Run, result: Result) -> None:
     problem, lam = run.problem, result.problem.lam
-    rise = (problem.lam - lam) * least_pointer_cost(problem.costs, problem.corpus, problem.longest)
+    rise = (problem.lam - lam) * problem.effective_costs.least_pointer_cost
     _report(run, Above(lam), [result], lambda bound: bound + rise)
 
 

@@ -6,28 +6,34 @@ from itertools import chain, combinations, pairwise
 
 import numpy as np
 
-from ..cover import Spans
+from ..cover import Spans, first_cover
 from ..errors import InputError
+from ..rules import budget_too_small
 from ..tokenizer import String
 from .run import Run
 
 MAX_ENUMERATED_POINTERS = 2_000
 MAX_REPEATED_STRINGS = 22
 
+Offer = tuple[int, String, int, int]  # start, string, cost, and the places of the budget it takes
+Path = tuple[int, list[tuple[int, int]]]  # the cost, and (start, length) pairs
+
 
 def search(run: Run, most_strings: int = MAX_REPEATED_STRINGS) -> None:
     """Only strings that occur twice are a choice: any other is paid for with its one pointer."""
-    problem, corpus = run.problem, run.problem.corpus
+    problem, corpus, rules = run.problem, run.problem.corpus, run.problem.rules
     if corpus.token_count * problem.longest > MAX_ENUMERATED_POINTERS:
         raise InputError(f"brute is limited to tokens × k ≤ {MAX_ENUMERATED_POINTERS:,}: use exact")
+    first_cover(problem)  # names a token that no allowed string covers
     pointers = [
-        (start, corpus.string_at(start, length))
+        (start, string)
         for low, high in pairwise(corpus.offsets.tolist())
         for start in range(low, high)
         for length in range(1, min(problem.k, high - start) + 1)
+        if rules.permits(string := corpus.string_at(start, length))
     ]
-    occurrences = Counter(string for _, string in pointers)
-    repeated = [string for string, count in occurrences.items() if count > 1]
+    optional = Counter(s for _, s in pointers if rules.counts(s) and s not in rules.require)
+    repeated = [string for string, count in optional.items() if count > 1]
     if len(repeated) > most_strings:
         raise InputError(
             f"brute is limited to {most_strings} repeated strings, "
@@ -35,16 +41,18 @@ def search(run: Run, most_strings: int = MAX_REPEATED_STRINGS) -> None:
         )
 
     # Counting in steps of the grid is exact, and many times faster than adding fractions.
-    string_cost = {s: problem.costs.string_cost(s) // problem.grid for s in occurrences}
-    offers = []
+    costs, places = problem.effective_costs, rules.open_places
+    string_cost = {string: costs.string_cost(string) // problem.grid for string in optional}
+    offers: list[Offer] = []
     for start, string in pointers:
-        cost = problem.lam * problem.costs.pointer_cost(start, len(string)) // problem.grid
-        offers.append(
-            (start, string, cost + (string_cost[string] if occurrences[string] == 1 else 0))
-        )
+        cost = problem.lam * costs.pointer_cost(start, len(string)) // problem.grid
+        if optional[string] == 1:
+            offers.append((start, string, cost + string_cost[string], int(places is not None)))
+        else:
+            offers.append((start, string, cost, 0))
 
     least: int | None = None
-    sizes = range(len(repeated) + 1)
+    sizes = range(len(repeated) + 1)[: None if places is None else places + 1]
     for chosen in chain.from_iterable(combinations(repeated, size) for size in sizes):
         run.checkpoint()
         paid = sum(string_cost[string] for string in chosen)
@@ -52,24 +60,25 @@ def search(run: Run, most_strings: int = MAX_REPEATED_STRINGS) -> None:
             continue
         excluded = set(repeated).difference(chosen)
         usable = [offer for offer in offers if offer[1] not in excluded]
-        cover = _cheapest_cover(usable, corpus.token_count)
+        left = 0 if places is None else places - len(chosen)
+        cover = _cheapest_cover(usable, corpus.token_count, rules.overlap, left)
         if cover is not None and (least is None or paid + cover[0] < least):
             least = paid + cover[0]
             run.propose(Spans(*np.array(cover[1]).T))
-    assert least is not None
-    run.raise_bound(Fraction(least) * problem.grid)
+    if least is None:
+        raise budget_too_small(rules)
+    run.raise_bound(Fraction(least) * problem.grid + costs.dictionary_cost(problem.require))
 
 
-def _cheapest_cover(
-    offers: list[tuple[int, String, int]], tokens: int
-) -> tuple[int, list[tuple[int, int]]] | None:
-    """The cost and (start, length) pairs of the cheapest cover by offers sorted by start."""
-    best: dict[int, tuple[int, list[tuple[int, int]]]] = {0: (0, [])}
-    for start, string, cost in offers:
-        if start not in best:
-            return None
-        total = best[start][0] + cost
-        for end in range(start + 1, start + len(string) + 1):
-            if end not in best or total < best[end][0]:
-                best[end] = total, [*best[start][1], (start, len(string))]
-    return best.get(tokens)
+def _cheapest_cover(offers: list[Offer], tokens: int, overlap: bool, places: int) -> Path | None:
+    """By offers sorted by start, which may take so many places of the budget in all."""
+    best: list[dict[int, Path]] = [{} for _ in range(tokens + 1)]  # by end, and places taken
+    best[0][0] = 0, []
+    for start, string, cost, takes in offers:
+        for taken, (so_far, path) in best[start].items():
+            if (taken := taken + takes) > places:
+                continue
+            for end in range(start + (1 if overlap else len(string)), start + len(string) + 1):
+                if taken not in best[end] or so_far + cost < best[end][taken][0]:
+                    best[end][taken] = so_far + cost, [*path, (start, len(string))]
+    return min(best[tokens].values(), default=None)

@@ -30,7 +30,8 @@ def search(run: Run) -> None:
     problem, options = run.problem, run.options
     require_textbook_size(problem, "use exact or anytime")
     _require_usable(options.solver)
-    run.propose(first_cover(problem))
+    if (start := first_cover(problem)) is not None:
+        run.propose(start)
     run.checkpoint()
     assert run.cost is not None
     unit, ceiling = _cost_range(problem, run.cost)

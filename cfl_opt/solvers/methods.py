@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+EVERY_RULE = ("overlap", "max_strings", "free_tokens", "require", "forbid", "allow", "weights")
+
 
 class Method(NamedTuple):
     """A function `search(run)` carries it out, in `solvers/<module>.py` or `solvers/<name>.py`."""
@@ -11,6 +13,7 @@ class Method(NamedTuple):
     has_proof: bool = False
     needs_plain_lam: bool = False  # closes gaps in floating point, so an awkward λ is bracketed
     module: str | None = None
+    keeps: tuple[str, ...] = ()  # the rules that it can keep; it refuses any other
 
 
 def _baseline(name: str, summary: str, has_bound: bool = False) -> Method:
@@ -20,7 +23,7 @@ def _baseline(name: str, summary: str, has_bound: bool = False) -> Method:
 METHODS = {
     "exact": Method("prices, local search, then branch and cut", True, True, True, "exact.search"),
     "ilp": Method("the textbook ILP in PuLP", has_bound=True, needs_plain_lam=True),
-    "brute": Method("enumeration, for tiny inputs", has_bound=True),
+    "brute": Method("enumeration, for tiny inputs", has_bound=True, keeps=EVERY_RULE),
     "anytime": Method("prices and local search, for any size", True, True, module="exact.anytime"),
     "reweighted": _baseline("reweighted", "reweighted relaxations by ADMM (NIPS 2013)", True),
     "homotopy": _baseline("homotopy", "homotopy by linearised ADMM (AISTATS 2014)", True),

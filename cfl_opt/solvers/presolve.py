@@ -10,9 +10,9 @@ import numpy as np
 import psutil
 
 from .._support.arrays import Bools, Ints
+from .._support.trie import tokens_to_end
 from ..costs import AffineCosts, TableCosts
-from ..cover import Cover, Spans, first_cover
-from ..encoding import room_left
+from ..cover import Cover, Spans, first_cover, tiling
 from ..errors import InputError
 from ..kernels.encode import cheapest_cover, costs_given, score
 from ..kernels.index import BLOCKED, ONCE, Index, Model, build_index
@@ -137,7 +137,7 @@ def _arrange(problem: Problem, merge: bool) -> tuple[Ints, Ints, Ints, Ints]:
     source = shifted(corpus.offsets[kept] - offsets, lengths)
     target = shifted(offsets[stands_for] - corpus.offsets[:-1], corpus.lengths)
     copies = np.repeat(np.bincount(stands_for).astype(np.int32), lengths)
-    return source, target, copies, room_left(lengths)
+    return source, target, copies, tokens_to_end(lengths)
 
 
 def _dearest(problem: Problem, copies: int = 1) -> Fraction:
@@ -149,7 +149,12 @@ def _ceiling(problem: Problem) -> Fraction | None:
     """Finding one takes a pass in exact fractions, which only far-flung custom costs repay."""
     if isinstance(problem.costs, AffineCosts) or _dearest(problem) <= problem.grid * PLAIN_COST:
         return None
-    return Cover.from_spans(problem.corpus, first_cover(problem)).cost(problem) + problem.grid
+    return (
+        Cover.from_spans(problem.corpus, first_cover(problem) or tiling(problem.corpus, 1)).cost(
+            problem
+        )
+        + problem.grid
+    )
 
 
 def _unit(problem: Problem, copies: int, ceiling: Fraction | None) -> Fraction:

@@ -11,7 +11,8 @@ from typing import Any
 from .._support.clock import Clock
 from .._support.rationals import round_up
 from ..certificate import Proof
-from ..cover import Cover, Spans, tiling
+from ..cover import Spans, feasible_cover, first_cover
+from ..errors import InputError
 from ..problem import Problem
 from ..result import Progress, Result
 
@@ -61,7 +62,7 @@ class Run:
     def propose(self, spans: Spans, cost: Fraction | None = None) -> None:
         """Offer a cover of the corpus. Its `cost`, where known, saves scoring each proposal."""
         if cost is None:
-            cost = Cover.from_spans(self.problem.corpus, spans).cost(self.problem)
+            cost = feasible_cover(self.problem, spans).cost(self.problem)
         if self.cost is None or cost < self.cost:
             self._spans, self.cost = spans, cost
             self._record()
@@ -84,13 +85,17 @@ class Run:
     def finish(self, stop_reason: str) -> Result:
         problem, proof = self.problem, self.proof()
         self.proof = lambda: proof  # lets the solver's arrays go before the cover is built
-        spans = self._spans or tiling(problem.corpus, problem.longest)
-        cover = Cover.from_spans(problem.corpus, spans)
+        if (spans := self._spans or first_cover(problem)) is None:
+            if stop_reason == "interrupted":
+                raise KeyboardInterrupt
+            cause = "the time limit came" if stop_reason == "time_limit" else "the method ended"
+            raise InputError(f"{cause} before any cover within the budget was found")
+        cover = feasible_cover(problem, spans)
         objective = cover.cost(problem)
         if proof is not None:
             self.bound = max(self.bound or Fraction(0), proof.bound or Fraction(0))
             proof = replace(proof, complete=proof.bound == self.bound)
-        if cover.lengths.max(initial=0) > problem.k or (self.bound or 0) > objective:
+        if (self.bound or 0) > objective:
             raise AssertionError(f"{self.options.method} gave an impossible answer: this is a bug")
         if self.bound == objective and stop_reason != "interrupted":
             stop_reason = "proved"

@@ -68,7 +68,7 @@ def python_surface(objects):
     for module in (cfl, cfl.plots, cfl.generators):
         for name in {*module.__all__, *(["CFLVectorizer"] if module is cfl else [])}:
             value = getattr(module, name)
-            is_called = callable(value) and name != "InputError"
+            is_called = callable(value) and not name.endswith("Error")
             surface[f"{module.__name__}.{name}"] = arguments(value) if is_called else None
     for kind, value in objects.items():
         own = (vars(base) for base in type(value).__mro__ if base.__module__.startswith("cfl_opt"))

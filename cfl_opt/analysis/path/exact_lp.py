@@ -11,8 +11,8 @@ from scipy import sparse
 from scipy.sparse.linalg import splu
 
 from ..._support.arrays import Ints
+from ..._support.trie import tokens_to_end
 from ...costs import AffineCosts
-from ...encoding import room_left
 from ...errors import InputError
 from ...formulations.incidence import incidence
 from ...formulations.program import MAX_ENTRIES, Size
@@ -43,7 +43,7 @@ class ExactRelaxation:
                 f"the LP's path is limited to {MAX_ENTRIES:,} ones in X, and this has {entries:,}: "
                 "lower k, or leave the LP out with --no-lp (lp=False)"
             )
-        room = room_left(problem.corpus.lengths)
+        room = tokens_to_end(problem.corpus.lengths)
         folded = fold(problem)
         starts, columns = np.nonzero(np.arange(problem.longest) < room[folded.source, None])
         self._positions, self._lengths = folded.source[starts], columns + 1

@@ -1,0 +1,82 @@
+"""What a cover must obey, besides covering every token."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
+
+from .corpus import Corpus
+from .errors import InfeasibleError, InputError
+from .spelling import Splitter, items_of
+from .tokenizer import String, Token, token_order
+
+Strings = Iterable[Sequence[Token]]
+
+
+@dataclass(frozen=True)
+class Rules:
+    """The rules of a `Problem`, which describes each. The defaults are the papers' program."""
+
+    overlap: bool = True
+    max_strings: int | None = None
+    free_tokens: bool = False
+    require: frozenset[String] = frozenset()
+    forbid: frozenset[String] = frozenset()
+    allow: frozenset[String] | None = None
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The rules that differ from their defaults."""
+        return tuple(f.name for f in fields(self) if getattr(self, f.name) != f.default)
+
+    def permits(self, string: String) -> bool:
+        """Whether the dictionary may hold this string."""
+        if string in self.forbid:
+            return False
+        is_exempt = string in self.require or not self.counts(string)
+        return self.allow is None or string in self.allow or is_exempt
+
+    def counts(self, string: String) -> bool:
+        """Whether this string takes up a place in the budget."""
+        return not (self.free_tokens and len(string) == 1)
+
+    @property
+    def open_places(self) -> int | None:
+        """The budget less the required strings, which may not exceed it."""
+        if self.max_strings is None:
+            return None
+        if (required := sum(map(self.counts, self.require))) > self.max_strings:
+            raise budget_too_small(self, f"{_strings(required)} required")
+        return self.max_strings - required
+
+    def describe(self) -> list[str]:
+        """A short phrase for each rule in force."""
+        phrases = {
+            "overlap": "no overlaps",
+            "max_strings": f"at most {_strings(self.max_strings or 0)}",
+            "free_tokens": "free tokens",
+            "require": f"{_strings(len(self.require))} required",
+            "forbid": f"{_strings(len(self.forbid))} forbidden",
+            "allow": f"{_strings(len(self.allow or ()))} allowed",
+        }
+        return [phrases[name] for name in self.names]
+
+
+def budget_too_small(rules: Rules, reason: str = "every cover needs more") -> InfeasibleError:
+    budget = _strings(rules.max_strings or 0)
+    return InfeasibleError(f"the budget of {budget} is too small: {reason}")
+
+
+def to_strings(corpus: Corpus, entries: Strings, rule: str) -> tuple[String, ...]:
+    """Distinct strings in sorted order, from text or from lists of tokens."""
+    listed = items_of(entries, f"{rule} must be a list of strings")
+    if not listed:
+        return ()
+    strings = list(map(Splitter(corpus).string, listed))
+    if () in strings:
+        raise InputError(f"{listed[strings.index(())]!r:.60} in {rule} has no token in it")
+    return tuple(sorted(set(strings), key=lambda string: [*map(token_order, string)]))
+
+
+def _strings(count: int) -> str:
+    return f"{count:,} string{'s' * (count != 1)}"
