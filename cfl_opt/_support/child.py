@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import os
 import pickle
-import signal
 import subprocess
 import sys
 import threading
@@ -19,6 +18,8 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 import cloudpickle
+
+from .processes import end_tree, end_with
 
 Report = Callable[[Any], None]
 
@@ -43,7 +44,7 @@ class Child:
             return self
         call = cloudpickle.dumps(self._call)
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
+            [sys.executable, "-P", "-m", __name__, str(os.getpid())],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
@@ -55,7 +56,7 @@ class Child:
 
     def __exit__(self, *_: object) -> None:
         if not self._in_process:
-            _end_group(self._process.pid)
+            end_tree(self._process.pid)
             self._listener.join()
             with suppress(OSError), self._process:  # closes the pipes, and reaps the process
                 pass
@@ -99,15 +100,9 @@ def _carry_out(load: Callable[[], Any], send: Report) -> None:
         send(("end", None))
 
 
-def _end_group(leader: int) -> None:
-    with suppress(OSError):
-        if sys.platform == "win32":
-            os.kill(leader, signal.SIGTERM)
-        else:
-            os.killpg(leader, signal.SIGKILL)
-
-
-def _serve() -> None:
+def _serve(parent: int) -> None:
+    # Not by waiting for standard input to close: on Windows, that blocks libraries from loading.
+    end_with(parent)
     channel = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a solver's log must not get into the channel
 
@@ -115,20 +110,11 @@ def _serve() -> None:
         channel.write(pickle.dumps(message))
         channel.flush()
 
-    def end_with_parent() -> None:
-        os.read(0, 1)  # returns when the parent's end closes, however the parent died
-        _end_group(os.getpid())
-
-    def load() -> Any:
-        call = pickle.load(sys.stdin.buffer)
-        threading.Thread(target=end_with_parent, daemon=True).start()
-        return call
-
     try:
-        _carry_out(load, send)
+        _carry_out(lambda: pickle.load(sys.stdin.buffer), send)
     finally:
-        _end_group(os.getpid())
+        end_tree(os.getpid())
 
 
 if __name__ == "__main__":
-    _serve()
+    _serve(int(sys.argv[1]))

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import json
+import os
 import uuid
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing
@@ -16,6 +17,7 @@ import msgspec
 
 from .._support.files import require_writable
 from .._support.json_files import header, read_format, read_json, write_json
+from .._support.processes import end_with
 from .._support.rationals import to_integer
 from ..corpus import Corpus
 from ..errors import InputError
@@ -128,7 +130,12 @@ def _on_cores(task: Task, cases: Mapping[int, Case], workers: int) -> Arrivals:
     calls: Iterator[Any] = (joblib.delayed(_numbered)(task, *item) for item in cases.items())
     workers = max(1, min(workers, len(cases)))
     yield from joblib.Parallel(
-        workers, return_as="generator_unordered", batch_size=1, max_nbytes=None
+        workers,
+        return_as="generator_unordered",
+        batch_size=1,
+        max_nbytes=None,
+        initializer=end_with,
+        initargs=(os.getpid(),),
     )(calls)
 
 

@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 
 import click
 
+from .._support.processes import sigterm_as_ctrl_c
 from ..errors import InputError
 from ..version import __version__
 
@@ -56,7 +57,7 @@ class LazyGroup(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            with warnings.catch_warnings():
+            with sigterm_as_ctrl_c(), warnings.catch_warnings():
                 warnings.showwarning = lambda message, *_, **__: _say(f"Note: {message}")
                 return super().invoke(ctx)
         except click.UsageError as error:

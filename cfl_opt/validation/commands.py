@@ -1,17 +1,15 @@
 """Run someone else's program under a timeout, and leave none of its processes behind."""
 
-import os
 import shlex
 import shutil
-import signal
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-import psutil
+from .._support.processes import end_group, end_tree
 
 MAX_OUTPUT_BYTES = 2**28
 POLL_SECONDS = 0.02
@@ -42,7 +40,7 @@ def output_of(words: Sequence[str], stdin: Path, folder: Path, timeout: float) -
             )
         except OSError as error:
             raise SolverFailed(f"the solver could not be started: {error.strerror}") from None
-    try:
+    with _ending(process):
         while process.poll() is None:
             if time.monotonic() > deadline:
                 raise SolverFailed(f"the solver gave no answer within {timeout:g} s")
@@ -50,8 +48,6 @@ def output_of(words: Sequence[str], stdin: Path, folder: Path, timeout: float) -
                 raise SolverFailed(f"the solver printed more than {MAX_OUTPUT_BYTES:,} bytes")
             with suppress(subprocess.TimeoutExpired):
                 process.wait(POLL_SECONDS)
-    finally:
-        _end_with_children(process)
     if status := process.returncode:
         last_line = err.read_bytes().strip().rpartition(b"\n")[2].decode(errors="replace")
         how = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
@@ -59,15 +55,21 @@ def output_of(words: Sequence[str], stdin: Path, folder: Path, timeout: float) -
     return out.read_bytes()
 
 
-def _end_with_children(process: "subprocess.Popen[bytes]") -> None:
-    """The process group holds orphans, and the tree holds children that left the group."""
-    if process.returncode is None:
-        with suppress(psutil.Error):
-            for child in psutil.Process(process.pid).children(recursive=True):
-                with suppress(psutil.Error):
-                    child.kill()
-    if sys.platform != "win32":
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)
-    process.kill()
-    process.wait()
+@contextmanager
+def _ending(process: "subprocess.Popen[bytes]") -> Iterator[None]:
+    """End the program and all that it started, after the block or as soon as we are killed."""
+    with ExitStack() as stack:
+        try:
+            if sys.platform != "win32":  # a shell that waits for our end of its input to close
+                script = f"trap '' TERM; read _; kill -s KILL -- -{process.pid}"
+                guard = subprocess.Popen(
+                    script, shell=True, stdin=subprocess.PIPE, start_new_session=True
+                )
+                stack.enter_context(guard)
+                stack.callback(guard.kill)
+            yield
+        finally:
+            if process.returncode is None:  # or else its id may be another's by now
+                end_tree(process.pid)
+            end_group(process.pid)
+            process.wait()
