@@ -1,7 +1,7 @@
 """Exact solvers, relaxations and proofs for Compressive Feature Learning.
 
-The names in `__all__`, with `cfl_opt.plots` and `cfl_opt.generators`, are the public interface.
-Each loads when first used, so that no program pays for a solver that it does not call.
+The names in `__all__`, with `cfl_opt.plots`, `cfl_opt.generators` and `cfl_opt.datasets`, are the
+public interface. Each loads when first used, so that no program pays for what it does not call.
 """
 
 import sys
@@ -12,6 +12,9 @@ from ._support.moved import OldModules
 from .version import __version__
 
 if TYPE_CHECKING:
+    from . import datasets as datasets
+    from . import generators as generators
+    from . import plots as plots
     from .analysis.path.tracing import lambda_path as lambda_path
     from .analysis.sweep import sweep as sweep
     from .checker.check import check as check
@@ -40,6 +43,7 @@ _HOMES = {
     "Problem": "problem:Problem",
     "Result": "result:Result",
     "check": "checker.check:check",
+    "datasets": "datasets",
     "encode": "encoding:encode",
     "export": "formulations.export:export",
     "find_counterexample": "validation.counterexample:find_counterexample",
@@ -55,7 +59,10 @@ _HOMES = {
 }
 
 # CFLVectorizer is left out because `import *` must work without the `learn` extra.
-__all__ = ["__version__", *sorted(_HOMES.keys() - {"CFLVectorizer", "generators", "plots"})]
+__all__ = [
+    "__version__",
+    *sorted(_HOMES.keys() - {"CFLVectorizer", "datasets", "generators", "plots"}),
+]
 __getattr__ = lazy_names(__name__, _HOMES)
 sys.meta_path.append(OldModules())
 

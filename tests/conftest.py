@@ -17,3 +17,18 @@ def shared():
     if not (SHARED / "instances").is_dir():
         pytest.skip("needs the reference instances")
     return SHARED
+
+
+@pytest.fixture
+def public_data(shared, monkeypatch):
+    """`cfl.datasets` finds every public text on this machine."""
+    monkeypatch.setenv("CFL_OPT_DATA", str(shared / "data"))
+
+
+@pytest.fixture(autouse=True)
+def no_downloads(monkeypatch):
+    """No test reaches a real source. One that serves files on loopback sets its own `SOURCES`."""
+    from cfl_opt.datasets import sources
+
+    nowhere = {name: s._replace(url=f"nowhere://{name}") for name, s in sources.SOURCES.items()}
+    monkeypatch.setattr(sources, "SOURCES", nowhere)

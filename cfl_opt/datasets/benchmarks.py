@@ -1,0 +1,95 @@
+"""The benchmark tables: recipes and known values from data/benchmarks, with their problems."""
+
+import warnings
+from collections.abc import Iterator
+from functools import cache
+from importlib.resources import files
+
+import pandas as pd
+
+from ..corpus import Corpus
+from ..problem import Problem
+from .recipes import Recipes
+from .sources import Folder, require_known
+from .texts import word_counts
+
+BENCHMARKS = ("reference", "hard", "vocabularies")
+FIRST_COLUMNS = ["name", "problem", "lower_bound", "best_known"]
+
+
+def benchmark(name: str, folder: Folder = None) -> pd.DataFrame:
+    """Build a benchmark's problems from public texts, with what is known of their optima.
+
+    Parameters
+    ----------
+    name : str
+        ``reference`` (words, characters and DNA at k = 5), ``hard`` (few letters, long strings or
+        a large λ) or ``vocabularies`` (tokenisers for a language model).
+    folder : path, optional
+        Where to look first for the texts, as in `fetch`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each problem, with ``name``, ``problem``, ``lower_bound`` and ``best_known``. The
+        optimum lies between the last two. Rows that differ only in λ share a name. The other
+        columns hold the recipe, and what other solvers reached.
+
+    Raises
+    ------
+    InputError
+        If the name is unknown, or a text can neither be found nor downloaded.
+
+    Warns
+    -----
+    UserWarning
+        If a copy of 20 Newsgroups or IMDb has other words than those on which the values were
+        measured. Its rows are left out.
+
+    Examples
+    --------
+    >>> row = benchmark("hard").iloc[0]  # doctest: +SKIP
+    >>> row["name"], row["problem"].k  # doctest: +SKIP
+    ('run-a-100', 100)
+    """
+    require_known(name, BENCHMARKS, "benchmark")
+    with (files("cfl_opt") / "data" / "benchmarks" / f"{name}.csv").open("rb") as stream:
+        table = pd.read_csv(stream)
+    build = _vocabulary_problems if name == "vocabularies" else _excerpt_problems
+    table["problem"] = pd.Series(list(build(table, folder)), dtype=object)
+    columns = [*FIRST_COLUMNS, *table.columns.drop([*FIRST_COLUMNS, "digest"], errors="ignore")]
+    return table[columns].dropna(subset="problem", ignore_index=True)
+
+
+def _excerpt_problems(table: pd.DataFrame, folder: Folder) -> Iterator[Problem | None]:
+    recipes = Recipes(folder)
+    for row in table.to_dict("records"):
+        recipe = row["source"], row["offset"], row["tokens"]
+        if row["kind"] != "openings":
+            yield Problem(recipes.excerpt(row["kind"], *recipe), row["k"], row["lam"])
+            continue
+        corpus = recipes.openings(*recipe, row["documents"])
+        if corpus.fingerprint.startswith(row["digest"]):  # a local copy has no checksum
+            yield Problem(corpus, row["k"], row["lam"])
+        else:
+            reason = f"this copy of {row['source']} has other words than the one that was measured"
+            warnings.warn(f"{row['name']} is left out: {reason}", stacklevel=3)
+            yield None
+
+
+def _vocabulary_problems(table: pd.DataFrame, folder: Folder) -> Iterator[Problem]:
+    @cache
+    def corpus_of(source: str) -> Corpus:
+        counts = word_counts(source, folder)
+        return Corpus.from_texts(list(counts), "byte", weights=list(counts.values()))
+
+    for source, budget in zip(table["source"], table["budget"], strict=True):
+        corpus = corpus_of(source)
+        yield Problem(
+            corpus,
+            k=int(corpus.lengths.max()),
+            costs="pointers",
+            overlap=False,
+            free_tokens=True,
+            max_strings=budget,
+        )

@@ -1,0 +1,95 @@
+"""The labelled collections, 20 Newsgroups and IMDb, from an archive or from a local copy."""
+
+import io
+import re
+import tarfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+
+from .._support.files import read_bytes
+from ..errors import InputError
+from .sources import Folder, fetch, local_folders, require_known
+
+COLUMNS = ["id", "label", "text"]
+FOLDERS = {  # within the archives
+    "20news-train": "20news-bydate-train",
+    "20news-test": "20news-bydate-test",
+    "imdb-train": "aclImdb/train",
+    "imdb-test": "aclImdb/test",
+}
+ENCODINGS = {"20news": "latin-1", "imdb": "utf-8"}
+
+
+def documents(name: str, folder: Folder = None) -> pd.DataFrame:
+    """Read the training or the test part of 20 Newsgroups or of IMDb.
+
+    The user's folders may hold the archive, what it unpacks to, or ``NAME.jsonl`` (compressed or
+    not) with the three columns below. Only an archive has a checksum.
+
+    Parameters
+    ----------
+    name : str
+        ``20news-train``, ``20news-test``, ``imdb-train`` or ``imdb-test``.
+    folder : path, optional
+        Where to look first, as in `fetch`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The columns ``id``, ``label`` and ``text``, sorted by label and then by the number in the
+        id. Posts keep their headers, and reviews their ``<br />`` tags.
+
+    Raises
+    ------
+    InputError
+        If the name is unknown, a local copy cannot be read, or `fetch` fails.
+
+    Examples
+    --------
+    >>> documents("20news-test").shape  # doctest: +SKIP
+    (7532, 3)
+    """
+    require_known(name, FOLDERS, "collection")
+    table = _first_copy(name, folder)
+    number = table["id"].astype(str).str.extract(r"(\d+)[^/]*$")[0].astype(float)
+    return table.assign(number=number).sort_values(["label", "number"], ignore_index=True)[COLUMNS]
+
+
+def _first_copy(name: str, folder: Folder) -> pd.DataFrame:
+    collection = name.partition("-")[0]
+    for local in local_folders(folder):
+        if copies := sorted(local.glob(f"{name}.jsonl*")):
+            return _json_lines(copies[0])
+        if paths := sorted(local.glob(f"{FOLDERS[name]}/*/*")):
+            files = ((path.relative_to(local).as_posix(), read_bytes(path)) for path in paths)
+            break
+    else:
+        files = _members(fetch(collection, folder))
+    pattern = re.compile(rf"{FOLDERS[name]}/((?!unsup/)([^/]+)/[\d_]+)(\.txt)?$")
+    records = [
+        (match[1], match[2], content.decode(ENCODINGS[collection]))
+        for path, content in files
+        if (match := pattern.search(path))
+    ]
+    return pd.DataFrame(records, columns=COLUMNS)
+
+
+def _members(archive: Path) -> Iterator[tuple[str, bytes]]:
+    """Each file's name and content. Unpacking IMDb would write 100,000 files."""
+    with tarfile.open(archive) as packed:
+        for member in packed:
+            if stream := packed.extractfile(member):
+                yield member.name, stream.read()
+
+
+def _json_lines(path: Path) -> pd.DataFrame:
+    content = io.BytesIO(read_bytes(path))
+    try:
+        table = pd.read_json(content, lines=True, dtype=False, encoding="utf-8-sig")[COLUMNS]
+    except (ValueError, KeyError):
+        table = None
+    if table is None or table.isna().any(axis=None):
+        raise InputError(f"{path} must be JSON Lines in UTF-8, each with id, label and text")
+    return table
