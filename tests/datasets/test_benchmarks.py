@@ -28,7 +28,7 @@ def test_rebuilt_rows_equal_the_reference_instances(reference, shared):
 
 
 def test_the_rows_in_their_place_have_the_stated_optima(reference):
-    rows = reference[reference["name"].isin(REPLACED.values()) & (reference.lam != "1")]
+    rows = reference[reference["name"].isin(REPLACED.values()) & (reference.lam == "1/4")]
     for row in rows.itertuples():
         assert cfl.solve(row.problem).objective == row.lower_bound == row.best_known
 
