@@ -24,7 +24,7 @@ from .output import note, print_json
     "-o",
     "--output",
     type=options.OUTPUT_PATH,
-    help="Write the text here; to FILE.jsonl, with each document's id and label.",
+    help="Write the text here; to FILE.jsonl, with each document's id, label and weight.",
 )
 @options.json_option
 def command(file: str, output: Path | None, as_json: bool) -> None:
@@ -51,6 +51,8 @@ def command(file: str, output: Path | None, as_json: bool) -> None:
 
 def _plain(corpus: Corpus) -> bytes:
     joined: Iterable[str | bytes] = map(corpus.tokenizer.join, corpus.documents)
+    if corpus.is_weighted:
+        note("Note: each document is given once; to keep the weights, use -o FILE.jsonl")
     if corpus.unit == "token" and not spaces_tell_apart(corpus.vocabulary):
         note("Note: some tokens are quoted to keep them apart; for a program, use -o FILE.jsonl")
         joined = (show_string(document, "token") for document in corpus.documents)
@@ -69,8 +71,10 @@ def _json_lines(corpus: Corpus) -> bytes:
 def _records(corpus: Corpus) -> list[dict[str, Any]]:
     """As the input format has them: `text` for words and characters, and otherwise `tokens`."""
     is_text = corpus.unit in ("word", "char")
+    columns = zip(corpus.ids, corpus.labels, corpus.weights.tolist(), corpus.documents, strict=True)
     return [
         {"id": name, "label": label}
+        | ({"weight": weight} if corpus.is_weighted else {})
         | ({"text": corpus.tokenizer.join(tokens)} if is_text else {"tokens": tokens})
-        for name, label, tokens in zip(corpus.ids, corpus.labels, corpus.documents, strict=True)
+        for name, label, weight, tokens in columns
     ]

@@ -23,7 +23,10 @@ from .output import describe_progress, live_status, print_json, show
 from .source import Source
 
 FILES = ("matrix.mtx", "features.csv", "documents.csv", "dictionary.json")
-FOR_LEARNING = ("k", "costs", "lam", "min_uses", "max_features", "gap", "time_limit", "seed")
+FOR_LEARNING = (
+    *("k", "costs", "lam", "min_uses", "max_features", "gap", "time_limit", "seed"),
+    *("overlap", "max_strings", "free_tokens", "require", "forbid", "allow", "weight_column"),
+)
 
 
 @click.command("features", context_settings={"show_default": True})
@@ -106,7 +109,8 @@ def _refuse_learning_options() -> None:
     for option in context.command.params:
         given = context.get_parameter_source(str(option.name)) is ParameterSource.COMMANDLINE
         if given and option.name in FOR_LEARNING:
-            raise InputError(f"{option.opts[0]} is for learning a dictionary, not for --dictionary")
+            flag = "/".join(option.opts + option.secondary_opts)
+            raise InputError(f"{flag} is for learning a dictionary, not for --dictionary")
 
 
 def _write(out: Path, corpus: Corpus, dictionary: Dictionary) -> dict[str, Any]:

@@ -46,24 +46,67 @@ _input = _stacked(
     click.option(
         "--unit", type=click.Choice(["word", "char", "byte"]), help="Tokens.  [default: word]"
     ),
-    click.option("--keep-case", is_flag=True, help="Do not lower-case words."),
+    click.option("--keep-case", is_flag=True, help="Do not fold the case of words or sequences."),
     click.option("--lines", is_flag=True, help="Each line of a text file is a document."),
+    click.option("--keep-blank", is_flag=True, help="A blank line or row is an empty document."),
     click.option("--column", metavar="NAME", help="The column of a CSV or TSV with the text."),
     click.option("--label-column", metavar="NAME", help="The column with the labels."),
+    click.option("--id-column", metavar="NAME", help="The column with the ids."),
+    click.option(
+        "--weight-column", metavar="NAME", help="The column with how often each document counts."
+    ),
+    click.option("--no-header", is_flag=True, help="A table's columns go by number, from 1."),
+    click.option(
+        "--quotes",
+        type=click.Choice(["csv", "literal"]),
+        help="Whether a table's quotes enclose cells, or are part of the text.",
+    ),
     click.option("--encoding", metavar="NAME", default="utf-8", show_default=True),
 )
-_source = _bundled("source", Source, *Source.__dataclass_fields__)
-
-# → source: Source, for source.corpus()
-input_options = _stacked(_input, _source)
-
-# → source: Source, for source.problem(lam)
-problem_options = _stacked(
-    _input,
+_program = _stacked(
     click.option("-k", type=int, help="The longest string, in tokens.  [default: 5]"),
     click.option("--costs", type=click.Choice(MODELS), help="Cost model.  [default: length]"),
-    _source,
+    click.option(
+        "--overlap/--no-overlap",
+        default=None,
+        help="Whether a token may lie under several pointers.  [default: overlap]",
+    ),
+    click.option(
+        "--free-tokens/--no-free-tokens",
+        default=None,
+        help="Strings of one token cost nothing and are outside the budget.  [default: not free]",
+    ),
+    *(
+        click.option(f"--{rule}", metavar="FILE", multiple=True, help=meaning)
+        for rule, meaning in (
+            ("require", "Strings that the dictionary must hold: one a line, or JSON."),
+            ("forbid", "Strings that it must not hold."),
+            ("allow", "The only strings that it may hold, beside the required and the free."),
+        )
+    ),
 )
+_budget = click.option(
+    "--max-strings",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help="The budget: the most strings in the dictionary.",
+)
+
+
+def _source(but: str = "") -> Decorator:
+    return _bundled(
+        "source", Source, *(name for name in Source.__dataclass_fields__ if name != but)
+    )
+
+
+# → source: Source, for source.corpus()
+input_options = _stacked(_input, _source())
+
+# → source: Source, for source.problem(lam)
+problem_options = _stacked(_input, _program, _budget, _source())
+
+# The same, for a command that has a --max-strings of its own and applies it itself
+problem_options_without_budget = _stacked(_input, _program, _source(but="max_strings"))
 
 # → lam: Fraction | None
 lam_option = click.option(

@@ -1,21 +1,29 @@
-"""The input that a command line names, read when the command asks for it."""
+"""The input and the problem that a command line names, read when the command asks for them."""
+
+from __future__ import annotations
 
 import os
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from importlib.resources import files
 from pathlib import Path
 
-from .._support.files import require_apart, require_writable
+from .._support.files import at_home, file_name, require_apart, require_writable
 from ..corpus import Corpus
 from ..errors import InputError
 from ..problem import Problem
-from ..tokenizer import Tokenizer
+from ..reading import Input, Layout, read_files
+from ..reading.collecting import collect
+from ..reading.finding import File, is_read_from
+from ..reading.records import text_records
+from ..tokenizer import String, Tokenizer
 
 
 @dataclass(frozen=True)
 class Source:
+    """The values of `input_options` or `problem_options`. None stands for an option not given."""
+
     inputs: tuple[str, ...]
     texts: tuple[str, ...]
     sample: bool
@@ -27,73 +35,134 @@ class Source:
     encoding: str
     k: int | None = None
     costs: str | None = None
+    id_column: str | None = None
+    weight_column: str | None = None
+    no_header: bool = False
+    quotes: str | None = None
+    keep_blank: bool = False
+    overlap: bool | None = None
+    max_strings: int | None = None
+    free_tokens: bool | None = None
+    require: tuple[str, ...] = ()  # these three are files of strings
+    forbid: tuple[str, ...] = ()
+    allow: tuple[str, ...] = ()
+    _drained: set[str] = field(default_factory=set, compare=False, repr=False)  # pipes already read
 
     @property
     def given(self) -> bool:
+        """Whether the command line names any input."""
         return bool(self.inputs or self.texts or self.sample)
+
+    @property
+    def layout(self) -> Layout:
+        """The options that say where in a file the documents are."""
+        shared = {name: getattr(self, name) for name in Layout._fields if name != "header"}
+        return Layout(**shared, header=not self.no_header)
 
     def corpus(self, default: Tokenizer | None = None) -> Corpus:
         """The documents, tokenised as the options say, or else as `default` does."""
         return self.read(default or Tokenizer())[0]
 
     def problem(self, lam: Fraction | None = None) -> Problem:
+        """The problem that the input and the options state together."""
         return self.problem_from(*self.read(Tokenizer()), lam)
 
     def problem_from(
         self, corpus: Corpus, stated: Problem | None, lam: Fraction | None = None
     ) -> Problem:
-        """An instance file brings its own k, λ and costs, which options override."""
-        stated = stated or Problem(corpus, k=5 if self.k is None else self.k)
-        k = stated.k if self.k is None else self.k
-        lam = stated.lam if lam is None else lam
-        if self.costs is not None or stated.costs.model != "table":
-            return Problem(corpus, k, lam, costs=self.costs or stated.costs.model)
-        if k != stated.k:
-            raise InputError(f"the instance's table of costs is for k = {stated.k}: drop -k")
-        return stated.with_lam(lam)
+        """An instance file brings its own k, λ, costs and rules, which options override."""
+        return self.restate(stated or Problem(corpus, k=5 if self.k is None else self.k), lam)
+
+    def restate(self, problem: Problem, lam: Fraction | None = None) -> Problem:
+        """`problem` with the k, costs and rules that the command line gives, and all else kept."""
+        if self.weight_column is not None and not self.given:
+            raise InputError("--weight-column needs a table or JSON Lines as input")
+        given = {
+            name: getattr(self, name)
+            for name in ("k", "costs", "overlap", "max_strings", "free_tokens")
+        }
+        for rule in ("require", "forbid", "allow"):
+            if paths := getattr(self, rule):
+                given[rule] = [s for path in paths for s in self._strings(problem.corpus, path)]
+                if getattr(problem, rule):
+                    warnings.warn(f"--{rule} takes the place of the instance's list", stacklevel=1)
+        changes = {
+            name: value for name, value in {**given, "lam": lam}.items() if value is not None
+        }
+        return problem.replace(**changes) if changes else problem
 
     def prepare_output(self, path: Path) -> None:
         """Fail now if `path` could not be written after the work, or would replace an input."""
-        require_apart(path, self.inputs)
+        require_apart(path, (*self.inputs, *self.require, *self.forbid, *self.allow))
         require_writable(path)
-        if self.inputs:
-            from ..reading.finding import is_read_from
-
-            if is_read_from(path, self.inputs):
-                raise InputError(f"cannot write {path}: it is one of the input folder's files")
+        if is_read_from(path, self.inputs):
+            raise InputError(f"cannot write {path}: it is one of the input folder's files")
 
     def read(self, default: Tokenizer) -> tuple[Corpus, Problem | None]:
         """The corpus and, if the input is an instance file, the problem that it states."""
+        found = self.read_fully(default)
+        return found.corpus, found.stated
+
+    def read_fully(self, default: Tokenizer) -> Input:
+        """As `read`, with the file and the line of each document."""
         if bool(self.inputs) + bool(self.texts) + self.sample != 1:
             raise InputError("give one of: INPUT files, --text STRING or --sample")
+        if "-" in self.inputs and "-" in (*self.require, *self.forbid, *self.allow):
+            raise InputError("standard input can hold the text or a list of strings, but not both")
         unit = self.unit or ("word" if default.unit == "token" else default.unit)
-        lowercase = default.lowercase and not self.keep_case
+        tokenizer = Tokenizer.for_text(unit, default.lowercase and not self.keep_case)
         if self.texts:
-            corpus, stated = self._typed(unit, lowercase), None
+            found, reasons = self._typed(tokenizer), list[str]()
         else:
-            from ..reading import Layout, read_input
-
-            corpus, stated = read_input(
-                self.inputs or [str(files("cfl_opt") / "data" / "sample.txt")],
-                Tokenizer.for_text(unit, lowercase),
-                Layout(self.lines, self.column, self.label_column, self.encoding),
-            )
+            paths = self.inputs or [str(files("cfl_opt") / "data" / "sample.txt")]
+            found, reasons = read_files(paths, tokenizer, self.layout)
+        corpus = found.corpus
         if self.unit not in (None, corpus.unit):
-            warnings.warn("--unit has no effect: the input is already tokenised", stacklevel=1)
-        if self.keep_case and stated is not None and corpus.tokenizer == Tokenizer("word"):
+            is_tokenised = found.stated or corpus.unit == "token"
+            why = "the input is already tokenised" if is_tokenised else "sequences have no words"
+            warnings.warn(f"--unit has no effect: {why}", stacklevel=1)
+        if self.keep_case and found.stated is not None and corpus.tokenizer == Tokenizer("word"):
             warnings.warn("--keep-case has no effect: the input is already tokenised", stacklevel=1)
         if not corpus.token_count:
-            hint = " (for punctuation, use --unit char)" if corpus.unit == "word" else ""
-            raise InputError(f"the input is empty: it has no {corpus.unit}s{hint}")
-        return corpus, stated
+            raise InputError(f"the input is empty: {_why_empty(found, reasons)}")
+        return found
 
-    def _typed(self, unit: str, lowercase: bool) -> Corpus:
-        if self.column or self.label_column:
+    def _typed(self, tokenizer: Tokenizer) -> Input:
+        if self.column or self.layout.named_columns or self.no_header:
             raise InputError("--text has no columns: give a CSV, TSV or JSON Lines file")
-        texts: list[str | bytes] = [os.fsencode(t) if unit == "byte" else t for t in self.texts]
-        if self.lines:
-            from ..reading.records import split_lines
+        unit = tokenizer.unit
+        texts = (os.fsencode(text) if unit == "byte" else text for text in self.texts)
+        records = [
+            record._replace(id=None)
+            for text in texts
+            for record in text_records(File("--text", ""), text, unit, self.lines)
+        ]
+        found = collect(records, tokenizer, self.keep_blank)
+        if len(found.corpus) == 1:
+            return found._replace(corpus=replace(found.corpus, ids=("text",)))
+        return found
 
-            texts = [line for text in texts for line in split_lines(text, unit)]
-        ids = ["text"] if len(texts) == 1 else None
-        return Corpus.from_texts(texts, unit, lowercase=lowercase, ids=ids)
+    def _strings(self, corpus: Corpus, path: str) -> tuple[String, ...]:
+        from ..validation.solution import read_solution
+
+        if path in self._drained:  # a second reading would find no strings
+            raise InputError(f"{file_name(path)} can be read only once: put its strings in a file")
+        try:
+            strings = read_solution(corpus, path, self.encoding).dictionary
+        except InputError as error:
+            is_named = file_name(path) in str(error)
+            raise error if is_named else InputError(f"{file_name(path)}: {error}") from None
+        if path == "-" or not at_home(path).is_file():
+            self._drained.add(path)
+        if not strings:
+            warnings.warn(f"{file_name(path)} lists no string", stacklevel=1)
+        return strings
+
+
+def _why_empty(found: Input, reasons: list[str]) -> str:
+    corpus = found.corpus
+    if found.has_text and corpus.unit == "word":
+        return "it has no words (for punctuation, use --unit char)"
+    if reasons:
+        return reasons[0] + (f", and {len(reasons) - 1:,} more hold nothing" * (len(reasons) > 1))
+    return "every document is blank"

@@ -1,18 +1,19 @@
 """From files, folders and standard input to a corpus."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from io import IOBase
-from itertools import chain
 
-from ..corpus import Corpus, Name, build_corpus, warn_if_unspaced
+from ..corpus import Corpus
 from ..errors import InputError
 from ..problem import Problem
-from ..tokenizer import Token, Tokenizer
-from .finding import find_files
-from .records import Layout, Record, read_records
+from ..tokenizer import Tokenizer
+from .collecting import Input, collect
+from .finding import File, find_files
+from .layout import QUOTES, Layout, Record
+from .records import is_table, read_records
 
-__all__ = ["Layout", "read_corpus", "read_input"]
+__all__ = ["Input", "Layout", "read_corpus", "read_files", "read_input"]
 
 PathName = str | os.PathLike[str]
 
@@ -23,49 +24,106 @@ def read_corpus(
     *,
     lowercase: bool = True,
     lines: bool = False,
-    column: str | None = None,
-    label_column: str | None = None,
+    column: str | int | None = None,
+    label_column: str | int | None = None,
+    id_column: str | int | None = None,
+    weight_column: str | int | None = None,
+    header: bool = True,
+    quotes: str | None = None,
+    keep_blank: bool = False,
     encoding: str = "utf-8",
 ) -> Corpus:
-    """Read one path or several, any of them compressed; `-` is standard input.
+    """Read documents from text files, folders, tables, JSON Lines, FASTA or FASTQ.
 
-    A text file is one document, or one a line with `lines`. A folder is every text file below it,
-    labelled by subfolder. JSON Lines has `text` or `tokens`, and CSV and TSV have `text` or the
-    `column` that you name; all three may have `id` and `label`.
+    A text file is one document. A folder is every text file below it, labelled by subfolder.
+    JSON Lines has `text` or `tokens`, and CSV and TSV have `text`; all three may have `id` and
+    `label`. In FASTA and FASTQ each sequence is a document, of characters unless `unit` is `byte`.
+
+    Parameters
+    ----------
+    paths : path or iterable of paths
+        Files, which may be compressed, and folders. ``"-"`` is standard input.
+    unit : {"word", "char", "byte"}
+        What a token is.
+    lowercase : bool
+        Fold case: words to lower case, and sequences to upper case.
+    lines : bool
+        Make each line of a text file a document.
+    column, label_column, id_column : str or int, optional
+        The column or field with the text, the labels and the ids, in place of `text`, `label`
+        and `id`. In a table with no header, its number, from 1.
+    weight_column : str or int, optional
+        The column or field that says how many times each document counts. It is never guessed.
+    header : bool
+        Whether a table begins with the names of its columns.
+    quotes : {"csv", "literal"}, optional
+        Whether a table's quotes enclose cells or are part of the text. Needed only where the
+        file is a table either way.
+    keep_blank : bool
+        Make each blank line or row an empty document. Otherwise it is left out, with a warning.
+    encoding : str
+        That of the files. It is never guessed.
+
+    Returns
+    -------
+    Corpus
+        The documents in the order of `paths`, with their ids, labels and weights.
+
+    Raises
+    ------
+    InputError
+        If a file cannot be read, is malformed, or could be read in two ways.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "counts.csv")
+    ...     _ = path.write_text("phrase,n\\nTo be,3\\nor not,1\\n")
+    ...     corpus = read_corpus(path, column="phrase", weight_column="n")
+    >>> corpus.documents, corpus.weights.tolist()
+    ((('to', 'be'), ('or', 'not')), [3, 1])
     """
-    tokenizer = Tokenizer.for_text(unit, lowercase)
     if isinstance(paths, IOBase):  # its lines would be taken for paths
         raise InputError("read_corpus takes paths: for an open file, use Corpus.from_texts")
+    if quotes not in (None, *QUOTES):
+        raise InputError(f"quotes must be {' or '.join(QUOTES)}, not {quotes!r:.60}")
+    text, label, name, weight = (
+        None if given is None else str(given)
+        for given in (column, label_column, id_column, weight_column)
+    )
+    layout = Layout(
+        lines, text, label, encoding, name, weight, header, quotes, keep_blank, not lowercase
+    )
     listed = [paths] if isinstance(paths, str | os.PathLike) else paths
-    return read_input(listed, tokenizer, Layout(lines, column, label_column, encoding))[0]
+    return read_input(listed, Tokenizer.for_text(unit, lowercase), layout)[0]
 
 
 def read_input(
     paths: Iterable[PathName], tokenizer: Tokenizer, layout: Layout
 ) -> tuple[Corpus, Problem | None]:
     """The corpus and, if the input is an instance file, the problem that it states."""
+    found, _ = read_files(paths, tokenizer, layout)
+    return found.corpus, found.stated
+
+
+def read_files(
+    paths: Iterable[PathName], tokenizer: Tokenizer, layout: Layout
+) -> tuple[Input, list[str]]:
+    """What the files hold, and for each file with no document in it, the reason."""
+    reasons: list[str] = []
+
+    def records(files: Iterable[File]) -> Iterator[Record]:
+        for file in files:
+            content, is_empty = file.read(), True
+            for record in read_records(file, content, tokenizer.unit, layout):
+                is_empty = is_empty and record.content is None
+                yield record
+            if not content.strip(b" \t\r\n\xef\xbb\xbf"):
+                reasons.append(f"{file} is {'blank' if content else 'an empty file'}")
+            elif is_empty:
+                lack = "no rows below its header" if is_table(file, layout) else "no documents"
+                reasons.append(f"{file} has {lack}")
+
     files = find_files([os.fspath(path) for path in paths])
-    records = chain.from_iterable(read_records(file, tokenizer.unit, layout) for file in files)
-    first = next(records, None)
-    if first is None:
-        return build_corpus([], tokenizer), None
-    if isinstance(first.content, Problem) and next(records, None) is None:
-        return first.content.corpus, first.content
-    is_tokenised = isinstance(first.content, list)
-    ids: list[Name] = []
-    labels: list[Name] = []
-
-    def documents(records: Iterable[Record]) -> Iterator[Sequence[Token]]:
-        for where, content, name, label in records:
-            if isinstance(content, Problem):
-                raise InputError(f"{where} is an instance file, which must be the only input")
-            if isinstance(content, list) != is_tokenised:
-                raise InputError(f"text and tokens cannot be mixed: see {first.where} and {where}")
-            ids.append(len(ids) if name is None else name)
-            labels.append(label)
-            yield content if isinstance(content, list) else tokenizer.split(content)
-
-    used = Tokenizer("token") if is_tokenised else tokenizer
-    corpus = build_corpus(documents(chain([first], records)), used, ids, labels)
-    warn_if_unspaced(corpus)
-    return corpus, None
+    return collect(records(files), tokenizer, layout.keep_blank), reasons

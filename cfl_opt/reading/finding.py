@@ -1,6 +1,5 @@
 """Which files the given paths stand for, and their bytes."""
 
-import mimetypes
 import os
 import re
 import warnings
@@ -14,12 +13,21 @@ from .._support.files import at_home, content_suffix, file_name, read_bytes
 from ..errors import InputError
 
 _STRAY_NAME = re.compile(r"\..*|~\$.*|.*~|__MACOSX|__pycache__|thumbs\.db|desktop\.ini", re.I)
-_BINARY_TYPE = re.compile(r"image/|audio/|video/|font/|application/(pdf|msword|vnd|octet)")
-_BINARY_SUFFIX = re.compile(r"\.(zip|tar|tgz|7z|rar|zst|xlsx|docx|pptx|od[st]|parquet|np[yz]|pkl)")
+# Not `mimetypes`, whose answer depends on the machine: beside Excel, a CSV file is a workbook.
+_BINARY_SUFFIX = re.compile(
+    r"""\.( zip|tar|tgz|7z|rar|zst|parquet|np[yz]|pkl|bin|a|o|obj|so|dll|exe
+          | pdf|do[ct]|docx|wiz|xl[sb]|xls[bmx]|pp[ast]|pptx|pot|pwz|od[gpst]|epub|[ot]tf|woff2?
+          | png|jpe?g|jpe|gif|bmp|tiff?|svg|ico|webp|avif|hei[cf]|ief|ras|rgb|p[bgnp]m|x[bp]m|psd
+          | mp[234aeg]|mpeg|m1v|m4[av]|m3u8?|wav|aif[cf]?|aac|adts|loas|ass|au|snd|ra|opus|og[gv]
+          | xwd|flac|wm[av]|mov|movie|qt|webm|avi|mkv|3gpp?|3g2|3gpp2 )""",
+    re.VERBOSE,
+)
 _OUR_OUTPUT = re.compile(rb'\{\s*"format":\s*"cfl-opt/(?!instance)|lam,objective,lower_bound,')
 
 
 class File(NamedTuple):
+    """One file of the input, or standard input if the path is `-`."""
+
     path: str
     name: str  # the id of the document, if the file is one
     label: str | None = None
@@ -29,18 +37,21 @@ class File(NamedTuple):
 
     @property
     def suffix(self) -> str:
+        """The suffix that names the content, below any compression."""
         return content_suffix(self.path)
 
     @property
     def is_binary(self) -> bool:
-        kind = mimetypes.types_map.get(self.suffix, "")
-        return bool(_BINARY_TYPE.match(kind) or _BINARY_SUFFIX.fullmatch(self.suffix))
+        """Whether the name is that of a picture, a recording, an archive or the like."""
+        return bool(_BINARY_SUFFIX.fullmatch(self.suffix))
 
     def read(self) -> bytes:
+        """The content, unpacked."""
         return read_bytes(self.path)
 
 
 def find_files(paths: Sequence[str]) -> list[File]:
+    """The files among `paths`, and the text files below the folders among them."""
     names = Counter(Path(path).name for path in paths)
     files: list[File] = []
     for path in paths:
@@ -102,7 +113,7 @@ def _walk(folder: Path, above: set[Path]) -> Iterator[Path]:
 
 
 def _is_our_output(path: Path) -> bool:
-    """So that `sweep . --out out/` can be run again."""
+    """Results and sweeps are no input, so that `sweep . --out out/` can be run again."""
     if path.suffix not in (".json", ".csv"):
         return False
     with suppress(OSError), path.open("rb") as stream:  # reading it later names the error

@@ -1,18 +1,19 @@
-"""From one file to its documents: plain text, JSON Lines, an instance, or a table."""
+"""From one file to its documents: plain text, JSON Lines, an instance, a table or sequences."""
 
 import json
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..corpus import Name
 from ..errors import InputError
 from ..formats.instance import instance_from_json
-from ..problem import Problem
-from ..tokenizer import Token
 from .finding import File
+from .layout import Layout, Record
+from .sequences import holds_sequences, sequence_records
 from .spreadsheets import column_key, table_rows
+from .weights import to_weight
 
 BOM = "\ufeff"
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
@@ -21,36 +22,43 @@ _JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"')
 _VALUE_START = re.compile(rf"[^\s{BOM}]")
 
 
-class Layout(NamedTuple):
-    lines: bool = False
-    column: str | None = None
-    label_column: str | None = None
-    encoding: str = "utf-8"
-
-
-class Record(NamedTuple):
-    where: str
-    content: str | bytes | list[Token] | Problem
-    id: Name = None
-    label: Name = None
-
-
-def read_records(file: File, unit: str, layout: Layout) -> Iterator[Record]:
-    content = file.read()
+def read_records(file: File, content: bytes, unit: str, layout: Layout) -> Iterator[Record]:
+    """The records in a file's `content`, by the reader that its name and the layout call for."""
     if file.is_binary and unit != "byte":
         raise InputError(f"{file} is not a text file: unpack it, or save it as text or CSV")
     if file.suffix in _JSON_SUFFIXES or (not file.suffix and _is_our_json(content, layout)):
         return _json_records(file, _decode(file, content, unit, layout), layout)
-    if file.suffix in _TABLE_SUFFIXES or layout.column is not None:
+    if is_table(file, layout):
         text = _decode(file, content, unit, layout).removeprefix(BOM)
-        rows = table_rows(file, text, layout.column or "text")
-        return (_record(file, line, row, layout) for line, row in rows)
-    if layout.label_column is not None:
-        raise InputError(f"{file} is plain text, which has no column of labels")
+        return _table_records(file, text, layout)
+    for role in layout.named_columns:
+        raise InputError(f"{file} is plain text, which has no column of {role}s")
+    if holds_sequences(file, content):
+        text = _decode(file, content, unit, layout).removeprefix(BOM)
+        return sequence_records(file, text, layout.keep_case)
     whole = content if unit == "byte" else _decode(file, content, unit, layout)
-    if not layout.lines:
-        return iter([Record(str(file), whole, file.name, file.label)])
-    return (Record(str(file), line, None, file.label) for line in split_lines(whole, unit))
+    return text_records(file, whole, unit, layout.lines)
+
+
+def is_table(file: File, layout: Layout) -> bool:
+    """Whether a file that is not JSON is read as rows and columns."""
+    if file.suffix in _JSON_SUFFIXES:
+        return False
+    return file.suffix in _TABLE_SUFFIXES or layout.column is not None or not layout.header
+
+
+def text_records(file: File, whole: str | bytes, unit: str, lines: bool) -> Iterator[Record]:
+    """The text as one record, or each line as one. Blank lines count only among words."""
+    if not lines:
+        yield Record(str(file), None, whole, file.name, file.label)
+        return
+    texts = whole.splitlines() if isinstance(whole, bytes) else re.split(r"\r\n|\r|\n", whole)
+    if texts and texts[-1] == "":  # what follows the last line break
+        texts.pop()
+    name = str(file)
+    for line, text in enumerate(texts, start=1):
+        is_blank = unit == "word" and isinstance(text, str) and not _VALUE_START.search(text)
+        yield Record(name, line, None if is_blank else text, None, file.label)
 
 
 def _is_our_json(content: bytes, layout: Layout) -> bool:
@@ -75,13 +83,13 @@ def _decode(file: File, content: bytes, unit: str, layout: Layout) -> str:
     return text
 
 
-def split_lines(whole: str | bytes, unit: str) -> list[str] | list[bytes]:
-    if isinstance(whole, bytes):
-        return whole.splitlines()
-    lines = re.split(r"\r\n|\r|\n", whole)
-    if unit == "word":
-        return [line for line in lines if _VALUE_START.search(line)]
-    return lines if lines[-1] else lines[:-1]
+def _table_records(file: File, text: str, layout: Layout) -> Iterator[Record]:
+    for line, row in table_rows(file, text, layout):
+        if row and not layout.header and layout.column is None:
+            if len(row) > 1:
+                raise InputError(f"{file} has {len(row)} columns: give the text's with --column N")
+            layout = layout._replace(column="1")
+        yield _record(file, line, row, layout) if row else Record(str(file), line, None)
 
 
 def _json_records(file: File, text: str, layout: Layout) -> Iterator[Record]:
@@ -91,7 +99,9 @@ def _json_records(file: File, text: str, layout: Layout) -> Iterator[Record]:
                 problem = instance_from_json(value)
             except InputError as error:
                 raise InputError(f"{file}: {error}") from None
-            yield Record(str(file), problem)
+            for role in layout.named_columns.keys() - {"label"}:
+                raise InputError(f"{file} is an instance file, which has no column of {role}s")
+            yield Record(str(file), None, problem)
             continue
         for item in value if isinstance(value, list) else [value]:
             if not isinstance(item, dict):
@@ -130,14 +140,14 @@ def _record(file: File, line: int, named: Mapping[str, Any], layout: Layout) -> 
     if not (is_tokens or (isinstance(content, str) and (layout.column or name == "text"))):
         wanted = "text" if name == "text" else "a list of tokens (text or integers)"
         raise InputError(f"{where}: {name!r} must be {wanted}, not {json.dumps(content):.40}")
-    label = fields.get("label")
-    if layout.label_column is not None:
-        label = required(layout.label_column, "--label-column")
-    if not (isinstance(label, Name) and isinstance(fields.get("id"), Name)):
+    chosen = {role: required(n, f"--{role}-column") for role, n in layout.named_columns.items()}
+    identifier, label = (chosen.get(role, fields.get(role)) for role in ("id", "label"))
+    if not (isinstance(label, Name) and isinstance(identifier, Name)):
         raise InputError(f"{where}: an id or a label must be text or a number")
     if isinstance(label, str):  # two spellings of one accent must not make two classes
         label = unicodedata.normalize("NFC", label)
-    return Record(where, content, _name(fields.get("id")), _name(label, file.label))
+    weight = to_weight(chosen["weight"], where) if "weight" in chosen else 1
+    return Record(str(file), line, content, _name(identifier), _name(label, file.label), weight)
 
 
 def _name(value: Name, otherwise: Name = None) -> Name:

@@ -82,7 +82,7 @@ def test_an_instance_keeps_its_table_of_costs():
     corpus = cfl.Corpus.from_texts(["a a"])
     cfl.export(cfl.Problem(corpus, string_cost=lambda s: 10 * len(s)), "instance.json")
     assert as_json("solve", "instance.json", "--lam", "2")["objective"] == 14
-    assert "drop -k" in run("solve", "instance.json", "-k", "1", status=2).stderr
+    assert as_json("solve", "instance.json", "-k", "1")["objective"] == 12
 
 
 def test_the_main_job():

@@ -1,0 +1,80 @@
+"""From records to a corpus, with where each document came from."""
+
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from ..corpus import Corpus, Name, build_corpus, warn_if_unspaced
+from ..errors import InputError
+from ..problem import Problem
+from ..tokenizer import Token, Tokenizer
+from .layout import Record
+
+
+class Input(NamedTuple):
+    """What was read."""
+
+    corpus: Corpus
+    stated: Problem | None = None  # by an instance file
+    files: Sequence[str] = ()  # of each document
+    lines: Sequence[int | None] = ()  # on which each document begins
+    has_text: bool = False  # whether any document holds more than white space
+
+
+def collect(records: Iterable[Record], tokenizer: Tokenizer, keep_blank: bool) -> Input:
+    """Tokenise the records as they stream by. Sequences have characters in place of words."""
+    records, leading = iter(records), []
+    for first in records:
+        leading.append(first)
+        if first.content is not None:
+            break
+    else:
+        first = Record("", None, None)
+    if isinstance(first.content, Problem) and len(leading) == 1 and next(records, None) is None:
+        return Input(first.content.corpus, first.content)
+    may_mix = tokenizer.unit != "word"  # sequences with other text
+    if first.kind == "tokens":
+        tokenizer = Tokenizer("token")
+    elif first.kind == "sequences" and tokenizer.unit == "word":
+        tokenizer = Tokenizer("char")
+
+    ids: list[Name] = []
+    labels: list[Name] = []
+    weights: list[int] = []
+    files: list[str] = []
+    lines: list[int | None] = []
+    skipped, first_skipped, has_text = 0, "", False
+
+    def documents() -> Iterator[Sequence[Token]]:
+        nonlocal skipped, first_skipped, has_text
+        for record in chain(leading, records):
+            content, kinds = record.content, {first.kind, record.kind}
+            if isinstance(content, Problem):
+                raise InputError(f"{record.file} is an instance file, which must be the only input")
+            if content is None and not keep_blank:
+                skipped, first_skipped = skipped + 1, first_skipped or record.where
+                continue
+            if content is not None and len(kinds) > 1 and ("tokens" in kinds or not may_mix):
+                mixed = " and ".join(sorted(kinds))
+                raise InputError(f"{mixed} cannot be mixed: see {first.where} and {record.where}")
+            ids.append(len(ids) if record.id is None else record.id)
+            labels.append(record.label)
+            weights.append(record.weight)
+            files.append(record.file)
+            lines.append(record.line)
+            if content is None or isinstance(content, list):
+                yield content or ()
+            else:
+                has_text = has_text or bool(str(content).replace("\ufeff", "").strip())
+                yield tokenizer.split(content)
+
+    corpus = build_corpus(documents(), tokenizer, ids, labels, weights=weights)
+    warn_if_unspaced(corpus)
+    if skipped and corpus.token_count:
+        warnings.warn(
+            f"left out {skipped:,} blank line{'s' * (skipped > 1)}, from {first_skipped}: to keep "
+            "a document for every line, pass --keep-blank (in Python, keep_blank=True)",
+            stacklevel=2,
+        )
+    return Input(corpus, None, files, lines, has_text)
