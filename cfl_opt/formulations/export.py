@@ -11,15 +11,43 @@ from .._support.tables import write_csv
 from ..errors import InputError
 from ..formats.instance import instance_to_json
 from ..problem import Problem, require_problem
-from .program import Program
-from .pulp_ilp import require_textbook_size, textbook_model
+from .program import Program, checked_program
+from .pulp_ilp import textbook_model
 
 
 def export(problem: Problem, path: str | PathLike[str]) -> list[Path]:
-    """Write the textbook ILP (`.lp` or `.mps`) or the instance (`.json`), and list the files.
+    """Write the textbook ILP or the instance, with its rules and weights, for another solver.
 
     A model's variables are w0, w1, … for pointers and z0, z1, … for strings. Its legend,
-    `<path>.legend.csv`, gives each one's tokens, and each pointer's place.
+    ``<path>.legend.csv``, gives each one's tokens, and each pointer's place.
+
+    Parameters
+    ----------
+    problem : Problem
+        What to write.
+    path : str or path
+        Ends in ``.lp`` or ``.mps`` for the model, or in ``.json`` for the instance.
+
+    Returns
+    -------
+    list of Path
+        The files that were written.
+
+    Raises
+    ------
+    InputError
+        If the name has another ending or cannot be written, or the model is empty or too large.
+    InfeasibleError
+        If a model is asked for, and its rules plainly leave no cover.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> from cfl_opt import Corpus
+    >>> problem = Problem(Corpus.from_texts(["to be or not to be"]), max_strings=2)
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     [file.name for file in export(problem, Path(folder, "model.lp"))]
+    ['model.lp', 'model.lp.legend.csv']
     """
     require_problem(problem, "export", ", path")
     path = Path(path)
@@ -31,14 +59,11 @@ def export(problem: Problem, path: str | PathLike[str]) -> list[Path]:
         write_json(path, instance_to_json(problem))
         return [path]
 
-    if not problem.corpus.token_count:
-        raise InputError("an empty corpus has no model to export")
-    require_textbook_size(problem, "export the instance, as .json")
+    program = checked_program(problem, "export the instance, as .json")
     legend = path.with_name(f"{path.name}.legend.csv")
     require_writable(path)
     require_writable(legend)
-    program = Program.of(problem)
-    model, _ = textbook_model(program)
+    model, *_ = textbook_model(program)
     with replacing(path) as scratch:
         (model.writeLP if kind == ".lp" else model.writeMPS)(str(scratch))
         write_csv(legend, _legend(problem, program), ["variable", "string", "document", "start"])
@@ -46,14 +71,9 @@ def export(problem: Problem, path: str | PathLike[str]) -> list[Path]:
 
 
 def _legend(problem: Problem, program: Program) -> Iterator[dict[str, object]]:
-    corpus = problem.corpus
-    strings = [
-        json.dumps(corpus.string_at(program.start[p], program.length[p]), ensure_ascii=False)
-        for p in program.example
-    ]
+    strings = [json.dumps(s, ensure_ascii=False) for s in program.strings(problem.corpus)]
     for s, string in enumerate(strings):
         yield {"variable": f"z{s}", "string": string}
-    documents = corpus.document_of(program.start)
-    places = zip(program.string, documents, program.start - corpus.offsets[documents], strict=True)
-    for p, (s, document, start) in enumerate(places):
-        yield {"variable": f"w{p}", "string": strings[s], "document": document, "start": start}
+    for p, (document, start, _) in enumerate(program.places(problem.corpus)):
+        string = strings[program.string[p]]
+        yield {"variable": f"w{p}", "string": string, "document": document, "start": start}

@@ -1,4 +1,4 @@
-"""The data of the program, in full: every pointer, every string, X, c and d."""
+"""The program as matrices: every pointer, every string, X, c, d and the rules."""
 
 from __future__ import annotations
 
@@ -10,9 +10,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .._support.arrays import Floats, Ints
+from .._support.arrays import Bools, Ints
+from ..corpus import Corpus
 from ..costs import AffineCosts
+from ..cover import first_cover
+from ..errors import InputError
 from ..problem import Problem
+from ..tokenizer import String
 from .incidence import incidence
 
 if TYPE_CHECKING:
@@ -25,6 +29,8 @@ Convert = Callable[[Fraction], float]
 
 
 class Size(NamedTuple):
+    """How large a problem's `Program` would be, found without building it."""
+
     pointers: int
     entries: int  # the ones in X
 
@@ -41,6 +47,15 @@ class Size(NamedTuple):
         return self.pointers <= MAX_MODEL_POINTERS and self.entries <= MAX_ENTRIES
 
 
+def require_textbook_size(problem: Problem, advice: str) -> None:
+    if not (size := Size.of(problem)).fits:
+        raise InputError(
+            f"the textbook model is limited to {MAX_MODEL_POINTERS:,} pointers and "
+            f"{MAX_ENTRIES:,} ones in X, and this one has {size.pointers:,} and "
+            f"{size.entries:,}: {advice}"
+        )
+
+
 class Level(NamedTuple):
     """The strings of one length, numbered in sorted order, and their pointers."""
 
@@ -49,16 +64,36 @@ class Level(NamedTuple):
     string: Ints  # of each pointer
     example: Ints  # for each string, its first pointer
 
-    def costs(self, problem: Problem, convert: Convert) -> tuple[NDArray[Any], NDArray[Any]]:
-        """c for each string and d, with λ in it, for each pointer."""
-        costs, string_at = problem.costs, problem.corpus.string_at
-        asked = slice(1 if isinstance(costs, AffineCosts) else None)  # one may stand for all
-        c = [costs.string_cost(string_at(j, self.length)) for j in self.start[self.example[asked]]]
-        d = [problem.lam * costs.pointer_cost(j, self.length) for j in self.start[asked]]
-        return (
-            np.broadcast_to(list(map(convert, c)), len(self.example)),
-            np.broadcast_to(list(map(convert, d)), len(self.start)),
-        )
+    def strings(self, corpus: Corpus, which: Bools | slice = slice(None)) -> list[String]:
+        places = np.add.outer(np.arange(self.length), self.start[self.example[which]])
+        tokens = np.array(corpus.vocabulary, dtype=object)[corpus.codes[places]]
+        return list(zip(*tokens.tolist(), strict=True))
+
+    def costs(
+        self, problem: Problem, convert: Convert, dtype: type | None = None
+    ) -> tuple[NDArray[Any], NDArray[Any]]:
+        """c for each string and d, with λ and the document's weight in it, for each pointer."""
+        costs = problem.effective_costs
+        string_kind, pointer_kind = np.arange(len(self.example)), np.arange(len(self.start))
+        strings, starts = slice(None), self.start
+        if isinstance(problem.costs, AffineCosts):  # one stands for all of its length and weight
+            string_kind, strings = 0 * string_kind, slice(1)
+            weights = costs.position_weights[starts]
+            _, first, pointer_kind = np.unique(weights, return_index=True, return_inverse=True)
+            starts = starts[first]
+        c = [convert(costs.string_cost(s)) for s in self.strings(problem.corpus, strings)]
+        d = [convert(problem.lam * costs.pointer_cost(j, self.length)) for j in starts.tolist()]
+        return np.array(c, dtype)[string_kind], np.array(d, dtype)[pointer_kind]
+
+    def rules(self, problem: Problem) -> tuple[Bools, Bools, Bools]:
+        """Which strings are required, which are permitted, and which count towards the budget."""
+        rules, count = problem.rules, len(self.example)
+        counted = np.full(count, all(map(rules.counts, self.strings(problem.corpus, slice(1)))))
+        if not (rules.require or rules.forbid or rules.allow is not None):
+            return np.full(count, False), np.full(count, True), counted
+        strings = self.strings(problem.corpus)
+        required = np.fromiter(map(rules.require.__contains__, strings), bool)
+        return required, np.fromiter(map(rules.permits, strings), bool), counted
 
 
 def levels(problem: Problem, reach: Ints | None = None) -> Iterator[Level]:
@@ -86,26 +121,53 @@ class Program:
 
     tokens: int
     longest: int
+    overlap: bool
+    max_strings: int | None
     start: Ints
     length: Ints
     string: Ints
     example: Ints  # for each string, its first pointer
-    c: Floats
-    d: Floats  # with λ in it
+    c: NDArray[Any]
+    d: NDArray[Any]  # with λ and the weights in it
+    required: Bools  # for each string
+    permitted: Bools
+    counted: Bools  # towards `max_strings`
 
     @classmethod
-    def of(cls, problem: Problem, convert: Convert = float) -> Program:
+    def of(cls, problem: Problem, convert: Convert = float, dtype: type = float) -> Program:
+        """`convert` turns each exact cost into a number of this `dtype`."""
         parts = []
         strings = pointers = 0
         for level in levels(problem):
-            length = np.full(len(level.start), level.length)
+            places = level.start, np.full(len(level.start), level.length)
             numbering = strings + level.string, pointers + level.example
-            parts.append((level.start, length, *numbering, *level.costs(problem, convert)))
+            costs = level.costs(problem, convert, dtype)
+            parts.append((*places, *numbering, *costs, *level.rules(problem)))
             strings, pointers = strings + len(level.example), pointers + len(level.start)
         columns = map(np.concatenate, zip(*parts, strict=True))
-        return cls(problem.corpus.token_count, problem.longest, *columns)
+        tokens = problem.corpus.token_count
+        return cls(tokens, problem.longest, problem.overlap, problem.max_strings, *columns)
 
     @property
     def X(self) -> csr_array[np.int64]:
         """X[j, p] is 1 where pointer p covers position j."""
         return incidence(self.start, self.length, self.tokens)
+
+    def strings(self, corpus: Corpus) -> list[String]:
+        """The tokens of each string."""
+        return [corpus.string_at(self.start[p], self.length[p]) for p in self.example]
+
+    def places(self, corpus: Corpus) -> list[tuple[int, int, int]]:
+        """The document of each pointer, its start in that document, and its length."""
+        documents = corpus.document_of(self.start)
+        columns = documents, self.start - corpus.offsets[documents], self.length
+        return list(zip(*(column.tolist() for column in columns), strict=True))
+
+
+def checked_program(problem: Problem, advice: str) -> Program:
+    """The program for a user's model, unless it is empty, too large or plainly infeasible."""
+    if not problem.corpus.token_count:
+        raise InputError("an empty corpus has no model")
+    require_textbook_size(problem, advice)
+    first_cover(problem)
+    return Program.of(problem)

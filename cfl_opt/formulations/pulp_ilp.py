@@ -1,20 +1,23 @@
 """The textbook ILP in PuLP.
 
-minimise    Σ_p d_p w_p + Σ_s c(s) z_s
-subject to  Σ_{p covers j} w_p ≥ 1     for every position j
-            w_p ≤ z_s                  for every pointer p, and its string s
+minimise    Σ_p d_p w_p + Σ_s c(s) z_s     where d_p includes λ and its document's weight
+subject to  Σ_{p covers j} w_p ≥ 1         for every position j; = 1 without overlaps
+            w_p ≤ z_s                      for every pointer p, and its string s
+            z_s = 1                        if s is required
+            z_s = 0                        if s is forbidden, or not allowed
+            Σ_s z_s ≤ max_strings          over all strings but free tokens
             w, z binary
 """
 
 from typing import Any
 
-from ..errors import InputError
-from ..problem import Problem
-from .program import MAX_ENTRIES, MAX_MODEL_POINTERS, Program, Size
+import numpy as np
+
+from .program import Program
 
 
-def textbook_model(program: Program) -> tuple[Any, list[Any]]:
-    """The `pulp.LpProblem`, and its w. Names are numbers, since PuLP would merge `x+` and `x-`."""
+def textbook_model(program: Program) -> tuple[Any, list[Any], list[Any]]:
+    """The `pulp.LpProblem`, w and z. Names are numbers, since PuLP would merge `x+` and `x-`."""
     from pulp import LpMinimize, LpProblem, lpSum
 
     c, d = program.c.tolist(), program.d.tolist()
@@ -26,16 +29,14 @@ def textbook_model(program: Program) -> tuple[Any, list[Any]]:
 
     model += lpSum(d[p] * w[p] for p in pointers) + lpSum(c[s] * z[s] for s in strings), "cost"
     for j, covering in enumerate(program.X.tolil().rows):
-        model += lpSum(w[p] for p in covering) >= 1, f"cover{j}"
+        over_j = lpSum(w[p] for p in covering)
+        model += (over_j >= 1 if program.overlap else over_j == 1), f"cover{j}"
     for p, s in enumerate(program.string.tolist()):
         model += w[p] <= z[s], f"link{p}"
-    return model, w
-
-
-def require_textbook_size(problem: Problem, advice: str) -> None:
-    if not (size := Size.of(problem)).fits:
-        raise InputError(
-            f"the textbook ILP is limited to {MAX_MODEL_POINTERS:,} pointers and "
-            f"{MAX_ENTRIES:,} ones in X, and this one has {size.pointers:,} and "
-            f"{size.entries:,}: {advice}"
-        )
+    for s in np.flatnonzero(program.required):
+        model += z[s] == 1, f"require{s}"
+    for s in np.flatnonzero(~program.permitted):
+        model += z[s] == 0, f"forbid{s}"
+    if program.max_strings is not None and program.counted.any():
+        model += lpSum(z[s] for s in strings if program.counted[s]) <= program.max_strings, "budget"
+    return model, w, z

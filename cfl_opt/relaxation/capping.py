@@ -1,5 +1,7 @@
 """A far smaller LP with the same optimum, if some optimal prices lie under a known ceiling."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from .._support.arrays import Floats
@@ -15,7 +17,8 @@ def capped(program: Program, ceiling: Floats) -> Program:
     """
     gain = program.X.T @ ceiling - program.d
     surplus = np.bincount(program.string, np.maximum(0, gain))
-    kept = (gain >= 0) & (surplus >= program.c)[program.string]
+    is_of_use = (gain >= 0) & (program.permitted & (surplus >= program.c))[program.string]
+    kept = is_of_use | program.required[program.string]
     # A purchase is a pointer of one token, to an extra string that costs nothing.
     tokens, free = np.arange(program.tokens), len(program.c)
     strings, example, string = np.unique(
@@ -23,13 +26,15 @@ def capped(program: Program, ceiling: Floats) -> Program:
         return_index=True,
         return_inverse=True,
     )
-    return Program(
-        program.tokens,
-        program.longest,
+    return replace(
+        program,
         start=np.append(program.start[kept], tokens),
         length=np.append(program.length[kept], np.ones_like(tokens)),
         string=string,
         example=example,
         c=np.append(program.c, 0)[strings],
         d=np.append(program.d[kept], ceiling),
+        required=np.append(program.required, False)[strings],
+        permitted=np.append(program.permitted, True)[strings],
+        counted=np.append(program.counted, False)[strings],
     )

@@ -1,152 +1,147 @@
 """The textbook ILP, solved by HiGHS or by the caller's PuLP solver."""
 
-import copy
+from __future__ import annotations
+
 import math
 import tempfile
 import time
 import warnings
 from contextlib import suppress
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._support.arrays import Floats
 from .._support.child import Child, Report
-from .._support.highs import own_threads
 from ..cover import Spans, first_cover
 from ..errors import InputError
-from ..formulations.program import Program, Size
-from ..formulations.pulp_ilp import require_textbook_size, textbook_model
+from ..formulations.program import Program, Size, require_textbook_size
+from ..formulations.pulp_ilp import textbook_model
 from ..problem import Problem
-from .run import Options, Run, Stop
+from ..rules import budget_too_small
+from .pulp_solvers import Ending, limited, require_usable, run_solver
+from .run import Run, Stop
 
 MAX_COST = 2**20  # in units; past this, a solver's tolerances blur whole units
 BRIEF_POINTERS = 80
-USUAL_GAP = 1e-4  # within which most solvers say "optimal"
-HARMLESS_OPTIONS = {"gapRel", "gapAbs", "threads", "logPath", "timeMode", "warmStart", "keepFiles"}
+PRECISION = Fraction(1, 10**7)  # the greatest gap that the stop reason `precision` may leave
+
+
+class Scale(NamedTuple):
+    """A solver sees costs in multiples of `unit`, and none above `ceiling`, so bounds hold."""
+
+    unit: Fraction
+    ceiling: Fraction
+    is_whole: bool  # whether every cost is a whole number of units
+
+    @classmethod
+    def of(cls, problem: Problem, known_cost: Fraction | None) -> Scale:
+        strings, pointers = problem.effective_costs.distinct_costs(problem.longest)
+        ceiling = max(*strings, problem.lam * max(pointers))
+        if known_cost is not None:  # no optimum pays more than that for one string or pointer
+            ceiling = min(ceiling, known_cost + problem.grid)
+        unit = max(problem.grid, ceiling / MAX_COST)
+        return cls(unit, ceiling, unit == problem.grid)
+
+    def in_units(self, cost: Fraction) -> float:
+        return float(min(cost, self.ceiling) / self.unit)
+
+    def proved(self, bound: float) -> Fraction:
+        """A solver's bound, less more than its tolerances could have added."""
+        if self.is_whole:
+            return math.ceil(bound - min(0.5, 1e-6 * max(1, bound)) - 1e-12 * bound) * self.unit
+        return Fraction(bound - 2e-8 * max(bound, MAX_COST)) * self.unit
 
 
 def search(run: Run) -> None:
-    problem, options = run.problem, run.options
+    problem = run.problem
     require_textbook_size(problem, "use exact or anytime")
-    _require_usable(options.solver)
+    if run.options.solver is not None:
+        require_usable(run.options.solver)
     if (start := first_cover(problem)) is not None:
         run.propose(start)
-    run.checkpoint()
-    assert run.cost is not None
-    unit, ceiling = _cost_range(problem, run.cost)
-    program = Program.of(problem, lambda cost: min(cost, ceiling) // unit)
+    scale = Scale.of(problem, run.cost)
+    while (reason := _solve_at(run, scale)) in ("converged", "gap") and not scale.is_whole:
+        # A cheaper cover lowers the ceiling, and so brings finer costs into the solver's view.
+        last, scale = scale, Scale.of(problem, run.cost)
+        if 2 * scale.ceiling > last.ceiling:
+            is_near = run.cost and run.bound and run.cost - run.bound <= PRECISION * run.cost
+            raise Stop("precision" if is_near else reason)
+    if reason == "infeasible" and run.cost is None and problem.max_strings is not None:
+        raise budget_too_small(problem.rules)
+    raise Stop("solver_failed" if reason == "infeasible" else reason)
 
-    def receive(news: Spans | float) -> None:
+
+def _solve_at(run: Run, scale: Scale) -> str:
+    """Pass the solver's covers and bounds on to the run, and say why it stopped."""
+    run.checkpoint()
+    problem, options, endings = run.problem, run.options, list[Ending]()
+
+    def take_bound(bound: float | None) -> None:
+        if bound is not None and 0 < bound < 1e19:  # beyond that is a solver's infinity
+            proved = scale.proved(bound)
+            if run.cost is None or proved <= run.cost:
+                run.raise_bound(proved)
+
+    def receive(news: Spans | Ending | float) -> None:
         if isinstance(news, Spans):
             with suppress(InputError):  # a solver with no solution may still give values
                 run.propose(news)
-        elif run.cost is not None and (bound := _whole_units(news) * unit) <= run.cost:
-            run.raise_bound(bound)
+        elif isinstance(news, Ending):
+            endings.append(news)
+            take_bound(news.bound)
+        else:
+            take_bound(news)
         run.checkpoint()
 
-    settings = Options(seed=options.seed, threads=options.threads, solver=options.solver)
-    deadline = time.time() + run.seconds_left
+    solver = options.solver or default_solver(options.threads, options.seed, scale.is_whole)
+    job = Program.of(problem, scale.in_units), solver, time.time() + run.seconds_left
     is_brief = options.solver is None and Size.of(problem).pointers <= BRIEF_POINTERS
     with (
         tempfile.TemporaryDirectory(prefix="cfl-opt-") as scratch,
-        Child(
-            _solve, program, settings, deadline, scratch, receive=receive, in_process=is_brief
-        ) as child,
+        Child(_solve, *job, scratch, receive=receive, in_process=is_brief) as child,
     ):
         if not child.wait(run.seconds_left):
-            raise Stop("time_limit")
+            return "time_limit"
     if child.failure is not None:
         warnings.warn(f"the solver failed ({child.failure}); the best so far is kept", stacklevel=1)
-        raise Stop("solver_failed")
-    if run.seconds >= 0.8 * options.time_limit:
-        raise Stop("time_limit")
-    if unit != problem.grid:
-        raise Stop("precision")
+        return "solver_failed"
+    if endings[0].bound is None and not run.bound:
+        run.bound = None
+    return endings[0].reason
 
 
-def _require_usable(solver: Any) -> None:
-    if solver is not None:
-        import pulp
-
-        if not isinstance(solver, pulp.LpSolver):
-            raise InputError(
-                f"solver must be a PuLP solver such as pulp.HiGHS(), not {solver!r:.60}"
-            )
-        if not solver.available():
-            raise InputError(f"PuLP's {type(solver).__name__} is not installed")
-
-
-def _cost_range(problem: Problem, known_cost: Fraction) -> tuple[Fraction, Fraction]:
-    """A unit and a ceiling that make costs moderate integers. Both only lower, so bounds hold."""
-    strings, pointers = problem.costs.distinct_costs(problem.longest)
-    ceiling = min(max(*strings, problem.lam * max(pointers)), known_cost + problem.grid)
-    return problem.grid * max(1, math.ceil(ceiling / problem.grid / MAX_COST)), ceiling
-
-
-def _whole_units(bound: float) -> int:
-    """Round a solver's bound up, after taking off more than its tolerances could have added."""
-    return math.ceil(bound - min(0.5, 1e-6 * max(1, bound)) - 1e-12 * bound)
-
-
-def _solve(report: Report, program: Program, run: Options, deadline: float, scratch: str) -> None:
-    """Reports each cover as `Spans`, and each bound as a float."""
+def default_solver(threads: int = 1, seed: int = 0, is_whole: bool = True) -> Any:
     import pulp
 
-    model, w = textbook_model(program)
-    solver = copy.copy(run.solver) or pulp.HiGHS(
-        msg=False, gapRel=0, threads=run.threads, random_seed=run.seed % 2**31
-    )
-    solver.tmpDir = scratch
-
-    def report_cover(values: Any) -> None:
-        chosen = np.asarray(values, dtype=float) > 0.5
-        report(Spans(program.start[chosen], program.length[chosen]))
-
-    if isinstance(solver, pulp.HiGHS):
-        # PuLP 3 says "Optimal" after a time-out, so covers and bounds come from HiGHS itself.
-        solver.callSolver = lambda *_, **__: _follow(model, w, solver.mip, report_cover, report)
-        model.solve(solver)
-        return
-    if math.isfinite(deadline):  # other solvers show their best only if they stop by themselves
-        left = max(1, int(0.9 * (deadline - time.time())))
-        solver.timeLimit = min(solver.timeLimit or left, left)
-    started = time.perf_counter()
-    outcome = model.solve(solver)
-    report_cover([variable.varValue or 0 for variable in w])
-    in_time = time.perf_counter() - started < 0.5 * (solver.timeLimit or math.inf)
-    if in_time and _claims_optimum(model, solver, outcome):
-        gap = max(USUAL_GAP, solver.optionsDict.get("gapRel") or 0)
-        report((1 - gap) * model.objective.value() - (solver.optionsDict.get("gapAbs") or 0))
+    # By default w = 1 − 10⁻⁶ counts as whole, which takes as much off the bound.
+    strict = {} if is_whole else {"mip_feasibility_tolerance": 1e-9}
+    return pulp.HiGHS(msg=False, gapRel=0, threads=threads, random_seed=seed % 2**31, **strict)
 
 
-def _follow(model: Any, w: list[Any], is_mip: bool, report_cover: Report, report: Report) -> None:
-    """Run HiGHS on the model that PuLP has loaded into it."""
-    highs, best = model.solverModel, 0.0
-    column_of = {variable.name: column for column, variable in enumerate(model.variables())}
-    columns = np.array([column_of[variable.name] for variable in w])
+def _solve(report: Report, program: Program, solver: Any, deadline: float, scratch: str) -> None:
+    """Reports each cover as `Spans`, each better bound as a float, and last an `Ending`."""
+    import pulp
+
+    model, w, _ = textbook_model(program)
+    best = 0.0
+
+    def report_cover(values: Floats) -> None:
+        report(Spans(program.start[values > 0.5], program.length[values > 0.5]))
+
+    def report_values(columns: dict[str, int], values: Floats) -> None:
+        report_cover(values[[columns[variable.name] for variable in w]])
 
     def report_bound(bound: float) -> None:
         nonlocal best
-        if is_mip and best < bound < math.inf:
+        if best < bound:
             report(best := bound)
 
-    highs.cbMipImprovingSolution += lambda event: report_cover(event.data_out.mip_solution[columns])
-    highs.cbMipInterrupt += lambda event: report_bound(event.data_out.mip_dual_bound)
-    with own_threads():
-        highs.run()
-    if (solution := highs.getSolution()).value_valid:
-        report_cover(np.asarray(solution.col_value)[columns])
-        report_bound(highs.getInfo().mip_dual_bound)
-
-
-def _claims_optimum(model: Any, solver: Any, outcome: Any) -> bool:
-    """Whether one of PuLP's own solvers says so, with no option that could have cut it short."""
-    is_plain = (
-        type(solver).__module__.startswith("pulp.")
-        and not solver.options
-        and not getattr(solver, "solver_params", None)
-        and {name for name, value in solver.optionsDict.items() if value} <= HARMLESS_OPTIONS
-    )
-    status = outcome.status if hasattr(outcome, "status") else model.sol_status  # PuLP 4, or 3
-    return bool(is_plain and status == 1)
+    # Other solvers show their best only if they stop by themselves.
+    seconds = math.inf if isinstance(solver, pulp.HiGHS) else 0.9 * (deadline - time.time())
+    solver = limited(solver, seconds)
+    solver.tmpDir = scratch
+    ending = run_solver(model, solver, report_values, report_bound)
+    report_cover(np.array([variable.varValue or 0 for variable in w]))
+    report(ending)

@@ -22,7 +22,9 @@ def _baseline(name: str, summary: str, has_bound: bool = False) -> Method:
 
 METHODS = {
     "exact": Method("prices, local search, then branch and cut", True, True, True, "exact.search"),
-    "ilp": Method("the textbook ILP in PuLP", has_bound=True, needs_plain_lam=True),
+    "ilp": Method(
+        "the textbook ILP in PuLP", has_bound=True, needs_plain_lam=True, keeps=EVERY_RULE
+    ),
     "brute": Method("enumeration, for tiny inputs", has_bound=True, keeps=EVERY_RULE),
     "anytime": Method("prices and local search, for any size", True, True, module="exact.anytime"),
     "reweighted": _baseline("reweighted", "reweighted relaxations by ADMM (NIPS 2013)", True),

@@ -1,9 +1,10 @@
 import csv
 import json
+from contextlib import suppress
 
 import highspy
 import pytest
-from helpers import COST_MODELS, char_problem, random_problem
+from helpers import COST_MODELS, char_problem, random_problem, random_rules
 
 import cfl_opt as cfl
 
@@ -16,6 +17,8 @@ def solve_file(path):
     assert highs.readModel(str(path)) == highspy.HighsStatus.kOk
     highs.setOptionValue("mip_rel_gap", 0)
     highs.run()
+    if highs.getModelStatus() == highspy.HighsModelStatus.kInfeasible:
+        return None, set()
     values = zip(highs.getLp().col_names_, highs.getSolution().col_value, strict=True)
     return highs.getObjectiveValue(), {name for name, value in values if value > 0.5}
 
@@ -27,6 +30,25 @@ def test_model_has_the_optimum(tmp_path, suffix, costs):
         problem = random_problem(seed, costs)
         model, _ = cfl.export(problem, tmp_path / f"model{suffix}")
         assert solve_file(model)[0] == pytest.approx(float(cfl.solve(problem, "brute").objective))
+
+
+@pytest.mark.parametrize("suffix", [".lp", ".mps"])
+def test_model_keeps_the_rules(tmp_path, suffix):
+    for seed in range(40):
+        problem = random_rules(random_problem(seed, [*COST_MODELS, "pointers"][seed % 5]), seed)
+        try:
+            optimum = cfl.solve(problem, "brute").objective
+        except cfl.InfeasibleError:
+            with suppress(cfl.InfeasibleError):
+                assert not solve_file(cfl.export(problem, tmp_path / f"model{suffix}")[0])[1]
+        else:
+            model, _ = cfl.export(problem, tmp_path / f"model{suffix}")
+            assert solve_file(model)[0] == pytest.approx(float(optimum))
+
+
+def test_a_token_that_nothing_may_cover_is_named(tmp_path):
+    with pytest.raises(cfl.InfeasibleError, match="covers 'b'"):
+        cfl.export(char_problem("ab", allow=["a"]), tmp_path / "model.lp")
 
 
 @pytest.mark.parametrize("suffix", [".lp", ".mps"])

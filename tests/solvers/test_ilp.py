@@ -9,13 +9,14 @@ from fractions import Fraction
 import psutil
 import pulp
 import pytest
-from helpers import COST_MODELS, char_problem, random_problem
+from helpers import COST_MODELS, char_problem, random_problem, random_rules
 
 import cfl_opt as cfl
 
 pytestmark = pytest.mark.pulp
 
 HARD = "".join(random.Random(0).choices("acgt", k=300))  # HiGHS needs minutes
+BRANCHING, BRANCHING_OPTIMUM = HARD[:70], 56  # at k = 4, no solver closes it at the root
 
 # No `__main__` guard, as in a notebook. It prints a line whenever the cover improves.
 SCRIPT = f"""
@@ -67,6 +68,47 @@ def test_agrees_with_brute_force(costs):
         assert result.objective == result.lower_bound == cfl.solve(problem, "brute").objective
 
 
+@pytest.mark.parametrize("costs", [*COST_MODELS, "pointers"])
+def test_agrees_with_brute_force_under_rules(costs):
+    infeasible = 0
+    for seed in range(30):
+        problem = random_rules(random_problem(seed, costs), seed)
+        try:
+            optimum = cfl.solve(problem, "brute").objective
+        except cfl.InfeasibleError as error:
+            infeasible += 1
+            with pytest.raises(cfl.InfeasibleError) as raised:
+                cfl.solve(problem, "ilp")
+            assert str(raised.value) == str(error)
+        else:
+            result = cfl.solve(problem, "ilp")
+            assert result.objective == result.lower_bound == optimum
+    assert 0 < infeasible < 15
+
+
+def test_a_limit_gives_a_cover_within_the_rules_or_says_that_it_has_none():
+    result = cfl.solve(char_problem("abcabc", k=2, max_strings=3), "ilp", time_limit=0)
+    assert (len(result.dictionary), result.stop_reason) == (3, "time_limit")
+    with pytest.raises(cfl.InputError, match="time limit came before any cover"):
+        cfl.solve(char_problem("abcabc", k=4, max_strings=1), "ilp", time_limit=0)
+
+
+def test_a_great_weight_leaves_pointers_their_cost():
+    corpus = cfl.Corpus.from_texts(["a b c d e f g h i j"], weights=[400_000])
+    result = cfl.solve(cfl.Problem(corpus), "ilp")
+    assert result.objective == result.lower_bound == 800_010
+
+
+@pytest.mark.parametrize("budget", [None, 1])
+def test_precision_means_one_part_in_ten_million(budget):
+    def cost(string):
+        return 10**12 if len(string) == 1 else 10**18
+
+    result = cfl.solve(char_problem("a" * 20, k=17, string_cost=cost, max_strings=budget), "ilp")
+    assert (result.objective, result.stop_reason) == (10**12 + 20, "precision")
+    assert 0 < result.gap <= 1e-7
+
+
 @pytest.mark.parametrize("scale", [Fraction(1, 10**7), 10**12])
 def test_the_scale_of_costs_does_not_matter(scale):
     problem = char_problem("manamana", lam=scale, string_cost=lambda s: scale * len(s))
@@ -79,7 +121,7 @@ def test_costs_too_fine_for_the_solver_give_no_false_bound():
         problem = char_problem("abaabab", string_cost=lambda s, r=rng: len(s) + r.random() * 1e-9)
         result = cfl.solve(problem, "ilp")
         optimum = cfl.solve(problem, "brute").objective
-        assert optimum * (1 - 1e-4) < result.lower_bound <= optimum
+        assert optimum * (1 - 1e-7) < result.lower_bound <= optimum
         assert result.stop_reason == "precision"
 
 
@@ -87,20 +129,39 @@ def test_the_callers_highs_is_used_and_left_unchanged():
     solver = pulp.HiGHS(msg=False, gapRel=0.9)
     before = dict(vars(solver))
     result = cfl.solve(char_problem(HARD[:120], k=5), "ilp", solver=solver)
-    assert (result.status, result.stop_reason) == ("feasible", "converged")
+    assert (result.status, result.stop_reason) == ("feasible", "gap")
     assert vars(solver) == before
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+@pytest.mark.parametrize(
+    ("name", "options", "reason"),
+    [
+        ("HiGHS", {"mip_max_nodes": 1}, "node_limit"),
+        ("HiGHS", {"timeLimit": 1e-9}, "time_limit"),
+        ("HiGHS", {"objective_bound": 3}, "solver_limit"),
+        ("SCIP_PY", {"maxNodes": 1}, "node_limit"),
+        ("SCIP_PY", {"gapRel": 0.5}, "gap"),
+        ("PULP_CBC_CMD", {"gapRel": 0.5}, "gap"),
+    ],
+)
+def test_a_solvers_own_limit_gives_its_reason_and_a_true_bound(name, options, reason):
+    if name not in pulp.listSolvers(onlyAvailable=True):
+        pytest.skip(f"needs {name}")
+    problem = char_problem(BRANCHING, k=4)
+    result = cfl.solve(problem, "ilp", solver=pulp.getSolver(name, msg=False, **options))
+    assert result.stop_reason == reason
+    assert (result.lower_bound or 0) <= BRANCHING_OPTIMUM <= result.objective
+    assert reason in ("time_limit", "solver_limit") or result.lower_bound >= result.objective / 2
 
 
 @pytest.mark.skipif("PULP_CBC_CMD" not in pulp.listSolvers(True), reason="only PuLP 3 has CBC")
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
-@pytest.mark.parametrize(
-    ("options", "status"),
-    [({}, "optimal"), ({"gapRel": 0.5}, "feasible"), ({"options": ["ratio 0.5"]}, "feasible")],
-)
-def test_another_solver_is_believed_only_as_far_as_its_gap(options, status):
+@pytest.mark.parametrize(("options", "bound"), [({}, 6), ({"options": ["ratio 0.5"]}, None)])
+def test_a_solver_whose_gap_cannot_be_read_gives_no_bound(options, bound):
     solver = pulp.PULP_CBC_CMD(msg=False, **options)
     result = cfl.solve(char_problem("manamana"), "ilp", solver=solver)
-    assert (result.objective, result.status) == (6, status)
+    assert (result.objective, result.lower_bound) == (6, bound)
 
 
 def test_a_solver_that_never_returns_is_ended_at_the_limit():
