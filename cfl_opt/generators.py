@@ -14,8 +14,32 @@ __all__ = ["fibonacci", "planted_phrases", "random_text", "thue_morse", "zipf"]
 
 
 def fibonacci(length: int, *, seed: int = 0, documents: int = 1) -> Corpus:
-    """The Fibonacci word from letter `seed` on. It has only m + 1 strings of m letters.
+    """The Fibonacci word, which has only m + 1 different strings of m letters.
 
+    It is the limit of replacing every a by ab and every b by a. Its many overlapping repeats make
+    it hard for its size.
+
+    Parameters
+    ----------
+    length : int
+        The number of tokens in all.
+    seed : int
+        The number of letters to skip. Nothing is random.
+    documents : int
+        The tokens are cut into this many documents, of nearly equal length.
+
+    Returns
+    -------
+    Corpus
+        Characters, each a or b.
+
+    Raises
+    ------
+    InputError
+        If a number is out of its range, or is not whole where it must be.
+
+    Examples
+    --------
     >>> "".join(fibonacci(13).documents[0])
     'abaababaabaab'
     """
@@ -28,8 +52,31 @@ def fibonacci(length: int, *, seed: int = 0, documents: int = 1) -> Corpus:
 
 
 def thue_morse(length: int, *, seed: int = 0, documents: int = 1) -> Corpus:
-    """The Thue–Morse word from letter `seed` on. No string in it overlaps itself.
+    """The Thue–Morse word, in which no two occurrences of a string overlap.
 
+    Letter n, counted from 0, is b if n has an odd number of ones in binary, and otherwise a.
+
+    Parameters
+    ----------
+    length : int
+        The number of tokens in all.
+    seed : int
+        The number of letters to skip. Nothing is random.
+    documents : int
+        The tokens are cut into this many documents, of nearly equal length.
+
+    Returns
+    -------
+    Corpus
+        Characters, each a or b.
+
+    Raises
+    ------
+    InputError
+        If a number is out of its range, or is not whole where it must be.
+
+    Examples
+    --------
     >>> "".join(thue_morse(8).documents[0])
     'abbabaab'
     """
@@ -37,7 +84,34 @@ def thue_morse(length: int, *, seed: int = 0, documents: int = 1) -> Corpus:
 
 
 def random_text(length: int, alphabet: str = "ab", *, seed: int = 0, documents: int = 1) -> Corpus:
-    """Characters drawn independently and uniformly from `alphabet`."""
+    """Characters drawn independently and uniformly from an alphabet.
+
+    Parameters
+    ----------
+    length : int
+        The number of tokens in all.
+    alphabet : str
+        The characters. One that stands twice is drawn twice as often.
+    seed : int
+        The seed of the random draws.
+    documents : int
+        The tokens are cut into this many documents, of nearly equal length.
+
+    Returns
+    -------
+    Corpus
+        Characters.
+
+    Raises
+    ------
+    InputError
+        If the alphabet is empty or is not text, or a number is out of its range.
+
+    Examples
+    --------
+    >>> ["".join(document) for document in random_text(12, "acgt", documents=2).documents]
+    ['ttccgc', 'tccgtg']
+    """
     if not isinstance(alphabet, str) or not alphabet:
         raise InputError(f"the alphabet must be text such as 'acgt', not {alphabet!r:.60}")
     return _cut(_random(seed).choices(alphabet, k=_size(length)), documents, "char")
@@ -46,7 +120,40 @@ def random_text(length: int, alphabet: str = "ab", *, seed: int = 0, documents: 
 def zipf(
     length: int, vocabulary: int = 1000, *, exponent: float = 1, seed: int = 0, documents: int = 1
 ) -> Corpus:
-    """Words `w1`, `w2`, … drawn independently, word r with weight 1 / r^exponent."""
+    """Words drawn independently by Zipf's law: the frequencies of language, without its phrases.
+
+    The words are ``w1``, ``w2`` and so on, and::
+
+        P(word r) ∝ 1 / r^exponent
+
+    Parameters
+    ----------
+    length : int
+        The number of tokens in all.
+    vocabulary : int
+        The number of words to draw from.
+    exponent : float
+        At 0 all words are equally likely. A higher one favours the first words.
+    seed : int
+        The seed of the random draws.
+    documents : int
+        The tokens are cut into this many documents, of nearly equal length.
+
+    Returns
+    -------
+    Corpus
+        Words.
+
+    Raises
+    ------
+    InputError
+        If a number is out of its range, or is not whole where it must be.
+
+    Examples
+    --------
+    >>> " ".join(zipf(8, vocabulary=10).documents[0])
+    'w7 w5 w2 w1 w2 w2 w6 w1'
+    """
     words = _words(vocabulary)
     weights = _zipf_weights(len(words), float(to_fraction(exponent, "the exponent")))
     drawn = _random(seed).choices(words, cum_weights=weights, k=_size(length))
@@ -63,9 +170,39 @@ def planted_phrases(
     seed: int = 0,
     documents: int = 1,
 ) -> Corpus:
-    """Zipf words in which, with probability `share`, one of a few fixed phrases comes next.
+    """Words as in `zipf`, among which a few fixed phrases recur for a dictionary to find.
 
-    There are `phrases` of them, each of 2 to `longest` words.
+    Parameters
+    ----------
+    length : int
+        The number of tokens in all.
+    vocabulary : int
+        The number of words to draw from, also for the phrases.
+    phrases : int
+        The number of phrases. All are equally likely.
+    longest : int
+        A phrase has from 2 to this many words.
+    share : float
+        The probability, from 0 to 1, that a phrase comes next and not a single word.
+    seed : int
+        The seed of the random draws.
+    documents : int
+        The tokens are cut into this many documents, of nearly equal length.
+
+    Returns
+    -------
+    Corpus
+        Words. The end of a document may cut a phrase.
+
+    Raises
+    ------
+    InputError
+        If a number is out of its range, or is not whole where it must be.
+
+    Examples
+    --------
+    >>> " ".join(planted_phrases(10, phrases=1, longest=2, share=0.8).documents[0])
+    'w163 w13 w163 w13 w163 w13 w163 w13 w163 w13'
     """
     rng, words = _random(seed), _words(vocabulary)
     weights = _zipf_weights(len(words), 1)
