@@ -1,0 +1,95 @@
+"""A Sphinx extension: the README as the front page, and the pages under `reference/`."""
+
+import re
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+from sphinx.application import Sphinx
+
+from .public import exported, returned
+
+DOCS = Path(__file__).parents[1]
+REFERENCE = DOCS / "reference"
+FOLDERS = DOCS.parent / "notebooks", DOCS / "figures"  # a link to one gets a page of downloads
+
+COMMANDS = """
+.. click:: cfl_opt.cli.main:main
+   :prog: cfl-opt
+   :nested: full
+"""
+
+
+def setup(app: Sphinx) -> None:
+    app.connect("config-inited", write_reference)
+    app.connect("source-read", adapt_page)
+    app.connect("autodoc-skip-member", is_scikit_learns)
+    app.connect("sphinx-click-process-options", drop_empty_defaults)
+
+
+def write_reference(*_: object) -> None:
+    sections = exported() | {"Classes that functions return": returned()}
+    pages = {
+        "api.rst": _heading("Python", "=") + "".join(_table(*each) for each in sections.items()),
+        "commands.rst": _heading("Commands", "=") + COMMANDS,
+        **{f"{folder.name}.md": _downloads(folder) for folder in FOLDERS},
+    }
+    shutil.rmtree(REFERENCE, ignore_errors=True)
+    REFERENCE.mkdir()
+    for name, text in pages.items():
+        (REFERENCE / name).write_text(text, "utf-8")
+
+
+def adapt_page(app: Sphinx, name: str, source: list[str]) -> None:
+    """Links to the README and to folders work in a clone. Point them at their twins in the site."""
+    if name == "index":
+        app.env.note_dependency(DOCS.parent / "README.md")
+        source[0] = _front_page(source[0])
+    for folder in FOLDERS:
+        link = rf"\]\((\.\./)?{folder.name}/?\)"
+        source[0] = re.sub(link, f"](reference/{folder.name}.md)", source[0])
+    source[0] = source[0].replace("](../README.md", "](index.md")
+
+
+def is_scikit_learns(app: Sphinx, kind: str, name: str, *_: object) -> bool | None:
+    """It adds methods to `CFLVectorizer` whose docstrings refer to its own manual."""
+    return True if re.fullmatch(r"set_\w+_request", name) else None
+
+
+def drop_empty_defaults(app: Sphinx, context: object, lines: list[str]) -> None:
+    lines[:] = [line for line in lines if line.strip() != ":default: ````"]
+
+
+def _front_page(index: str) -> str:
+    """The README, then index.md a level down. The menu follows the README's table of pages."""
+    readme = (DOCS.parent / "README.md").read_text("utf-8")
+    readme = re.sub(r"\]\((?!http|#)", "](../", readme).replace("](../docs/", "](")
+    listed = re.findall(r"^\| \[.*?\]\(([\w-]+)\.md\)", readme, re.M)
+    pages = dict.fromkeys([*listed, *sorted(page.stem for page in DOCS.glob("*.md"))])
+    manual = [page for page in pages if page != "index"]
+    manual += [f"reference/{folder.name}" for folder in FOLDERS]
+    menus = _menu("Manual", manual) + _menu("Reference", ["reference/api", "reference/commands"])
+    return f"{readme}\n#{index}\n{menus}"
+
+
+def _menu(caption: str, pages: Iterable[str]) -> str:
+    return "\n".join(["```{toctree}", ":hidden:", f":caption: {caption}", *pages, "```\n"])
+
+
+def _table(title: str, names: Iterable[str]) -> str:
+    """A line for each name, which leads to a page of its own."""
+    options = [":toctree:", ":template: base.rst", ":nosignatures:", ""]
+    lines = "".join(f"   {line}\n" for line in [*options, *(f"~{name}" for name in names)])
+    return f"{_heading(title, '-')}.. autosummary::\n{lines}\n"
+
+
+def _heading(title: str, rule: str) -> str:
+    return f"{title}\n{rule * len(title)}\n\n"
+
+
+def _downloads(folder: Path) -> str:
+    place = folder.relative_to(DOCS.parent).as_posix()
+    links = [
+        f"- [{path.name}](../../{place}/{path.name})\n" for path in sorted(folder.glob("[!.]*.*"))
+    ]
+    return f"# {folder.name.title()} to download\n\n" + "".join(links)
