@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from fractions import Fraction
-from io import StringIO
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,7 +25,6 @@ if TYPE_CHECKING:
     from ..path import LambdaPath
 
 PICTURES = (".png", ".svg", ".pdf")
-PAGE_POINTERS, PAGE_STRINGS = 20_000, 5_000
 
 
 @click.command("show")
@@ -61,11 +59,13 @@ def command(
 
 
 def require_suffix(output: Path, suffixes: Sequence[str]) -> None:
+    """Refuse a file name that ends in none of `suffixes`."""
     if output.suffix.lower() not in suffixes:
         raise InputError(f"cannot write {output}: the name must end in {', '.join(suffixes)}")
 
 
 def draw_path(path: LambdaPath, output: Path) -> None:
+    """Write the explorer, or draw the costs above the integrality gap."""
     if output.suffix.lower() == ".html":
         path.save_html(output)
     elif path.lp is None:
@@ -107,11 +107,9 @@ def _draw_result(result: Result, picture: str | None, output: Path, max_lines: i
         case "proof":
             _save(plots.proof(result), output)
         case _ if output.suffix.lower() == ".html":
-            from ..display import result_html
-            from ..display.pages import write_page
+            from ..display.solution import write_solution
 
-            body = result_html(result, PAGE_POINTERS, PAGE_STRINGS)
-            write_page(output, f"A solution at λ = {result.problem.lam}", body)
+            write_solution(result, output)
         case _:
             _save(plots.solution(result, max_lines=max_lines), output)
 
@@ -120,13 +118,12 @@ def _save(ax: Axes, output: Path) -> None:
     from matplotlib import pyplot
 
     from ..display.pages import write_page
+    from ..plots.style import svg_element
 
     figure = ax.get_figure(root=True)
     assert figure is not None
     if output.suffix.lower() == ".html":
-        figure.savefig(drawing := StringIO(), format="svg")
-        _, opening, rest = drawing.getvalue().partition("<svg")
-        write_page(output, "Compressive Feature Learning", opening + rest)
+        write_page(output, "Compressive Feature Learning", svg_element(figure))
     else:
         plots.save(figure, output)
     pyplot.close(figure)

@@ -1,79 +1,51 @@
 """What Jupyter shows for a problem, a result and a path."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
-
-from .._support.tables import printable, show_string
+from .._support.tables import show_string
+from ..path import LambdaPath
 from ..plots import captions
-from ..plots.palette import string_colour
+from ..plots.direction import reads_right_to_left
+from ..plots.entries import dictionary_entries
 from ..problem import Problem
 from ..result import Result
+from .documents import text_of
 from .pages import render
 
-if TYPE_CHECKING:
-    from ..path import LambdaPath
-
 PREVIEW_TOKENS = 60
-MAX_SEGMENTS = 60
-
-
-class Piece(NamedTuple):
-    """A pointer as text. Earlier pointers have already covered the tokens of `overlap`."""
-
-    string: int
-    overlap: str
-    rest: str
-    heading: str | None  # where a document begins
+MAX_POINTERS, MAX_STRINGS, MAX_SEGMENTS = 200, 30, 60
 
 
 def problem_html(problem: Problem) -> str:
+    """The problem's statement and the first of its tokens, as HTML."""
     corpus = problem.corpus
     preview, left = [], PREVIEW_TOKENS
-    for offset, length in zip(corpus.offsets, corpus.lengths.tolist(), strict=False):
-        if taken := min(length, left):
-            preview.append(show_string(corpus.string_at(offset, taken), corpus.unit))
-            left -= taken
-    note = captions.cut_note(PREVIEW_TOKENS, corpus.token_count, "tokens")
+    for number, length in enumerate(corpus.lengths[:PREVIEW_TOKENS].tolist()):
+        if left:
+            tokens = corpus.string_at(corpus.offsets[number], min(length, left))
+            direction = "rtl" if reads_right_to_left(corpus, number) else "ltr"
+            remark = captions.document_heading(corpus, number)[1]
+            preview.append((show_string(tokens, corpus.unit), direction, remark))
+            left -= len(tokens)
+    note = captions.cut_note(PREVIEW_TOKENS - left, corpus.token_count, "tokens")
+    note = note or captions.cut_note(len(preview), len(corpus), "documents")
     return render("problem", problem=problem, preview=preview, note=note)
 
 
-def result_html(result: Result, max_pointers: int = 200, max_strings: int = 30) -> str:
-    order, uses = result.cover.most_used_first(), result.cover.uses.tolist()
-    unit = result.problem.corpus.unit
+def result_html(result: Result) -> str:
+    """A result's cost, the first of its pointers and its most used strings, as HTML."""
+    entries = dictionary_entries(result.problem, result.cover, MAX_STRINGS)
     return render(
         "result",
-        summary=f"{captions.cost_sum(result)} ({captions.standing(result)})",
-        pieces=list(pieces(result, max_pointers)),
-        text_note=captions.cut_note(max_pointers, result.pointer_count, "pointers"),
-        colours={s: string_colour(rank, uses[s]) for rank, s in enumerate(order)},
-        entries=[
-            (s, show_string(result.dictionary[s], unit), uses[s]) for s in order[:max_strings]
-        ],
-        dictionary_note=captions.cut_note(max_strings, len(order), "strings"),
+        result=result,
+        text=text_of(result.cover, MAX_POINTERS),
+        entries=entries,
+        dictionary_note=captions.cut_note(len(entries), len(result.dictionary), "strings"),
     )
 
 
 def path_html(path: LambdaPath) -> str:
+    """A table of a path's segments, as HTML."""
     rows = captions.segment_rows(path)
-    notes = [captions.cut_note(MAX_SEGMENTS, len(rows), "segments")]
+    notes = [captions.cut_note(MAX_SEGMENTS, len(rows), "segments"), captions.rules(path.problem)]
     if path.lp is not None:
         notes += [f"Segments of the LP: {len(path.lp.segments)}.", captions.greatest_gap(path)]
     return render("path", headers=captions.SEGMENT_HEADERS, rows=rows[:MAX_SEGMENTS], notes=notes)
-
-
-def pieces(result: Result, most: int) -> Iterator[Piece]:
-    cover, corpus = result.cover, result.problem.corpus
-    positions = cover.positions[:most]
-    documents, reached = corpus.document_of(positions).tolist(), 0
-    for position, index, document in zip(
-        positions.tolist(), cover.strings[:most].tolist(), documents, strict=True
-    ):
-        string, shared = cover.dictionary[index], reached - position
-        overlap, rest = (show_string(s, corpus.unit) for s in (string[:shared], string[shared:]))
-        if overlap and corpus.unit in ("word", "token"):
-            overlap += " "
-        begins = len(corpus) > 1 and reached == corpus.offsets[document]
-        yield Piece(index, overlap, rest, printable(str(corpus.ids[document])) if begins else None)
-        reached = max(reached, position + len(string))

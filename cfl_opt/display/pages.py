@@ -5,6 +5,7 @@ from os import PathLike
 import jinja2
 
 from .._support.files import replacing
+from ..plots import captions, palette
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("cfl_opt.display"),
@@ -13,9 +14,11 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
     undefined=jinja2.StrictUndefined,
 )
+_TEMPLATES.globals.update(captions=captions, palette=palette)
 
 
 def render(template: str, **values: object) -> str:
+    """Fill in `template`.html."""
     return _TEMPLATES.get_template(f"{template}.html").render(values)
 
 

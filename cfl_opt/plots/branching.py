@@ -8,23 +8,59 @@ from matplotlib.colors import to_rgba
 
 from .._support.rationals import to_integer
 from .._support.tables import show_string
-from ..certificate import Above, Between, Branch, Node, Prices
+from ..certificate import Above, Between, Branch, Cuts, Node, Prices
 from ..checker.tree import subtree_bounds
 from ..checker.verdict import InvalidProof
 from ..errors import InputError
 from ..result import Result
+from . import captions
 from .palette import GREEN, GREY, LIGHT_GREY, ORANGE, SKY
 from .sheet import SMALL_SIZE, Sheet, shortened, text_width
 from .style import styled
 from .subjects import require_subject
 
-ROW, EDGE = 22, 38
+ROW, EDGE = 24, 38
 MAX_LEVELS = 6
+MEANINGS = {
+    Branch: "A question splits the covers by whether their dictionary holds a string.",
+    Cuts: "Cuts are inequalities that every cover obeys.",
+    Between: "The optimum is concave in λ, so bounds on both sides of λ interpolate.",
+    Above: "No cover gets cheaper as λ rises.",
+}
 
 
 @styled
 def proof(result: Result, ax: Axes | None = None, *, max_leaves: int = 24) -> Axes:
-    """The tree of `solve(prove=True)`, with the bound that the checker finds for each leaf."""
+    """Draw a proof as a tree, with the bound that the checker finds for every node.
+
+    An inner node shows what its subtree proves: for a branch, the lesser of its two cases.
+
+    Parameters
+    ----------
+    result : Result
+        From ``solve(problem, prove=True)``.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw; by default on a new figure.
+    max_leaves : int
+        Past this many, a subtree is drawn as one grey box.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Raises
+    ------
+    InputError
+        If the result has no proof, or a damaged one.
+
+    Examples
+    --------
+    >>> import cfl_opt as cfl
+    >>> problem = cfl.Problem(cfl.Corpus.from_texts(["manamana"], unit="char"))
+    >>> ax = cfl.plots.proof(cfl.solve(problem, prove=True))
+    >>> ax.texts[0].get_text()
+    'No cover costs less than 6. The one found costs 6.'
+    """
     require_subject(result, Result)
     if result.proof is None:
         raise InputError("this result has no proof: solve with exact and --prove (prove=True)")
@@ -37,9 +73,13 @@ def proof(result: Result, ax: Axes | None = None, *, max_leaves: int = 24) -> Ax
     sheet.paragraph(
         f"No cover costs less than {bounds[0]}. The one found costs {result.objective}."
     )
-    sheet.y += 4
+    sheet.note(f"{captions.setting(result.problem)}. {captions.rules(result.problem)}")
+    sheet.y += 8
     tree.place(0, level=0)
-    sheet.note("A question splits the covers by whether they use a string. Each leaf holds prices.")
+    sheet.y += 4
+    sheet.note("Each node shows the bound that its subtree proves. A leaf holds prices.")
+    kinds = {type(tree.nodes[node]) for node in tree.opened}
+    sheet.note(" ".join(meaning for kind, meaning in MEANINGS.items() if kind in kinds))
     if bounds[0] < result.objective:
         sheet.note("Orange leaves fall short of the cover's cost.")
     if tree.is_cut:
@@ -48,6 +88,8 @@ def proof(result: Result, ax: Axes | None = None, *, max_leaves: int = 24) -> Ax
 
 
 class _Tree:
+    """The layout: nodes are opened level by level while there is room for their leaves."""
+
     def __init__(
         self, result: Result, nodes: Sequence[Node], bounds: Sequence[Fraction], max_leaves: int
     ) -> None:
@@ -73,29 +115,34 @@ class _Tree:
         self.is_cut = tips < self.leaves[0]
         self.columns = [0.0]
         for level in filter(None, levels):
-            widest = max(text_width(self.box(node)[0]) for node in level)
-            self.columns.append(self.columns[-1] + widest + 8 + EDGE)
+            widest = max(self.width(node) for node in level)
+            self.columns.append(self.columns[-1] + widest + EDGE)
         self.sheet = Sheet(self.columns[-1])
         self.sheet.width = max(self.sheet.width, self.columns[-1] - EDGE)
 
-    def box(self, node: int) -> tuple[str, object]:
-        kind, bound = self.nodes[node], self.bounds[node]
+    def width(self, node: int) -> float:
+        return max(map(text_width, self.box(node)[0])) + 8
+
+    def box(self, node: int) -> tuple[list[str], object]:
+        """A node's lines of text, and its colour."""
+        kind, bound = self.nodes[node], f"≥ {self.bounds[node]}"
         if isinstance(kind, Prices):
-            return f"≥ {bound}", to_rgba(GREEN if bound >= self.result.objective else ORANGE, 0.4)
+            falls_short = max(self.bounds[0], self.bounds[node]) < self.result.objective
+            return [bound], to_rgba(ORANGE if falls_short else GREEN, 0.4)
         if node not in self.opened:
-            return f"≥ {bound} (leaves: {self.leaves[node]:,})", LIGHT_GREY
+            return [f"{bound} (leaves: {self.leaves[node]:,})"], LIGHT_GREY
         if isinstance(kind, Branch):
             label = shortened(show_string(kind.string, self.result.problem.corpus.unit), 90) + " ?"
         elif isinstance(kind, Above):
             label = f"at the smaller λ {float(kind.lam):.3g}"
         else:
             label = "interpolate" if isinstance(kind, Between) else "add cuts"
-        return label, to_rgba(SKY, 0.4)
+        return [label, bound], to_rgba(SKY, 0.4)
 
     def place(self, node: int, level: int) -> float:
         """Draw a subtree below what is drawn already, and return the height of its root."""
-        sheet, (label, colour) = self.sheet, self.box(node)
-        x, width = self.columns[level], text_width(label) + 8
+        sheet, (lines, colour) = self.sheet, self.box(node)
+        x, width = self.columns[level], self.width(node)
         if node in self.opened:
             heights = [self.place(child, level + 1) for child in self.children[node]]
             y, fork = (heights[0] + heights[-1]) / 2, self.columns[level + 1] - EDGE + 6
@@ -107,8 +154,10 @@ class _Tree:
         else:
             y = sheet.y + ROW / 2
             sheet.y += ROW
-        sheet.box(x, y - 8, width, 16, colour)
-        sheet.write(x + 4, y, label)
+        height = 12 * len(lines) + 4
+        sheet.box(x, y - height / 2, width, height, colour)
+        for number, line in enumerate(lines):
+            sheet.write(x + 4, y - height / 2 + 8 + 12 * number, line)
         return y
 
 

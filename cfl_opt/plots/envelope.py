@@ -1,12 +1,14 @@
 """A path in λ: its costs, and its integrality gap."""
 
+import textwrap
 from itertools import pairwise
 
 import numpy as np
 from matplotlib.axes import Axes
 
 from ..path import LambdaPath
-from .captions import gap_text
+from .captions import gap_text, rules
+from .fonts import drawable
 from .lam_axis import LamAxis
 from .palette import BLACK, GAP_COLOUR, ILP_COLOUR, LP_COLOUR
 from .style import axes_or_new, log_scale, styled
@@ -15,12 +17,38 @@ from .subjects import require_subject
 
 @styled
 def path(path: LambdaPath, ax: Axes | None = None, *, log: bool | None = None) -> Axes:
-    """The ILP's optimum with its breakpoints, and the LP's. Shading spans what is not proved.
+    """Draw the ILP's optimum against λ with its breakpoints, and the LP's.
 
-    λ is on a log scale if `log` says so, or by default if the breakpoints lie far apart.
+    Shading spans what is not proved.
+
+    Parameters
+    ----------
+    path : LambdaPath
+        What `lambda_path` returns.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw; by default on a new figure.
+    log : bool, optional
+        Use logarithmic axes. They spread out breakpoints that lie far apart, but make the concave
+        optimum look convex, so the default is linear.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Raises
+    ------
+    InputError
+        If `path` is not a `LambdaPath`.
+
+    Examples
+    --------
+    >>> import cfl_opt as cfl
+    >>> path = cfl.lambda_path(cfl.Corpus.from_texts(["aabbaabab"], unit="char"), k=3)
+    >>> cfl.plots.path(path).get_xscale()
+    'linear'
     """
     require_subject(path, LambdaPath)
-    ax, axis = axes_or_new(ax), LamAxis.of(path, log)
+    ax, axis = axes_or_new(ax), LamAxis.of(path, bool(log))
     lams = axis.lams(path)
     x = np.array(lams, dtype=float)
     for name, curve, colour, dashes in (
@@ -47,12 +75,40 @@ def path(path: LambdaPath, ax: Axes | None = None, *, log: bool | None = None) -
     ax.legend(loc="upper left")
     if log_costs := axis.log and path.objective(axis.low) > 0:
         log_scale(ax, "y", base=2)
-    return _labelled(ax, axis, "cost (log scale)" if log_costs else "cost")
+    return _labelled(ax, path, axis, "cost (log scale)" if log_costs else "cost")
 
 
 @styled
 def gap(path: LambdaPath, ax: Axes | None = None, *, log: bool | None = None) -> Axes:
-    """(ILP − LP) / ILP at every λ, with its maximum. Where it is an interval, that is shaded."""
+    """Draw the integrality gap, (ILP − LP) / ILP, at every λ, and mark its maximum.
+
+    Where the gap is known only as an interval, that is shaded.
+
+    Parameters
+    ----------
+    path : LambdaPath
+        What `lambda_path` returns.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw; by default on a new figure.
+    log : bool, optional
+        Whether λ is on a logarithmic axis; by default, if the breakpoints lie far apart.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Raises
+    ------
+    InputError
+        If `path` is not a `LambdaPath`, or was traced without the LP.
+
+    Examples
+    --------
+    >>> import cfl_opt as cfl
+    >>> path = cfl.lambda_path(cfl.Corpus.from_texts(["aabbaabab"], unit="char"), k=3)
+    >>> cfl.plots.gap(path).get_legend().texts[0].get_text()
+    'greatest: 6.67% at λ = 1'
+    """
     require_subject(path, LambdaPath)
     axis, peak = LamAxis.of(path, log), path.max_gap
     ax = axes_or_new(ax)
@@ -70,13 +126,15 @@ def gap(path: LambdaPath, ax: Axes | None = None, *, log: bool | None = None) ->
         ax.legend(loc="upper right", frameon=True)  # or its marker would pass for data
     top = 135 * float(peak.high) or 1
     ax.set_ylim(-0.02 * top, top)
-    return _labelled(ax, axis, "integrality gap (%)")
+    return _labelled(ax, path, axis, "integrality gap (%)")
 
 
-def _labelled(ax: Axes, axis: LamAxis, quantity: str) -> Axes:
+def _labelled(ax: Axes, path: LambdaPath, axis: LamAxis, quantity: str) -> Axes:
     if axis.log:
         log_scale(ax)
     if axis.low < axis.high:
         ax.set_xlim(float(axis.low), float(axis.high))
     ax.set(xlabel="λ (log scale)" if axis.log else "λ", ylabel=quantity)
+    if stated := rules(path.problem):
+        ax.set_title(textwrap.fill(drawable(stated), 80), size=9)
     return ax

@@ -21,6 +21,7 @@ def drawable(text: str) -> str:
 
 @cache
 def family_with(character: str) -> str | None:
+    """An installed font that has the character, the main one if possible."""
     return next((name for name in _families() if ord(character) in _characters(name)), None)
 
 

@@ -15,7 +15,9 @@ SAMPLES = 120
 
 
 @dataclass(frozen=True)
-class Scale:
+class LamAxis:
+    """A range of λ, on a linear or a logarithmic scale."""
+
     low: Fraction
     high: Fraction
     log: bool
@@ -26,11 +28,14 @@ class Scale:
         width = scale(self.high) - scale(self.low)
         return (scale(max(value, self.low)) - scale(self.low)) / (width or 1)
 
-
-class LamAxis(Scale):
     @classmethod
-    def of(cls, path: LambdaPath, log: bool | None = None) -> LamAxis:
-        low, high = path.segments[0].low, path.segments[-1].high
+    def of(cls, path: LambdaPath, log: bool | None, high: Fraction | None = None) -> LamAxis:
+        """An axis that holds all of a path's corners, and ends at `high` if the path has no end.
+
+        With `log` None, it is logarithmic where the corners lie far apart.
+        """
+        low, end = path.segments[0].low, path.segments[-1].high
+        high = high if end is None else end
         bends = [lam for lam in corners(path) if lam > 0] or [Fraction(1)]
         if log is None:
             log = bends[-1] > LINEAR_RATIO * bends[0]

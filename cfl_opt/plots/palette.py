@@ -7,9 +7,10 @@ BLACK, GREY, LIGHT_GREY = "#222222", "#777777", "#E6E6E6"
 COLOURS = (BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, BLACK, YELLOW)
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
 
+RARE_COLOUR = "#999999"
 ILP_COLOUR, LP_COLOUR, GAP_COLOUR = BLUE, ORANGE, VERMILION
 
 
 def string_colour(rank: int, uses: int) -> str:
     """The colour of a dictionary's strings in order of use. One that is used once is grey."""
-    return COLOURS[rank % 6] if uses > 1 else "#999999"
+    return COLOURS[rank % 6] if uses > 1 else RARE_COLOUR

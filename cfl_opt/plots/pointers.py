@@ -13,6 +13,8 @@ from .._support.tables import show_string
 from ..relaxation.outcome import Relaxation
 from ..result import Result
 from . import captions
+from .direction import isolated
+from .entries import dictionary_entries
 from .palette import BLUE, ORANGE, string_colour
 from .sheet import LINE_HEIGHT, SMALL_SIZE, Sheet, shortened, text_width
 from .strip import BOX_HEIGHT, Strip
@@ -24,13 +26,17 @@ PLAIN, OVERLAPPED = "#F2F2F2", "#F7F1A0"
 
 
 class Bar(NamedTuple):
+    """A pointer over the positions from `start` up to `end`."""
+
     start: int
     end: int
     label: str
     colour: str
 
 
-class Entry(NamedTuple):
+class Item(NamedTuple):
+    """A string in the list below the text, after a coloured tag."""
+
     tag: str
     text: str
     colour: str
@@ -38,7 +44,37 @@ class Entry(NamedTuple):
 
 @styled
 def solution(result: Result, ax: Axes | None = None, *, max_lines: int = 12) -> Axes:
-    """Under the text, a bar for each pointer with the number of its string in the dictionary."""
+    """Draw the text with a bar under each pointer, the dictionary, and the cost as a sum.
+
+    A bar bears the number of its string. The picture states the problem's rules and weights, and
+    each document runs in its own direction.
+
+    Parameters
+    ----------
+    result : Result
+        The solution to draw.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw; by default on a new figure.
+    max_lines : int
+        The text is cut after this many lines, and the picture says so.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Raises
+    ------
+    InputError
+        If `result` is not a `Result`, or `max_lines` is less than 1.
+
+    Examples
+    --------
+    >>> import cfl_opt as cfl
+    >>> problem = cfl.Problem(cfl.Corpus.from_texts(["manamana"], unit="char"))
+    >>> ax = cfl.plots.solution(cfl.solve(problem))
+    >>> ax.texts[-1].get_text()
+    'Cost 6 = dictionary 4 + 1 × pointers 2'
+    """
     require_subject(result, Result)
     problem, cover = result.problem, result.cover
     order, uses = result.cover.most_used_first(), cover.uses.tolist()
@@ -49,22 +85,51 @@ def solution(result: Result, ax: Axes | None = None, *, max_lines: int = 12) -> 
     bars = [Bar(at, at + length, *tags[s]) for at, length, s in zip(*columns, strict=True)]
 
     sheet = strip.sheet
-    sheet.paragraph(f"λ = {problem.lam}, k = {problem.k}: {captions.standing(result)}")
+    sheet.paragraph(f"{captions.setting(problem)}: {captions.standing(result)}")
+    sheet.note(captions.rules(problem))
     _draw_bars(strip, bars, mark_overlaps=True)
     sheet.note("Dictionary: number, string × uses")
-    labels = (show_string(cover.dictionary[s], problem.corpus.unit) for s in order)
-    entries = (
-        Entry(tags[s][0], f"{shortened(label)} ×{uses[s]}", tags[s][1])
-        for s, label in zip(order, labels, strict=True)
-    )
-    _draw_entries(sheet, list(islice(entries, 20 * max_lines)), len(order), max_lines)
+    items = [
+        Item(
+            tags[s][0],
+            f"{isolated(shortened(entry.label, 260 - text_width(entry.uses)))} {entry.uses}",
+            entry.colour,
+        )
+        for s, entry in dictionary_entries(problem, cover, 20 * max_lines).items()
+    ]
+    _draw_entries(sheet, items, len(order), max_lines)
     sheet.paragraph(captions.cost_sum(result))
     return sheet.draw(ax)
 
 
 @styled
 def fractional(relaxation: Relaxation, ax: Axes | None = None, *, max_lines: int = 8) -> Axes:
-    """A solution of the LP: a bar for each pointer with its weight w, and each string's z."""
+    """Draw a solution of the LP: a bar for each pointer with its w, and each string's z.
+
+    Parameters
+    ----------
+    relaxation : Relaxation
+        What `relax` returns.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw; by default on a new figure.
+    max_lines : int
+        The text is cut after this many lines, and the picture says so.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Raises
+    ------
+    InputError
+        If `relaxation` is anything else, or `max_lines` is less than 1.
+
+    Examples
+    --------
+    >>> import cfl_opt as cfl
+    >>> problem = cfl.Problem(cfl.Corpus.from_texts(["aabbaabab"], unit="char"), k=3)
+    >>> ax = cfl.plots.fractional(cfl.relax(problem))
+    """
     require_subject(relaxation, Relaxation)
     problem = relaxation.problem
     strip = Strip(problem.corpus, max_lines, least_width=24)
@@ -75,15 +140,15 @@ def fractional(relaxation: Relaxation, ax: Axes | None = None, *, max_lines: int
     ]
     sheet = strip.sheet
     name = "LP optimum" if relaxation.status == "optimal" else "Not proved optimal: cost"
-    sheet.paragraph(f"{name} {relaxation.objective:.8g} at λ = {problem.lam}, k = {problem.k}")
+    sheet.paragraph(f"{name} {relaxation.objective:.8g} at {captions.setting(problem)}")
+    sheet.note(captions.rules(problem))
     _draw_bars(strip, bars, mark_overlaps=False)
-    sheet.note(
-        "Bars are pointers with their weights w, which add up to at least 1 under each token."
-    )
+    total = "at least 1" if problem.rules.overlap else "exactly 1"
+    sheet.note(f"Bars are pointers with their w, which add up to {total} under each token.")
     sheet.note("Strings with their z, the fractional ones first:")
     strings = sorted(relaxation.strings.items(), key=lambda item: (item[1] >= 1, -item[1]))
     entries = [
-        Entry(_weight(z)[0], shortened(show_string(string, problem.corpus.unit)), _weight(z)[1])
+        Item(_weight(z)[0], shortened(show_string(string, problem.corpus.unit)), _weight(z)[1])
         for string, z in strings[: 20 * max_lines]
     ]
     _draw_entries(sheet, entries, len(strings), max_lines)
@@ -100,16 +165,18 @@ def _draw_bars(strip: Strip, bars: Sequence[Bar], mark_overlaps: bool) -> None:
     sheet = strip.sheet
     depth = Counter(position for bar in bars for position in range(bar.start, bar.end))
     for line in strip.lines():
-        for cell in line:
+        for cell in line.cells:
             strip.token(cell, OVERLAPPED if mark_overlaps and depth[cell.position] > 1 else PLAIN)
         sheet.y += BOX_HEIGHT + 1
-        first, last = line[0].position, line[-1].position
+        first, last = line.cells[0].position, line.cells[-1].position
         taken_until: dict[int, int] = {}
         for bar in (bar for bar in bars if bar.start <= last and bar.end > first):
             lane = next(lane for lane in count() if taken_until.get(lane, 0) <= bar.start)
             taken_until[lane] = bar.end
-            left, right = line[max(bar.start, first) - first], line[min(bar.end - 1, last) - first]
-            label = "‹" * (bar.start < first) + bar.label + "›" * (bar.end - 1 > last)
+            cells = line.cells[max(bar.start - first, 0) : bar.end - first]
+            ends = [(cells[0], bar.start < first), (cells[-1], bar.end - 1 > last)]
+            (left, runs_left), (right, runs_right) = ends[::-1] if line.right_to_left else ends
+            label = "‹" * runs_left + bar.label + "›" * runs_right
             width, y = right.x + right.width - left.x, sheet.y + lane * (BAR_HEIGHT + 1)
             _tag(sheet, left.x + 1.5, y, width - 3, label, bar.colour)
         sheet.y += len(taken_until) * (BAR_HEIGHT + 1)
@@ -117,7 +184,7 @@ def _draw_bars(strip: Strip, bars: Sequence[Bar], mark_overlaps: bool) -> None:
         sheet.note("Pointers overlap on the yellow tokens.")
 
 
-def _draw_entries(sheet: Sheet, entries: Sequence[Entry], total: int, max_lines: int) -> None:
+def _draw_entries(sheet: Sheet, entries: Sequence[Item], total: int, max_lines: int) -> None:
     tag_widths = [text_width(entry.tag, SMALL_SIZE) + 7 for entry in entries]
     widths = [tag + text_width(e.text) + 14 for tag, e in zip(tag_widths, entries, strict=True)]
     shown = 0

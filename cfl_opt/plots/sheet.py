@@ -17,7 +17,7 @@ from .palette import BLACK, GREY
 from .style import axes_or_new
 
 NARROWEST, WIDEST = 290, 620
-FONT_SIZE, SMALL_SIZE = 10, 7.5
+FONT_SIZE, NOTE_SIZE, SMALL_SIZE = 10, 8.5, 7.5
 LINE_HEIGHT = 15
 
 
@@ -32,13 +32,15 @@ class Sheet:
 
     def write(self, x: float, y: float, text: str, size: float = FONT_SIZE, **style: Any) -> None:
         """One line of text, centred on the height y."""
-        style = {"color": BLACK, "fontfamily": families_for(text)} | style
+        style = {"color": BLACK, "fontfamily": [*families_for(text), "sans-serif"]} | style
         self._texts.append(_ScaledText(x, y + 0.35 * size, text, size, **style))
 
     def box(self, x: float, y: float, width: float, height: float, colour: Any) -> None:
+        """A filled rectangle with its top left corner at (x, y)."""
         self._boxes.append(Rectangle((x, y), width, height, facecolor=colour, linewidth=0))
 
     def paragraph(self, text: str, colour: str = BLACK, size: float = FONT_SIZE) -> None:
+        """Wrapped text below what is there already."""
         words = drawable(text).split()
         widths = [text_width(word, size) + 0.35 * size for word in words]
         for line in self.wrap(widths):
@@ -47,7 +49,8 @@ class Sheet:
             self.y += 1.5 * size
 
     def note(self, text: str) -> None:
-        self.paragraph(text, GREY, 8.5)
+        """A paragraph in small grey type."""
+        self.paragraph(text, GREY, NOTE_SIZE)
 
     def wrap(self, widths: Iterable[float]) -> Iterator[list[tuple[int, float]]]:
         """Lines of (item, x) for items of these widths."""
@@ -63,6 +66,7 @@ class Sheet:
             yield line
 
     def draw(self, ax: Axes | None) -> Axes:
+        """Put the sheet on `ax`, or on a new figure of its own size."""
         ax = axes_or_new(ax, ((self.width + 20) / 72, (self.y + 12) / 72))
         ax.set(xlim=(-2, self.width + 6), ylim=(self.y + 2, -2), aspect="equal", anchor="NW")
         ax.set_axis_off()
@@ -87,6 +91,7 @@ class _ScaledText(Text):
 
 @lru_cache(maxsize=4096)
 def text_width(text: str, size: float = FONT_SIZE) -> float:
+    """The width of a line of text, in points."""
     font = FontProperties(family=families_for(text), size=size)
     return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
 

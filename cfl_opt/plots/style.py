@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
+from io import StringIO
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, ParamSpec, TypeVar
@@ -32,14 +33,16 @@ STYLE: dict[Any, Any] = {
     "axes.titlelocation": "left",
     "axes.titlesize": 11,
     "figure.constrained_layout.use": True,
-    "font.family": MAIN_FAMILY,
+    "font.family": [MAIN_FAMILY, "sans-serif"],  # an SVG's viewer may lack ours
     "font.size": 10,
     "grid.color": LIGHT_GREY,
     "image.cmap": "cividis",
     "legend.fontsize": 9,
     "legend.frameon": False,
     "lines.markersize": 4.5,
+    "pdf.fonttype": 42,  # TrueType: publishers refuse Type 3
     "savefig.dpi": 130,
+    "svg.fonttype": "none",  # text that an editor can change, not outlines
     "svg.hashsalt": "cfl-opt",  # the same figure gives the same file
     "text.parse_math": False,  # "$5 or $6" is text; so log axes need `log_scale`
     "text.usetex": False,
@@ -72,6 +75,7 @@ def subplots(
 
 
 def axes_or_new(ax: Axes | None, size: tuple[float, float] = (6.4, 4.0)) -> Axes:
+    """`ax`, or else the axes of a new figure of `size` inches."""
     return subplots(size=size)[1] if ax is None else ax
 
 
@@ -85,7 +89,30 @@ def log_scale(ax: Axes, which: Literal["x", "y"] = "x", base: int = 10) -> None:
 
 @styled
 def save(picture: Axes | Figure, path: str | PathLike[str]) -> None:
-    """Write a figure, or the one that holds some axes, as PNG, SVG or PDF, all or nothing."""
+    """Write a figure, all or nothing.
+
+    Text stays text: a PDF embeds its fonts, none as Type 3, and an SVG has no outlines.
+
+    Parameters
+    ----------
+    picture : matplotlib.axes.Axes or matplotlib.figure.Figure
+        The figure, or any of its axes.
+    path : str or path-like
+        A name that ends in ``.png``, ``.svg`` or ``.pdf``.
+
+    Raises
+    ------
+    InputError
+        If the name has another ending, or the file cannot be written.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> import cfl_opt as cfl
+    >>> result = cfl.solve(cfl.Problem(cfl.Corpus.from_texts(["to be or not to be"])))
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     cfl.plots.save(cfl.plots.solution(result), pathlib.Path(folder, "solution.pdf"))
+    """
     require_picture_name(path)
     figure = picture.get_figure(root=True)
     assert figure is not None
@@ -94,7 +121,15 @@ def save(picture: Axes | Figure, path: str | PathLike[str]) -> None:
         figure.savefig(scratch, format=Path(path).suffix[1:].lower())
 
 
+@styled
+def svg_element(figure: Figure) -> str:
+    """A figure as an <svg> element for a page."""
+    figure.savefig(drawing := StringIO(), format="svg")
+    return "".join(drawing.getvalue().partition("<svg")[1:])
+
+
 def require_picture_name(path: str | PathLike[str]) -> None:
+    """Refuse a file name that `save` cannot write."""
     if Path(path).suffix.lower() not in SUFFIXES:
         raise InputError(f"cannot draw into {path}: the name must end in {', '.join(SUFFIXES)}")
 

@@ -1,3 +1,4 @@
+import re
 from html.parser import HTMLParser
 
 from helpers import char_problem
@@ -43,3 +44,12 @@ def test_a_long_text_is_cut_and_says_so():
 def test_a_path_shows_its_segments():
     text = Page(cfl.lambda_path(char_problem("manamana").corpus, k=8, threads=1)).text
     assert "1/644 + 2 λ1optimal" in text
+
+
+def test_rules_weights_and_directions_are_shown():
+    corpus = cfl.Corpus.from_texts(["שלום עולם", "", "a b"], weights=[2, 1, 1])
+    problem = cfl.Problem(corpus, forbid=["a b"])
+    for shown in problem, cfl.solve(problem, "brute"):
+        text = Page(shown).text
+        assert all(fact in text for fact in ("forbidden (“a b”)", "weight 2", "empty"))
+        assert re.findall(r'<div dir="(\w+)"', shown._repr_html_()) == ["rtl", "ltr", "ltr"]

@@ -1,4 +1,5 @@
 import dataclasses
+import re
 from itertools import combinations
 
 import matplotlib as mpl
@@ -70,12 +71,13 @@ def test_the_matrix_is_x():
     assert cells.tolist() == [[1, 1, 0, 0], [0, 1, 1, 0], [0, 0, 0, 1]]
 
 
-def test_a_proof_shows_what_each_leaf_proves():
+def test_a_proof_shows_what_each_node_proves():
     """With prices of 2, `a` earns 2 and costs 1: forced in, the bound is 4 − 1, and out, 4 − 0."""
     result = cfl.solve(char_problem("aa", k=1), "brute")
     leaf = Prices(np.array([2, 2]))
     result = dataclasses.replace(result, proof=Proof(1, (Branch(("a",)), leaf, leaf)))
-    assert {"a ?", "in", "out", "≥ 3", "≥ 4"} <= set(words(plots.proof(result)))
+    assert {"a ?", "in", "out"} <= set(shown := words(plots.proof(result)))
+    assert [word for word in shown if word.startswith("≥")] == ["≥ 3", "≥ 4", "≥ 3"]  # root last
 
 
 def test_a_deep_proof_is_cut():
@@ -109,3 +111,66 @@ def test_an_open_path_shows_its_envelope():
     path = cfl.lambda_path(char_problem("aabbaabab").corpus, k=3, time_limit=0)
     assert len(plots.path(path).collections) == 2
     assert "not proved" in words(plots.gap(path))
+
+
+def test_the_optimum_looks_concave_however_far_apart_its_breakpoints():
+    path = cfl.lambda_path(char_problem("ab" * 16).corpus, k=32, lp=False, threads=1)
+    assert path.breakpoints[-1] > 40 * path.breakpoints[0]
+    ax = plots.path(path)
+    across, up = np.diff(ax.transData.transform(ax.lines[0].get_xydata()), axis=0).T
+    assert np.all(np.diff(up / across) < 1e-6)
+
+
+@pytest.mark.parametrize("name", ["solution", "fractional", "prices"])
+def test_each_document_runs_in_its_own_direction(name):
+    corpus = cfl.Corpus.from_texts(["one two three", "", "bbc ذهب الولد", "הכלב רץ בגן"])
+    problem = cfl.Problem(corpus, k=2)
+    ax = getattr(plots, name)(cfl.solve(problem) if name == "solution" else cfl.relax(problem))
+    x = {text.get_text(): text.get_position()[0] for text in reversed(ax.texts)}
+    steps = [set(np.sign(np.diff([x[token] for token in tokens]))) for tokens in corpus.documents]
+    assert steps == [{1}, set(), {-1}, {-1}]
+    assert "document 1, empty" in x
+
+
+def test_right_to_left_bars_lie_under_their_tokens_across_lines():
+    result = cfl.encode(char_problem("אבגדהוז" * 10), ["אבגדהוז"])
+    ax = plots.solution(result)
+    assert all(np.all(np.diff(box.vertices[:2, 0]) > 0) for box in ax.collections[0].get_paths())
+    tags = {text.get_text(): text.get_position() for text in ax.texts}
+    assert np.sign(np.subtract(tags["1›"], tags["‹1"])).tolist() == [1, 1]  # right, and lower
+
+
+@pytest.mark.parametrize("name", ["solution", "matrix"])
+def test_saved_text_stays_text(name, tmp_path):
+    ax = getattr(plots, name)(cfl.solve(cfl.Problem(cfl.Corpus.from_tokens([TOKENS])), "brute"))
+    plots.save(ax, tmp_path / "a.pdf")
+    plots.save(ax, tmp_path / "a.svg")
+    kinds = set(re.findall(rb"/Subtype /(Type\d)", (tmp_path / "a.pdf").read_bytes()))
+    assert kinds == {b"Type0"}
+    assert ">&lt;b&gt;</text>" in (tmp_path / "a.svg").read_text("utf-8")
+
+
+def test_a_solution_states_its_rules_and_weights():
+    corpus = cfl.Corpus.from_texts(["ababc"], unit="char", weights=[3])
+    problem = cfl.Problem(
+        corpus, k=2, overlap=False, free_tokens=True, require=["ba"], forbid=["bc"]
+    )
+    shown = words(plots.solution(cfl.solve(problem, "brute")))
+    assert {"weight 3", "ab ×2, weighted ×6", "c ×1, weighted ×3, free", "ba ×0, required"} <= set(
+        shown
+    )
+    assert "no overlaps; free tokens; 1 string required (“ba”)" in " ".join(shown)
+
+
+def test_the_matrix_marks_forbidden_pointers():
+    ax = plots.matrix(char_problem("ab", forbid=["ab"]))
+    assert ax.collections[0].get_array().tolist() == [[1, 3, 0], [0, 3, 1]]
+    assert "forbidden" in words(ax)
+
+
+def test_negative_prices_have_a_sign_and_a_colour_of_their_own():
+    result = cfl.solve(char_problem("abc", overlap=False), "brute")
+    ax = plots.prices(dataclasses.replace(result, proof=Proof(2, (Prices(np.array([4, -3, 0])),))))
+    assert words(ax).count("−1.5") == 2  # under its token, and at the end of the key
+    red, _, blue, _ = ax.collections[0].get_facecolors()[:2].T
+    assert (red > blue).tolist() == [False, True]

@@ -1,66 +1,128 @@
 "use strict";
-const byId = (id) => document.getElementById(id);
-const { stops, solutions, inside, start } = JSON.parse(byId("data").textContent);
-const slider = byId("slider");
-let shown = null;
-
-// Strings are appended as text nodes, so a token is never read as markup.
-function element(tag, className, ...content) {
-  const made = document.createElement(tag);
-  made.className = className;
-  made.append(...content);
-  return made;
-}
-
-function fill(values, ...ids) {
-  for (const id of ids) if (id in values) byId(id).textContent = values[id];
-}
-
-function showSolution(solution) {
-  const colours = new Map(solution.entries.map(([string, , , colour]) => [string, colour]));
-  const box = (tag, string, ...content) => {
-    const made = element(tag, "string", ...content);
-    made.dataset.string = string;
-    if (colours.has(string)) made.style.setProperty("--colour", colours.get(string));
-    return made;
-  };
-  const pointers = solution.pieces.flatMap(([string, overlap, rest, heading]) => [
-    ...(heading === null ? [] : [element("div", "heading", heading)]),
-    box("span", string, element("span", "overlap", overlap), rest),
-  ]);
-  const entries = solution.entries.map(([string, label, uses]) =>
-    box("button", string, element("bdi", "label", label), element("span", "uses", `×${uses}`)));
-  byId("text").replaceChildren(...pointers);
-  byId("dictionary").replaceChildren(...entries);
-  fill(solution, "range", "textNote", "dictionaryNote");
-}
-
-function moveTo(index) {
-  if (index === undefined) return;
-  const stop = stops[index];
-  slider.value = index;
-  slider.setAttribute("aria-valuetext", stop.lam);
-  fill(stop, "lam", "cost", "lp", "gap");
-  for (const cursor of document.querySelectorAll(".cursor")) {
-    cursor.setAttribute("transform", `translate(${stop.x * cursor.dataset.width} 0)`);
-  }
-  if (stop.segment !== shown) showSolution(solutions[(shown = stop.segment)]);
-}
-
-function lightUp(event) {
-  const string = event.target.closest(".string")?.dataset.string;
-  for (const box of document.querySelectorAll(".string")) {
-    box.classList.toggle("lit", box.dataset.string === string);
-  }
-}
-
-slider.addEventListener("input", () => moveTo(slider.valueAsNumber));
-byId("previous").addEventListener("click", () => moveTo(inside[shown - 1]));
-byId("next").addEventListener("click", () => moveTo(inside[shown + 1]));
-document.addEventListener("pointerover", lightUp);
-document.addEventListener("focusin", lightUp);
-byId("dictionary").addEventListener("click", () => {
-  const use = byId("text").querySelector(".lit");
-  if (use) byId("text").scrollTop = use.offsetTop - 40;
+const { ILP, LP, stops, innerStops, start } = JSON.parse(byId("data").textContent, (_, value) =>
+  typeof value === "string" ? Fraction.parse(value) : value);
+const solutions = document.querySelectorAll(".solution");
+const [field, slider] = [byId("lam"), byId("slider")];
+const decimals = new Intl.NumberFormat("en", {
+  useGrouping: false, maximumSignificantDigits: 6, maximumFractionDigits: 3, roundingPriority: "morePrecision",
 });
-moveTo(start);
+let shown = null; // the index of the segment on show
+
+// As in curve.py: at a breakpoint the segment is the left one, and the floor joins the bounds.
+const segmentAt = (curve, lam) => curve.segments.find(({ high }) => !high || !lam.exceeds(high));
+
+function objective(curve, lam) {
+  const { dictionary, pointers } = segmentAt(curve, lam);
+  return dictionary.plus(lam.times(pointers));
+}
+
+function lowerBound({ floor, leastSlope }, lam) {
+  const before = floor.findLastIndex(([at]) => !at.exceeds(lam));
+  const [[at, bound], after] = floor.slice(before);
+  const slope = after ? after[1].minus(bound).over(after[0].minus(at)) : leastSlope;
+  return bound.plus(slope.times(lam.minus(at)));
+}
+
+// Every cost has one form, so that two can be compared at a glance.
+const costText = (cost) =>
+  cost.denominator === 1n ? `${cost}` : `${decimals.format(cost.toNumber())} (${cost})`;
+
+function gapText(ilp, lp) {
+  const share = ilp.exceeds(lp) ? ilp.minus(lp).over(ilp).toNumber() : 0;
+  return `${Number((100 * share).toPrecision(3))}%`;
+}
+
+function lamText(lam) {
+  const decimal = `${lam.toNumber()}`;
+  return Fraction.parse(decimal)?.equals(lam) ? decimal : `${lam}`;
+}
+
+const interval = (low, high) => (low === high ? low : `between ${low} and ${high}`);
+
+function link(lam) {
+  return Object.assign(document.createElement("a"), { href: `#lam=${lam}`, textContent: lam });
+}
+
+function showNumbers(lam, { low, high, dictionary, pointers, proved }) {
+  const [cost, bound] = [objective(ILP, lam), lowerBound(ILP, lam)];
+  const standing = cost.equals(bound) ? "optimal" : `not proved: bound ${costText(bound)}`;
+  byId("cost").textContent =
+    `${costText(cost)} = dictionary ${dictionary} + λ × pointers ${pointers} (${standing})`;
+  const atBreakpoint = ILP.segments.slice(1).some((segment) => segment.low.equals(lam));
+  byId("range").replaceChildren(
+    link(low), ...(high ? [" ≤ λ ≤ ", link(high)] : [" ≤ λ < ∞"]),
+    proved ? ", optimal throughout" : ", not proved", atBreakpoint ? "; λ is a breakpoint" : "");
+  if (!LP) return;
+  const [lpCost, lpBound] = [objective(LP, lam), lowerBound(LP, lam)];
+  byId("lp").textContent = interval(costText(lpBound), costText(lpCost));
+  byId("gap").textContent = interval(gapText(bound, lpCost), gapText(cost, lpBound));
+}
+
+function showSolution(index) {
+  const scrolled = byId("text")?.scrollTop ?? 0;
+  byId("panes").innerHTML = solutions[index].textContent; // escaped when the page was written
+  byId("cut").textContent = solutions[index].dataset.cut;
+  byId("text").scrollTop = scrolled;
+  choose(chosen);
+  shown = index;
+}
+
+function placeCursors(lam) {
+  for (const cursor of document.querySelectorAll(".cursor")) {
+    const { low, high, log, width } = JSON.parse(cursor.dataset.axis);
+    const scale = log ? Math.log : Number;
+    const share = (scale(Math.max(lam, low)) - scale(low)) / (scale(high) - scale(low) || 1);
+    cursor.setAttribute("transform", `translate(${Math.min(share, 1) * width} 0)`);
+    cursor.setAttribute("visibility", share > 1.001 ? "hidden" : "visible");
+  }
+  const zooms = [...document.querySelectorAll(".zoom")];
+  const closest = zooms.find((zoom) => zoom.querySelector("[visibility=visible]")) ?? zooms.at(-1);
+  for (const zoom of zooms) zoom.style.display = zoom === closest ? "" : "none";
+}
+
+function refusal(lam) {
+  const [{ low }, { high }] = [ILP.segments[0], ILP.segments.at(-1)];
+  if (!lam) return "λ must be a number of at least 0, such as 8, 0.25 or 1/3.";
+  const isOutside = low.exceeds(lam) || (high && lam.exceeds(high));
+  return isOutside ? `This path runs from λ = ${low} to ${high ?? "∞"}, which leaves out ${lam}.` : "";
+}
+
+// Returns whether the text is a λ on the path. If not, the page stays as it is and says so.
+function show(text) {
+  const lam = Fraction.parse(text);
+  const reason = refusal(lam);
+  byId("refusal").textContent = reason && `${reason} Below is λ = ${slider.ariaValueText}.`;
+  field.ariaInvalid = Boolean(reason);
+  if (reason) return false;
+  const segment = segmentAt(ILP, lam);
+  field.value = slider.ariaValueText = text.trim();
+  slider.value = stops.findLastIndex((stop) => !stop.exceeds(lam));
+  showNumbers(lam, segment);
+  placeCursors(lam.toNumber());
+  if (segment !== ILP.segments[shown]) showSolution(ILP.segments.indexOf(segment));
+  return true;
+}
+
+function goTo(text) {
+  if (show(text)) history.replaceState(null, "", `#lam=${field.value.replace(/[\s+]/g, "")}`);
+}
+
+function followLink() {
+  const text = new URLSearchParams((location.hash || location.search).slice(1)).get("lam");
+  if (text !== null) show(text);
+}
+
+// Browsers limit how often the address may change, so dragging changes it only at the end.
+slider.addEventListener("input", () => show(lamText(stops[slider.value])));
+slider.addEventListener("change", () => goTo(field.value));
+field.addEventListener("change", () => goTo(field.value));
+field.addEventListener("focus", () => field.select());
+for (const [id, step] of [["previous", -1], ["next", 1]]) {
+  byId(id).addEventListener("click", () => innerStops[shown + step] && goTo(lamText(innerStops[shown + step])));
+}
+window.addEventListener("hashchange", followLink);
+new ResizeObserver(() => {
+  document.documentElement.style.scrollPaddingTop = `${byId("controls").offsetHeight + 8}px`;
+}).observe(byId("controls"));
+show(lamText(start));
+followLink();

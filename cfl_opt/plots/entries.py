@@ -1,0 +1,36 @@
+"""A dictionary as pages and pictures list it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .._support.tables import show_string
+from ..cover import Cover
+from ..problem import Problem
+from .palette import string_colour
+
+
+class Entry(NamedTuple):
+    """A string as text, and `uses` such as "×2" or "×0, required"."""
+
+    label: str
+    uses: str
+    colour: str
+
+
+def dictionary_entries(problem: Problem, cover: Cover, most: int) -> dict[int, Entry]:
+    """The `most` most used strings, by their index in the cover's dictionary."""
+    corpus, rules, uses = problem.corpus, problem.rules, cover.uses.tolist()
+    pointers = np.bincount(cover.strings, minlength=len(uses))  # `uses` counts them with weights
+    entries = {}
+    for rank, index in enumerate(cover.most_used_first()[:most]):
+        string, remarks = cover.dictionary[index], [f"×{pointers[index]}"]
+        if uses[index] > pointers[index]:
+            remarks.append(f"weighted ×{uses[index]}")
+        if string in rules.require:
+            remarks.append("required")
+        if rules.free_tokens and len(string) == 1:
+            remarks.append("free")
+        label = show_string(string, corpus.unit)
+        entries[index] = Entry(label, ", ".join(remarks), string_colour(rank, uses[index]))
+    return entries
