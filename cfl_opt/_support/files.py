@@ -6,9 +6,9 @@ import io
 import lzma
 import os
 import re
+import secrets
 import shutil
 import sys
-import tempfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -24,6 +24,7 @@ _SIGNATURES = {gzip: rb"\x1f\x8b\x08", bz2: rb"BZh[1-9](1AY&SY|\x17rE8P)", lzma:
 
 
 def file_name(path: str | os.PathLike[str]) -> str:
+    """The path as messages name it."""
     return "standard input" if os.fspath(path) == "-" else os.fspath(path)
 
 
@@ -78,16 +79,39 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
             return
         target = target.resolve()
         target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".cfl-opt-") as folder:
-            scratch = Path(folder, target.name)
+        with _scratch_beside(target) as scratch:
             yield scratch
             if packer := _PACKERS.get(Path(path).suffix.lower()):
                 scratch.write_bytes(packer.compress(scratch.read_bytes()))
-            with suppress(OSError):  # a new file, or a disk without permissions
-                shutil.copymode(target, scratch)
+            _copy_permissions(target, scratch)
             scratch.replace(target)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from error
+
+
+@contextmanager
+def _scratch_beside(target: Path) -> Iterator[Path]:
+    """A path with the target's name, in a folder that is removed afterwards.
+
+    `tempfile` makes folders with mode 700, which on Windows cuts them off from their parent's
+    access list; a file made there would stay private in a shared folder. Windows ignores other
+    modes, and elsewhere 740 also lets nobody else open the file.
+    """
+    folder = target.with_name(f".cfl-opt-{secrets.token_hex(6)}")
+    folder.mkdir(mode=0o740)
+    try:
+        yield folder / target.name
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _copy_permissions(old: Path, new: Path) -> None:
+    """As far as there is an old file, and the disk and the user's groups allow."""
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.chown(new, -1, old.stat().st_gid)
+    with suppress(OSError):
+        shutil.copymode(old, new)
 
 
 def require_writable(path: str | os.PathLike[str]) -> None:
@@ -98,8 +122,8 @@ def require_writable(path: str | os.PathLike[str]) -> None:
             raise InputError(f"cannot write {path}: it is a folder")
         if not (target.is_char_device() or target.is_fifo()):
             target.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=target.parent, prefix=".cfl-opt-") as folder:
-                Path(folder, target.name).touch()
+            with _scratch_beside(target) as scratch:
+                scratch.touch()
     except FileExistsError as error:
         raise InputError(f"cannot write {path}: {error.filename} is not a folder") from error
     except OSError as error:
@@ -107,6 +131,7 @@ def require_writable(path: str | os.PathLike[str]) -> None:
 
 
 def require_apart(path: str | os.PathLike[str], inputs: Iterable[str | os.PathLike[str]]) -> None:
+    """Refuse to write over one of `inputs`, under whatever name."""
     for source in inputs:
         with suppress(OSError):  # one of the two does not exist
             if at_home(path).is_file() and at_home(path).samefile(at_home(source)):

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _BARE_TOKEN = regex.compile(r'(?![|~]$)[^\s"]+')  # alone, | and ~ stand between pointers
 _FORMULA = regex.compile(r"\s*[=+\-@＝＋－＠]|'")
+_SIGNED_NUMBER = regex.compile(r" *[+-](([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][+-]?[0-9]+)?%?)?")
 
 
 def printable(text: str) -> str:
@@ -53,6 +54,7 @@ def show_number(value: Fraction | float | None) -> str:
 
 
 def show_percent(share: float | None) -> str:
+    """A share as a percentage, to three digits."""
     if share is None:
         return "–"
     return f"{100 * share:.3g}%"
@@ -93,9 +95,11 @@ def write_csv(
 
 
 def spreadsheet_cell(value: object) -> object:
+    """A value as a CSV file should hold it. A signed number, or a sign alone, is no formula."""
     if isinstance(value, Fraction):  # a spreadsheet reads 1/2 as a date
         return value.numerator if value.denominator == 1 else float(value)
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+    is_formula = isinstance(value, str) and _FORMULA.match(value)
+    return f"'{value}" if is_formula and not _SIGNED_NUMBER.fullmatch(str(value)) else value
 
 
 def _show_token(token: str | int, unit: str) -> str:

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from cfl_opt import InputError
@@ -40,3 +42,26 @@ def test_saving_finds_the_home_folder_and_makes_the_rest(tmp_path, monkeypatch):
     with replacing("~/new/result.json") as scratch:
         scratch.write_text("new")
     assert (tmp_path / "new" / "result.json").read_text() == "new"
+
+
+def test_no_folder_is_made_with_the_mode_that_windows_keeps_private(tmp_path, monkeypatch):
+    modes, mkdir = [], os.mkdir
+    monkeypatch.setattr(os, "mkdir", lambda path, mode: modes.append(mode) or mkdir(path, mode))
+    with replacing(tmp_path / "result.json") as scratch:
+        scratch.write_text("new")
+    (tmp_path / "plain").touch()
+    assert modes and 0o700 not in modes
+    assert (tmp_path / "result.json").stat().st_mode == (tmp_path / "plain").stat().st_mode
+
+
+@pytest.mark.skipif(os.name != "posix", reason="groups")
+def test_a_file_shared_with_a_group_stays_shared(tmp_path):
+    groups = {os.getgid() + 1} if os.getuid() == 0 else set(os.getgroups()) - {os.getgid()}
+    if not groups:
+        pytest.skip("this user has only one group")
+    path, group = tmp_path / "result.json", groups.pop()
+    path.touch()
+    os.chown(path, -1, group)
+    with replacing(path) as scratch:
+        scratch.write_text("new")
+    assert path.stat().st_gid == group

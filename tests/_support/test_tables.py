@@ -5,7 +5,13 @@ from itertools import product
 import pytest
 from rich.console import Console
 
-from cfl_opt._support.tables import show_number, show_string, text_table, write_csv
+from cfl_opt._support.tables import (
+    show_number,
+    show_string,
+    spreadsheet_cell,
+    text_table,
+    write_csv,
+)
 
 LOOKALIKES = {
     "char": [" ", "␣", "\n", "\\", "n", "\0", "\x1b", "\u200b", "\xa0", "\ud800"],
@@ -31,11 +37,11 @@ def test_markup_and_escapes_stay_text_in_a_table():
 
 
 def test_formulas_stay_text_in_a_csv(tmp_path):
-    cells = ["=1+1", "+1", "-x", "@a", "\t=1", "'q", "a,b\n", -1, Fraction(1, 2), None, "\ud800"]
+    cells = ["=1+1", "+1+1", "-x", "@a", "\t=1", "'q", "a,b\n", -1, Fraction(1, 2), None, "\ud800"]
     write_csv(tmp_path / "a.csv", [{"=name": cell, "n": 1} for cell in cells])
     with (tmp_path / "a.csv").open(newline="") as file:
         assert [row[0] for row in csv.reader(file)] == [
-            *("'=name", "'=1+1", "'+1", "'-x", "'@a", "'\t=1", "''q"),
+            *("'=name", "'=1+1", "'+1+1", "'-x", "'@a", "'\t=1", "''q"),
             *("a,b\n", "-1", "0.5", "", r"\ud800"),
         ]
 
@@ -43,3 +49,9 @@ def test_formulas_stay_text_in_a_csv(tmp_path):
 def test_fractions_are_shown_exactly():
     values = [Fraction(1, 4), Fraction(1, 3), Fraction(10**6), Fraction(1, 10**7)]
     assert list(map(show_number, values)) == ["0.25", "1/3", "1000000", "0.0000001"]
+
+
+@pytest.mark.parametrize("label", ["-1", "+1", "-0.5", "-0,5", "+1e-3", "-5%", "+", "-"])
+def test_a_signed_number_is_no_formula(label):
+    assert spreadsheet_cell(label) == label
+    assert spreadsheet_cell(f"{label}+A1") == f"'{label}+A1"
