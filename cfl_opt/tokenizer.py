@@ -13,6 +13,14 @@ String = tuple[Token, ...]
 
 UNITS = ("word", "char", "byte", "token")
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
+# Soft hyphens, joiners, marks of direction and the like. Only in a script that has no spaces does
+# a zero-width space stand between words.
+_UNSPACED = r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}\p{Han}\p{Hiragana}\p{Katakana}ー]"
+_INVISIBLE = regex.compile(
+    rf"[\p{{Cf}}&&\p{{Default_Ignorable_Code_Point}}]"
+    rf"(?<!{_UNSPACED}\u200b)(?!(?<=\u200b){_UNSPACED})",
+    regex.V1,
+)
 
 
 def token_order(token: Token) -> tuple[bool, Token]:
@@ -43,6 +51,7 @@ class Tokenizer:
         return cls(unit, lowercase or unit != "word")
 
     def split(self, text: str | bytes) -> Sequence[Token]:
+        """The tokens of a text. Words leave out invisible format characters, and are in NFC."""
         if self.unit == "byte" and isinstance(text, bytes):
             return text
         if not isinstance(text, str):
@@ -53,6 +62,8 @@ class Tokenizer:
             return text
         if self.unit == "token":
             raise InputError("this corpus came tokenised, so new text must be given as tokens too")
+        if not text.isascii():
+            text = _INVISIBLE.sub("", text)
         return _WORD.findall(unicodedata.normalize("NFC", text.lower() if self.lowercase else text))
 
     def join(self, tokens: Sequence[Token]) -> str | bytes:
@@ -62,6 +73,7 @@ class Tokenizer:
         return ("" if self.unit == "char" else " ").join(map(str, tokens))
 
     def can_produce(self, token: object) -> bool:
+        """Whether this is a value that a token of this unit can have."""
         if self.unit == "byte":
             return type(token) is int and 0 <= token < 256
         if self.unit == "token":
@@ -69,6 +81,7 @@ class Tokenizer:
         return isinstance(token, str) and (self.unit == "word" or len(token) == 1)
 
     def to_json(self) -> dict[str, str | bool]:
+        """The `tokenizer` field of our files."""
         if self.unit == "word":
             return {"unit": self.unit, "lowercase": self.lowercase}
         return {"unit": self.unit}
