@@ -13,7 +13,14 @@ import msgspec
 from ..errors import InputError
 from .files import file_name, read_bytes, replacing
 
-NEWEST_VERSIONS = {"instance": 2, "path": 2, "relaxation": 2, "result": 2, "sweep": 2}
+NEWEST_VERSIONS = {
+    "dictionary": 2,
+    "instance": 2,
+    "path": 2,
+    "relaxation": 2,
+    "result": 2,
+    "sweep": 2,
+}
 
 Shape = TypeVar("Shape")
 # No exponents: "1e999999999" would take minutes to expand.

@@ -1,7 +1,8 @@
 """`cfl-opt features`: a document-by-string matrix, for any language that reads Matrix Market."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import count, zip_longest
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +14,14 @@ from .._support.files import replacing
 from .._support.json_files import header
 from .._support.rationals import to_fraction
 from .._support.tables import printable, show_percent, write_csv
-from ..corpus import Corpus
 from ..errors import InputError
 from ..features import defaults
 from ..features.dictionary import Dictionary
-from ..solving import solve
+from ..features.fitting import solve_to_gap
+from ..reading import Input
+from ..tokenizer import Tokenizer
 from .options import OUTPUT_PATH, json_option, parse_gap, problem_options
-from .output import describe_progress, live_status, print_json, show
+from .output import describe_progress, live_status, note, print_json, show
 from .source import Source
 
 FILES = ("matrix.mtx", "features.csv", "documents.csv", "dictionary.json")
@@ -65,20 +67,20 @@ def command(
     \b
     matrix.mtx       a row for each document, a column for each feature
     features.csv     the columns' names
-    documents.csv    the rows' ids and labels, and their tokens that no string covers
+    documents.csv    the rows' ids, labels, uncovered tokens, files and lines
     dictionary.json  for --dictionary, to give new documents the same columns
     """
     for name in FILES:
         source.prepare_output(out / name)
     stop_reason = None
     if saved is None:
-        corpus, dictionary, stop_reason = _learn(source, **learning)
+        found, dictionary, stop_reason = _learn(source, **learning)
     else:
         _refuse_learning_options()
         dictionary = Dictionary.load(saved)
-        corpus = source.corpus(dictionary.tokenizer)
+        found = _read_for(dictionary, source)
     dictionary = replace(dictionary, counts=counts or dictionary.counts)
-    summary = _write(out, corpus, dictionary)
+    summary = _write(out, found, dictionary)
     if as_json:
         print_json(header("features") | summary | {"stop_reason": stop_reason})
     else:
@@ -94,35 +96,64 @@ def command(
 
 def _learn(
     source: Source, lam: str, min_uses: int, max_features: int | None, **limits: Any
-) -> tuple[Corpus, Dictionary, str]:
-    problem = source.problem(to_fraction(lam, "λ"))
+) -> tuple[Input, Dictionary, str]:
+    found = source.read_fully(Tokenizer())
+    problem = source.problem_from(found.corpus, found.stated, to_fraction(lam, "λ"))
+    if found.stated is not None and found.stated.lam != problem.lam and not _is_given("lam"):
+        note(f"Note: λ is {lam}, not the instance's {found.stated.lam}: to change it, pass --lam")
     with live_status("Learning") as update:
-        result = solve(
-            problem, "anytime", progress=lambda point: update(describe_progress(point)), **limits
+        result = solve_to_gap(
+            problem, progress=lambda point: update(describe_progress(point)), **limits
         )
     dictionary = Dictionary.from_result(result, defaults.COUNTS[0], binary=False)
-    return problem.corpus, dictionary.most_used(min_uses, max_features), result.stop_reason
+    kept = dictionary.most_used(min_uses, max_features, problem.rules.require)
+    return found, kept, result.stop_reason
+
+
+def _read_for(dictionary: Dictionary, source: Source) -> Input:
+    """The input, tokenised as the dictionary's own text was."""
+    letters = (token for string in dictionary.strings for token in string)
+    if dictionary.tokenizer.unit == "char" and any(str(letter).islower() for letter in letters):
+        source = replace(source, keep_case=True)  # folded sequences would have none of them
+    found = source.read_fully(dictionary.tokenizer)
+    needs_python = dictionary.preprocessed or dictionary.token_pattern is not None
+    if needs_python and found.corpus.unit != "token":
+        raise InputError(
+            "this dictionary's text went through a preprocessor or a token_pattern: "
+            "use CFLVectorizer.load, or give tokens"
+        )
+    return found
+
+
+def _is_given(option: str) -> bool:
+    return click.get_current_context().get_parameter_source(option) is ParameterSource.COMMANDLINE
 
 
 def _refuse_learning_options() -> None:
-    context = click.get_current_context()
-    for option in context.command.params:
-        given = context.get_parameter_source(str(option.name)) is ParameterSource.COMMANDLINE
-        if given and option.name in FOR_LEARNING:
+    for option in click.get_current_context().command.params:
+        if option.name in FOR_LEARNING and _is_given(option.name):
             flag = "/".join(option.opts + option.secondary_opts)
             raise InputError(f"{flag} is for learning a dictionary, not for --dictionary")
 
 
-def _write(out: Path, corpus: Corpus, dictionary: Dictionary) -> dict[str, Any]:
+def _write(out: Path, found: Input, dictionary: Dictionary) -> dict[str, Any]:
     """Rows and columns are numbered from 1, as in the matrix's file."""
+    corpus = found.corpus
     matrix, uncovered = dictionary.matrix(corpus)
     with replacing(out / "matrix.mtx") as scratch, scratch.open("wb") as file:
         mmwrite(file, matrix, symmetry="general")
     features = enumerate(zip_longest(dictionary.names, dictionary.uses or ()), start=1)
     write_csv(out / "features.csv", ({"column": j, "name": s, "uses": n} for j, (s, n) in features))
-    documents = zip(count(1), corpus.ids, corpus.labels, uncovered.tolist())
-    headers = ("row", "id", "label", "uncovered")
-    write_csv(out / "documents.csv", (dict(zip(headers, row, strict=True)) for row in documents))
+    columns: dict[str, Sequence[object]] = {
+        "row": range(1, len(corpus) + 1),
+        "id": corpus.ids,
+        "label": corpus.labels,
+        "uncovered": uncovered.tolist(),
+        "file": found.files,
+        "line": found.lines,
+    } | ({"weight": corpus.weights.tolist()} if corpus.is_weighted else {})
+    rows = (dict(zip(columns, row, strict=True)) for row in zip_longest(*columns.values()))
+    write_csv(out / "documents.csv", rows, list(columns))
     dictionary.save(out / "dictionary.json")
     return {
         "documents": matrix.shape[0],

@@ -137,7 +137,7 @@ class Source:
             for text in texts
             for record in text_records(File("--text", ""), text, unit, self.lines)
         ]
-        found = collect(records, tokenizer, self.keep_blank)
+        found = collect(records, tokenizer, self.keep_blank)._replace(files=())
         if len(found.corpus) == 1:
             return found._replace(corpus=replace(found.corpus, ids=("text",)))
         return found

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, filterfalse
@@ -16,22 +17,25 @@ from scipy.sparse import csr_matrix
 from .._support.arrays import Ints
 from .._support.json_files import FractionText, header, read_format, read_json, write_json
 from .._support.trie import Trie
-from ..corpus import Corpus
+from ..corpus import MAX_WEIGHTED_TOKENS, Corpus
 from ..errors import InputError
-from ..problem import MAX_POINTERS, MAX_STRING_LENGTH
+from ..problem import MAX_STRING_LENGTH
 from ..result import Result
-from ..tokenizer import String, Tokenizer
+from ..tokenizer import String, Token, Tokenizer, token_order
 from .counting import count_strings
 from .names import feature_names
+from .pruning import without_tokens
+from .tiles import count_tiles
 
 
-class Origin(msgspec.Struct, frozen=True):
+class Origin(msgspec.Struct, frozen=True, omit_defaults=True):
     """The solve that a dictionary came from."""
 
     k: int
     lam: FractionText
     costs: str
     gap: Annotated[float, msgspec.Meta(ge=0, le=1)] | None
+    rules: tuple[str, ...] = ()  # in words
 
 
 class TokenizerShape(msgspec.Struct):
@@ -45,8 +49,16 @@ class DictionaryShape(msgspec.Struct, kw_only=True):
     binary: bool = False
     uncovered_column: bool = False
     dictionary: list[String]
-    uses: list[Annotated[int, msgspec.Meta(ge=0, le=MAX_POINTERS)]] | None = None
+    uses: list[Annotated[int, msgspec.Meta(ge=0, le=MAX_WEIGHTED_TOKENS)]] | None = None
     origin: Origin | None = None
+    overlap: bool = True
+    stop_words: list[Token] = []
+    token_pattern: str | None = None
+    preprocessed: bool = False
+
+
+# A reader of version 1 would ignore these, and count otherwise in silence.
+_SINCE_VERSION_2 = {"overlap": True, "stop_words": [], "token_pattern": None, "preprocessed": False}
 
 
 @dataclass(frozen=True, repr=False)
@@ -60,23 +72,49 @@ class Dictionary:
     uses: tuple[int, ...] | None = None  # pointers to each string in the training corpus
     origin: Origin | None = None
     uncovered_column: bool = False
+    overlap: bool = True  # of the pointers that are counted
+    stop_words: frozenset[Token] = frozenset()
+    token_pattern: str | None = None
+    preprocessed: bool = False  # by a function, which no file can hold
 
     @classmethod
     def from_result(cls, result: Result, counts: str, binary: bool) -> Dictionary:
-        problem = result.problem
-        origin = Origin(problem.k, str(problem.lam), problem.costs.model, result.gap)
-        uses = tuple(result.cover.uses.tolist())
-        return cls(problem.corpus.tokenizer, result.dictionary, counts, binary, uses, origin)
+        """The result's strings and their uses."""
+        problem, uses = result.problem, tuple(result.cover.uses.tolist())
+        rules = tuple(problem.rules.describe())
+        origin = Origin(problem.k, str(problem.lam), problem.costs.model, result.gap, rules)
+        tokenizer = problem.corpus.tokenizer
+        return cls(
+            tokenizer, result.dictionary, counts, binary, uses, origin, overlap=problem.overlap
+        )
 
-    def most_used(self, min_uses: int, max_features: int | None) -> Dictionary:
-        """Drop the least used strings."""
+    def most_used(
+        self, min_uses: int, max_features: int | None, required: Container[String] = ()
+    ) -> Dictionary:
+        """Drop the least used strings, but none that is required."""
         uses = np.array(self.uses, dtype=np.int64)
-        ranked = np.argsort(-uses, kind="stable")[: np.count_nonzero(uses >= min_uses)]
-        kept = np.sort(ranked[:max_features])
+        is_required = np.array([string in required for string in self.strings], dtype=bool)
+        if max_features is not None and max_features < is_required.sum():
+            raise InputError(f"{is_required.sum()} strings are required: allow as many features")
+        eligible = np.count_nonzero(is_required | (uses >= min_uses))
+        kept = np.sort(np.lexsort((-uses, ~is_required))[:eligible][:max_features])
         if not len(kept):
             raise InputError(f"no string is used {min_uses} times: lower the least number of uses")
-        strings = tuple(map(self.strings.__getitem__, kept.tolist()))
-        return replace(self, strings=strings, uses=tuple(uses[kept].tolist()))
+        return self._only(kept)
+
+    def within_documents(self, corpus: Corpus, least: float, most: float) -> Dictionary:
+        """Keep the strings that occur in `least` to `most` documents, counted by weight."""
+        matrix = count_strings(corpus, self._trie, len(self.strings), "occurrences")[:, :-1]
+        documents = matrix.sign().T @ corpus.weights
+        kept = np.flatnonzero((least <= documents) & (documents <= most))
+        if not len(kept):
+            raise InputError("no string remains: lower min_df, or raise max_df")
+        return self._only(kept)
+
+    def _only(self, columns: Ints) -> Dictionary:
+        kept = columns.tolist()
+        uses = None if self.uses is None else tuple(map(self.uses.__getitem__, kept))
+        return replace(self, strings=tuple(map(self.strings.__getitem__, kept)), uses=uses)
 
     def checked(self) -> Dictionary:
         """Refuse strings from outside that could not each have a column of their own."""
@@ -97,11 +135,13 @@ class Dictionary:
 
     @cached_property
     def names(self) -> list[str]:
+        """The name of each column."""
         names = feature_names(self.strings, self.tokenizer.unit)
         return names if self.uncovered_column else names[:-1]
 
     @cached_property
     def columns(self) -> dict[str, int]:
+        """The column of each name."""
         return {name: column for column, name in enumerate(self.names)}
 
     @cached_property
@@ -115,13 +155,19 @@ class Dictionary:
             raise InputError(
                 f"the dictionary's tokens are {ours.to_json()}, the text's are {theirs.to_json()}"
             )
-        matrix = count_strings(corpus, self._trie, len(self.strings), self.counts)
+        if self.stop_words:
+            corpus = without_tokens(corpus, self.stop_words)
+        if self.counts == "pointers" and not self.overlap:
+            matrix = count_tiles(corpus, self._trie, len(self.strings))
+        else:
+            matrix = count_strings(corpus, self._trie, len(self.strings), self.counts)
         uncovered = matrix[:, -1:].toarray().ravel()
         if self.binary:
             matrix.data[:] = 1
         return matrix if self.uncovered_column else matrix[:, :-1], uncovered
 
     def save(self, path: str | PathLike[str]) -> None:
+        """Write the file, in the lowest version that can hold it."""
         shape = DictionaryShape(
             tokenizer=TokenizerShape(self.tokenizer.unit, self.tokenizer.lowercase),
             counts=self.counts,  # type: ignore[arg-type]
@@ -130,11 +176,21 @@ class Dictionary:
             dictionary=list(self.strings),
             uses=None if self.uses is None else list(self.uses),
             origin=self.origin,
+            overlap=self.overlap,
+            stop_words=sorted(self.stop_words, key=token_order),
+            token_pattern=self.token_pattern,
+            preprocessed=self.preprocessed,
         )
-        write_json(path, header("dictionary") | msgspec.to_builtins(shape))
+        fields = msgspec.to_builtins(shape)
+        for name, default in _SINCE_VERSION_2.items():
+            if fields[name] == default:
+                del fields[name]
+        version = 2 if fields.keys() & _SINCE_VERSION_2.keys() else 1
+        write_json(path, header("dictionary", version) | fields)
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Dictionary:
+        """Read and check a file of any version."""
         saved = read_format(read_json(path), "dictionary", DictionaryShape)
         tokenizer = Tokenizer(saved.tokenizer.unit, saved.tokenizer.lowercase)
         uses = None if saved.uses is None else tuple(saved.uses)
@@ -147,4 +203,8 @@ class Dictionary:
             uses,
             saved.origin,
             saved.uncovered_column,
+            saved.overlap,
+            frozenset(saved.stop_words),
+            saved.token_pattern,
+            saved.preprocessed,
         ).checked()

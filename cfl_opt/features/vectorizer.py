@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable, Iterable, Sequence, Set
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 from os import PathLike
 from typing import Any, Self
@@ -13,23 +13,25 @@ from numpy.typing import DTypeLike, NDArray
 from scipy.sparse import csr_matrix
 
 from .._support.rationals import Number, to_integer
-from ..corpus import Corpus, build_corpus, warn_if_unspaced
+from ..corpus import Corpus
 from ..errors import InputError
 from ..problem import Problem
-from ..solving import solve
-from ..tokenizer import String, Token, Tokenizer, token_order
+from ..tokenizer import Token, Tokenizer, token_order
 from . import defaults
 from .counting import require_counts
 from .dictionary import Dictionary
+from .fitting import solve_to_gap
+from .pruning import document_range, without_tokens
+from .splitting import Document, Documents, Splitting
+from .supplied import supplied_strings
 
 try:
     from sklearn.base import BaseEstimator, TransformerMixin
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
     from sklearn.utils.validation import check_is_fitted
 except ModuleNotFoundError:
     raise ImportError("CFLVectorizer needs scikit-learn: pip install 'cfl-opt[learn]'") from None
-
-Document = str | bytes | Sequence[Token]
-Documents = Iterable[Document] | Corpus
 
 # Always the same words, so that Python shows them once.
 UNCOVERED_WARNING = (
@@ -41,28 +43,83 @@ UNCOVERED_WARNING = (
 class CFLVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[misc, call-arg]
     """Count the strings of a dictionary that compresses the training text.
 
-    It stands in for `CountVectorizer`. `fit` solves `Problem(corpus, k, lam, costs=costs)` with
-    the `anytime` method, to within `gap`, and keeps the strings that have at least `min_uses`
-    pointers; `max_features` keeps only the most used. A `dictionary` of texts or of token tuples
-    takes the place of all that.
+    It stands in for scikit-learn's ``CountVectorizer``. Documents are texts; lists of tokens,
+    with ``unit="token"``; or a `Corpus`, which keeps its own tokens and weights.
 
-    `counts="occurrences"` counts every occurrence of each string. `counts="pointers"` counts its
-    pointers in an optimal encoding, as in Paskov et al. (NIPS 2013). Tokens that lie under no
-    occurrence of any string are left out with a warning, or without one (`uncovered="ignore"`),
-    or counted in a last column (`uncovered="count"`).
+    Parameters
+    ----------
+    k, lam, costs
+        As in `Problem`. A higher λ gives more and longer phrases.
+    counts : {"occurrences", "pointers"}
+        Count every occurrence of each string, or its pointers in an optimal encoding, as in
+        Paskov et al. (NIPS 2013).
+    uncovered : {"warn", "ignore", "count"}
+        Tokens that no string covers are left out, with a warning or without, or are counted in
+        a last column.
+    max_strings : int, optional
+        A budget: the solve looks for the best dictionary with at most so many strings.
+    free_tokens : bool, optional
+        Whether single tokens cost nothing and are outside the budget, which then counts phrases
+        only. By default they are free if there is a budget.
+    overlap : bool
+        Whether pointers may overlap, in the solve and when they are counted.
+    min_df, max_df : int or float
+        After the solve, keep the strings that occur in at least and at most so many training
+        documents. A float is a share of them.
+    min_uses : int
+        Then keep the strings with at least so many pointers in the training text.
+    max_features : int, optional
+        Then keep only so many, the most used.
+    dictionary : list or mapping, optional
+        Your own strings, in place of the solve and the pruning: texts or tuples
+        of tokens in the order of their columns, or a mapping from features' names to columns.
+    unit : {"word", "char", "byte", "token"}
+        What a token is.
+    lowercase : bool
+        Lower-case words, and the text that `tokenizer` or `token_pattern` splits.
+    preprocessor : callable, optional
+        Applied to each document before it is split, in place of `lowercase`.
+    tokenizer : callable, optional
+        From a document to its tokens, in place of `unit` and `token_pattern`.
+    token_pattern : str, optional
+        A regular expression whose matches, or whose one group's, are the words.
+    stop_words : "english" or list, optional
+        Words to take out before phrases are formed.
+    binary : bool
+        Give 1 for any count above 0.
+    dtype : numpy.dtype
+        That of the matrix.
+    gap, time_limit, seed, threads
+        As in `solve`. A fit that ends with a wider gap gives a ``ConvergenceWarning``.
 
-    Documents are texts, split by `unit` or by your `tokenizer`; lists of tokens, with
-    `unit="token"`; or a `Corpus`, which keeps its own tokens.
+    Attributes
+    ----------
+    dictionary_ : tuple
+        The tokens of each column.
+    uses_ : numpy.ndarray or None
+        Each string's pointers in the training text.
+    gap_ : float or None
+        The proved gap of the solve.
 
-    Fitting sets `dictionary_` (the string of each column), `uses_` (its pointers in
-    the training text), `vocabulary_` (name → column) and `gap_` (the proved gap).
-
+    Examples
+    --------
     >>> vectorizer = CFLVectorizer(k=8, lam=1, unit="char", uncovered="count").fit(["manamana"])
     >>> vectorizer.get_feature_names_out().tolist(), vectorizer.gap_
     (['mana', '<uncovered>'], 0.0)
     >>> vectorizer.transform(["almanac"]).toarray().tolist()
     [[1, 3]]
     """
+
+    # For pickles that were saved without them.
+    max_strings: int | None = None
+    free_tokens: bool | None = None
+    overlap: bool = True
+    min_df: float = 1
+    max_df: float = 1.0
+    preprocessor: Callable[[Any], Any] | None = None
+    token_pattern: str | None = None
+    stop_words: str | Collection[Token] | None = None
+    _lists_uncovered = False  # whether `dictionary` names that column
 
     def __init__(
         self,
@@ -71,12 +128,20 @@ class CFLVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
         *,
         counts: str = defaults.COUNTS[0],
         uncovered: str = "warn",
+        max_strings: int | None = None,
+        free_tokens: bool | None = None,
+        overlap: bool = True,
+        min_df: float = 1,
+        max_df: float = 1.0,
         min_uses: int = defaults.MIN_USES,
         max_features: int | None = None,
-        dictionary: Iterable[Document] | None = None,
+        dictionary: Iterable[Document] | Mapping[Document, int] | None = None,
         unit: str = "word",
         lowercase: bool = True,
+        preprocessor: Callable[[Any], Any] | None = None,
         tokenizer: Callable[[Any], Iterable[Token]] | None = None,
+        token_pattern: str | None = None,
+        stop_words: str | Collection[Token] | None = None,
         binary: bool = False,
         dtype: DTypeLike = np.int64,
         costs: str = "length",
@@ -89,12 +154,20 @@ class CFLVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
         self.lam = lam
         self.counts = counts
         self.uncovered = uncovered
+        self.max_strings = max_strings
+        self.free_tokens = free_tokens
+        self.overlap = overlap
+        self.min_df = min_df
+        self.max_df = max_df
         self.min_uses = min_uses
         self.max_features = max_features
         self.dictionary = dictionary
         self.unit = unit
         self.lowercase = lowercase
+        self.preprocessor = preprocessor
         self.tokenizer = tokenizer
+        self.token_pattern = token_pattern
+        self.stop_words = stop_words
         self.binary = binary
         self.dtype = dtype
         self.costs = costs
@@ -104,40 +177,109 @@ class CFLVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
         self.threads = threads
 
     def fit(self, raw_documents: Documents, y: object = None) -> Self:
-        """Learn the dictionary. Labels play no part."""
-        self._require_rules()
-        tokenizer = self._tokenizer_for(raw_documents)
-        if self.dictionary is None:
-            return self._adopt(self._learned(self._corpus(raw_documents, tokenizer)))
-        return self._adopt(self._supplied(self.dictionary, tokenizer))
+        """Learn the dictionary.
+
+        Parameters
+        ----------
+        raw_documents : iterable or Corpus
+            The training documents.
+        y : ignored
+            Labels play no part.
+
+        Returns
+        -------
+        CFLVectorizer
+            This one.
+
+        Raises
+        ------
+        InputError
+            If a parameter or a document is invalid, or no string is left.
+        """
+        splitting = self._splitting(self._tokenizer_for(raw_documents))
+        corpus = splitting.corpus(raw_documents) if self.dictionary is None else None
+        return self._fit(corpus, splitting)
 
     def transform(self, raw_documents: Documents) -> csr_matrix[Any]:
-        """A sparse row of counts for each document, whatever the other documents are."""
-        fitted = self._fitted()
-        matrix, uncovered = fitted.matrix(self._corpus(raw_documents, fitted.tokenizer))
-        if self.uncovered == "warn" and uncovered.any():
-            warnings.warn(UNCOVERED_WARNING, stacklevel=2)
-        return csr_matrix(matrix, dtype=np.dtype(self.dtype))
+        """Count the dictionary's strings in each document, whatever the other documents are.
+
+        Parameters
+        ----------
+        raw_documents : iterable or Corpus
+            Any documents.
+
+        Returns
+        -------
+        scipy.sparse.csr_matrix
+            A row for each document, and a column for each feature.
+        """
+        return self._count(self._splitting(self._fitted().tokenizer).corpus(raw_documents))
 
     def fit_transform(self, raw_documents: Documents, y: object = None) -> csr_matrix[Any]:
-        """The same as `fit` and then `transform`, with the text read once."""
-        corpus = self._corpus(raw_documents, self._tokenizer_for(raw_documents))
-        return self.fit(corpus).transform(corpus)
+        """Do `fit` and then `transform`, with the text read once.
+
+        Parameters
+        ----------
+        raw_documents : iterable or Corpus
+            The training documents.
+        y : ignored
+            Labels play no part.
+
+        Returns
+        -------
+        scipy.sparse.csr_matrix
+        """
+        splitting = self._splitting(self._tokenizer_for(raw_documents))
+        corpus = splitting.corpus(raw_documents)
+        return self._fit(corpus, splitting)._count(corpus)
 
     @property
     def vocabulary_(self) -> dict[str, int]:
+        """The column of each feature's name."""
         return self._fitted().columns
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
+        """Name the columns. No two share a name.
+
+        Parameters
+        ----------
+        input_features : ignored
+            Pipelines pass it.
+
+        Returns
+        -------
+        numpy.ndarray of str
+        """
         return np.array(self._fitted().names, dtype=object)
 
     def inverse_transform(self, X: Any) -> list[NDArray[np.object_]]:
-        """For each row, the names of its nonzero columns."""
+        """Name the nonzero columns of each row.
+
+        Parameters
+        ----------
+        X : array or sparse matrix
+            As `transform` gives it.
+
+        Returns
+        -------
+        list of numpy.ndarray
+        """
         names = self.get_feature_names_out()
         return [names[columns] for columns in csr_matrix(X).tolil().rows]
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write a `cfl-opt/dictionary` file. It holds all but a custom tokenizer."""
+        """Write a ``cfl-opt/dictionary`` file, with all but `tokenizer` and `preprocessor`.
+
+        Parameters
+        ----------
+        path : path
+            The file, which is replaced.
+
+        Raises
+        ------
+        InputError
+            If it cannot be written.
+        """
         self._fitted().save(path)
 
     @classmethod
@@ -145,19 +287,44 @@ class CFLVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
         cls,
         path: str | PathLike[str],
         tokenizer: Callable[[Any], Iterable[Token]] | None = None,
+        preprocessor: Callable[[Any], Any] | None = None,
     ) -> Self:
-        """A vectorizer whose `dictionary` is the file's, so that refitting keeps the columns."""
+        """Read a vectorizer whose `dictionary` is the file's, so that refitting keeps the columns.
+
+        Parameters
+        ----------
+        path : path
+            What `save` or ``cfl-opt features`` wrote.
+        tokenizer, preprocessor : callable, optional
+            The functions that it was fitted with, which no file can hold.
+
+        Returns
+        -------
+        CFLVectorizer
+
+        Raises
+        ------
+        InputError
+            If the file is malformed, or the functions are not those that it needs.
+        """
         saved = Dictionary.load(path)
         if tokenizer is not None and saved.tokenizer.unit != "token":
             raise InputError(f"a dictionary of {saved.tokenizer.unit}s takes no tokenizer")
+        if saved.preprocessed != (preprocessor is not None):
+            how = "with a preprocessor: pass it" if saved.preprocessed else "with no preprocessor"
+            raise InputError(f"this dictionary was fitted {how}")
         vectorizer = cls(
             dictionary=saved.strings,
+            overlap=saved.overlap,
             counts=saved.counts,
             binary=saved.binary,
             uncovered="count" if saved.uncovered_column else "warn",
             unit=saved.tokenizer.unit,
             lowercase=saved.tokenizer.lowercase,
+            preprocessor=preprocessor,
             tokenizer=tokenizer,
+            token_pattern=saved.token_pattern,
+            stop_words=sorted(saved.stop_words, key=token_order) or None,
         )
         if (origin := saved.origin) is not None:
             vectorizer.set_params(k=origin.k, lam=origin.lam, costs=origin.costs)
@@ -169,39 +336,55 @@ class CFLVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
         tags.requires_fit = self.dictionary is None
         return tags
 
+    def _fit(self, corpus: Corpus | None, splitting: Splitting) -> Self:
+        self._require_choices()
+        stop_words = self._stop_words(splitting.tokenizer)
+        self._warn_of_idle_settings(splitting, stop_words)
+        if self.dictionary is None and corpus is not None:
+            self._lists_uncovered = False
+            return self._adopt(self._learned(without_tokens(corpus, stop_words)))
+        strings, self._lists_uncovered = supplied_strings(self.dictionary, splitting)
+        fitted = Dictionary(splitting.tokenizer, tuple(strings), self.counts, overlap=self.overlap)
+        fitted.checked()
+        if stopped := next((s for s in strings if not stop_words.isdisjoint(s)), None):
+            warnings.warn(f"{stopped!r:.60} holds a stop word, so it never occurs", stacklevel=3)
+        return self._adopt(fitted)
+
     def _learned(self, corpus: Corpus) -> Dictionary:
         min_uses = to_integer(self.min_uses, "min_uses", least=1)
         if self.max_features is not None:
             to_integer(self.max_features, "max_features", least=1)
         if not corpus.token_count:
-            raise InputError("the training documents hold no tokens")
-        result = solve(
-            Problem(corpus, self.k, self.lam, costs=self.costs),
-            "anytime",
-            gap=self.gap,
-            time_limit=self.time_limit,
-            seed=self.seed,
-            threads=self.threads,
+            but = "" if self.stop_words is None else " but stop words"
+            raise InputError(f"the training documents hold no tokens{but}")
+        documents = int(corpus.weights.sum())
+        least, most = document_range(self.min_df, self.max_df, documents)
+        problem = Problem(
+            corpus,
+            self.k,
+            self.lam,
+            costs=self.costs,
+            overlap=self.overlap,
+            max_strings=self.max_strings,
+            free_tokens=(
+                self.max_strings is not None if self.free_tokens is None else self.free_tokens
+            ),
         )
+        limits: Any = {"time_limit": self.time_limit, "seed": self.seed, "threads": self.threads}
+        result = solve_to_gap(problem, self.gap, ConvergenceWarning, **limits)
         if result.stop_reason == "interrupted":  # a grid search must not carry on with half a fit
             raise KeyboardInterrupt
         learned = Dictionary.from_result(result, self.counts, bool(self.binary))
+        if least > 1 or most < documents:
+            learned = learned.within_documents(corpus, least, most)
         return learned.most_used(min_uses, self.max_features)
 
-    def _supplied(self, entries: Iterable[Document], tokenizer: Tokenizer) -> Dictionary:
-        if isinstance(entries, str | bytes | PathLike):
-            raise InputError("dictionary must be a list of strings: for a file, use load")
-        strings: list[String] = []
-        for entry in entries:
-            if not isinstance(entry, Iterable):
-                raise InputError(
-                    f"{entry!r:.60} in the dictionary is not text or a tuple of tokens"
-                )
-            is_text = isinstance(entry, str | bytes)
-            strings.append(tuple(self._split(entry, tokenizer) if is_text else entry))
-        if isinstance(entries, Set):
-            strings.sort(key=lambda string: [*map(token_order, string)])
-        return Dictionary(tokenizer, tuple(strings), self.counts, bool(self.binary)).checked()
+    def _count(self, corpus: Corpus) -> csr_matrix[Any]:
+        fitted = self._fitted()
+        matrix, uncovered = fitted.matrix(corpus)
+        if self.uncovered == "warn" and not fitted.uncovered_column and uncovered.any():
+            warnings.warn(UNCOVERED_WARNING, stacklevel=3)
+        return csr_matrix(matrix, dtype=np.dtype(self.dtype))
 
     def _adopt(self, fitted: Dictionary) -> Self:
         self._dictionary = fitted
@@ -211,18 +394,27 @@ class CFLVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
         return self
 
     def _fitted(self) -> Dictionary:
-        """The dictionary, counted as the parameters now say: that needs no new fit."""
+        """The dictionary, with the current settings for counting, which need no new fit."""
         if self.dictionary is not None and not hasattr(self, "dictionary_"):
             self.fit([])
         check_is_fitted(self, "dictionary_")
-        self._require_rules()
+        self._require_choices()
         old = self._dictionary
-        column = self.uncovered == "count"
-        new = replace(old, counts=self.counts, binary=bool(self.binary), uncovered_column=column)
+        is_by_pattern = old.tokenizer.unit == "token" and self.tokenizer is None
+        new = replace(
+            old,
+            counts=self.counts,
+            binary=bool(self.binary),
+            uncovered_column=self.uncovered == "count" or self._lists_uncovered,
+            overlap=bool(self.overlap),
+            stop_words=self._stop_words(old.tokenizer),
+            token_pattern=self.token_pattern if is_by_pattern else None,
+            preprocessed=self.preprocessor is not None,
+        )
         self._dictionary = old if new == old else new  # the old one has its index built
         return self._dictionary
 
-    def _require_rules(self) -> None:
+    def _require_choices(self) -> None:
         require_counts(self.counts)
         if self.uncovered not in ("warn", "count", "ignore"):
             raise InputError(f"uncovered must be warn, count or ignore, not {self.uncovered!r:.60}")
@@ -230,38 +422,33 @@ class CFLVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
     def _tokenizer_for(self, documents: Documents) -> Tokenizer:
         if isinstance(documents, Corpus):
             return documents.tokenizer
-        if self.tokenizer is not None:
-            return Tokenizer("token", bool(self.lowercase))
-        return Tokenizer.for_text(self.unit, bool(self.lowercase))
+        lowercase = bool(self.lowercase) and self.preprocessor is None
+        has_pattern = self.token_pattern is not None and self.unit in ("word", "token")
+        if self.tokenizer is not None or has_pattern:
+            return Tokenizer("token", lowercase)
+        return Tokenizer.for_text(self.unit, lowercase)
 
-    def _corpus(self, documents: Documents, tokenizer: Tokenizer) -> Corpus:
-        if isinstance(documents, Corpus):
-            return documents
-        if isinstance(documents, str | bytes):
-            raise InputError("expected a list of documents: write [text] for a single one")
-        if getattr(documents, "ndim", 1) != 1 and tokenizer.unit != "token":
-            raise InputError("expected one column of documents, not a table")
-        corpus = build_corpus((self._split(text, tokenizer) for text in documents), tokenizer)
-        warn_if_unspaced(corpus)
-        return corpus
+    def _splitting(self, tokenizer: Tokenizer) -> Splitting:
+        return Splitting(tokenizer, self.tokenizer, self.token_pattern, self.preprocessor)
 
-    def _split(self, document: Any, tokenizer: Tokenizer) -> Iterable[Token]:
-        if isinstance(document, bytes) and tokenizer.unit != "byte":
-            document = _decoded(document)
-        is_text = isinstance(document, str)
-        if self.tokenizer is not None:
-            return self.tokenizer(document.lower() if is_text and tokenizer.lowercase else document)
-        if tokenizer.unit != "token":
-            return tokenizer.split(document)
-        if is_text:
-            raise InputError(
-                "expected lists of tokens: for text, give the tokenizer that made them"
-            )
-        return document  # type: ignore[no-any-return]
+    def _stop_words(self, tokenizer: Tokenizer) -> frozenset[Token]:
+        words = self.stop_words
+        if isinstance(words, str) and words == "english":
+            words = ENGLISH_STOP_WORDS
+        elif isinstance(words, str | bytes) or not isinstance(words, Collection | None):
+            raise InputError(f'stop_words must be "english" or a list, not {words!r:.60}')
+        return frozenset(() if words is None or tokenizer.unit in ("char", "byte") else words)
 
-
-def _decoded(document: bytes) -> str:
-    try:
-        return document.decode()
-    except UnicodeDecodeError:
-        raise InputError('a document is not UTF-8: decode it first, or use unit="byte"') from None
+    def _warn_of_idle_settings(self, splitting: Splitting, stop_words: frozenset[Token]) -> None:
+        unit = splitting.tokenizer.unit
+        for name in ("stop_words", "token_pattern"):
+            if getattr(self, name) is not None and unit in ("char", "byte"):
+                warnings.warn(f"{name} is for words, and has no effect on {unit}s", stacklevel=4)
+        if self.token_pattern is not None and self.tokenizer is not None:
+            warnings.warn("token_pattern has no effect beside a tokenizer", stacklevel=4)
+        if self.tokenizer is None and (unit == "word" or self.token_pattern is not None):
+            split = replace(splitting, preprocessor=None).tokens
+            pieces = {piece for word in stop_words for piece in split(str(word))}
+            if stray := sorted(map(str, pieces - stop_words)):
+                message = f"some stop words are not split as the text is, and leave {stray!s:.200}"
+                warnings.warn(message, stacklevel=4)

@@ -94,3 +94,46 @@ def test_the_summary_keeps_the_fields_of_version_1():
     saved = json.loads((Path(__file__).parents[1] / "fixtures/features-v1.json").read_text())
     ended = features("--text", "manamana", "--unit", "char", "-k", "8", "--lam", "1", "--json")
     assert saved.items() <= json.loads(ended.stdout).items()
+
+
+def test_each_row_has_its_line_and_blank_ones_may_stay(tmp_path):
+    Path("a.txt").write_text("the boat left\n\nthe boat sank\n")
+    assert "--keep-blank" in features("a.txt", "--lines").stderr
+    assert column(tmp_path / "out/documents.csv", "line") == ["1", "3"]
+    assert "blank" not in features("a.txt", "--lines", "--keep-blank").stderr
+    assert column(tmp_path / "out/documents.csv", "line") == ["1", "2", "3"]
+    assert mmread("out/matrix.mtx").toarray().any(axis=1).tolist() == [1, 0, 1]
+
+
+def test_a_table_keeps_its_ids_and_signed_labels(tmp_path):
+    Path("a.tsv").write_text("x\t-1\t3\tboat\ny\t+1\t1\tmill\n")
+    columns = ("--id-column=1", "--label-column=2", "--column=4")
+    features("a.tsv", "--no-header", *columns)
+    assert (tmp_path / "out/documents.csv").read_text().splitlines() == [
+        "row,id,label,uncovered,file,line",
+        "1,x,-1,0,a.tsv,1",
+        "2,y,+1,0,a.tsv,2",
+    ]
+
+
+def test_a_dictionary_of_sequences_brings_its_case():
+    Path("a.fa").write_text(">s\nACacac\n")
+    features("a.fa", "--keep-case", "-k", "1")
+    features("a.fa", "--dictionary", "out/dictionary.json")
+    assert mmread("out/matrix.mtx").toarray().tolist() == [[1, 1, 2, 2]]
+
+
+@pytest.mark.parametrize(
+    "rule", ["--no-overlap", "--free-tokens", "--max-strings=3", "--require=a", "--allow=a"]
+)
+def test_rules_are_refused_beside_a_dictionary(rule):
+    ended = features("train.jsonl", "--dictionary", "words.json", rule)
+    assert ended.exit_code == 2 and rule.split("=")[0] in ended.stderr
+
+
+def test_a_dictionary_brings_its_stop_words_but_not_its_pattern():
+    CFLVectorizer(dictionary=["by old"], stop_words=["the"]).save("words.json")
+    features("train.jsonl", "--dictionary", "words.json")
+    assert mmread("out/matrix.mtx").toarray().ravel().tolist() == [1, 0, 1, 1]
+    CFLVectorizer(dictionary=["old"], token_pattern=r"\S+").save("words.json")
+    assert "token_pattern" in features("train.jsonl", "--dictionary", "words.json").stderr

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
-from sklearn.exceptions import NotFittedError
+from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -138,7 +138,7 @@ def test_the_way_of_counting_can_change_after_the_fit():
         ({}, "one text", "list of documents"),
         ({}, [], "no tokens"),
         ({}, ["", "?!"], "no tokens"),
-        ({}, ["a", float("nan")], "not float"),
+        ({}, ["a", float("nan")], "document 1 is missing"),
         ({}, [b"caf\xe9"], "not UTF-8"),
         ({}, pd.DataFrame({"text": ["a"]}), "one column"),
         ({"k": 0}, ["a"], "k must be"),
@@ -184,3 +184,15 @@ from cfl_opt import CFLVectorizer
     ended = subprocess.run([sys.executable, "-c", script, tmp_path], capture_output=True, text=True)
     assert (tmp_path / "matrix.mtx").exists()
     assert "pip install 'cfl-opt[learn]'" in ended.stderr.splitlines()[-1]
+
+
+@pytest.mark.parametrize(("limit", "cause"), [(None, "could not narrow"), (0, "time limit")])
+def test_a_gap_above_the_one_asked_for_gets_a_warning(limit, cause):
+    bases = "".join(random.Random(0).choices("ACGT", k=300))
+    with pytest.warns(ConvergenceWarning, match=f"above the 3% asked for.*{cause}"):
+        assert CFLVectorizer(unit="char", lam=1, time_limit=limit).fit([bases]).gap_ > 0.03
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_gap_that_is_reached_gets_none():
+    assert CFLVectorizer().fit(TEXTS).gap_ <= 0.03

@@ -3,6 +3,7 @@ import gzip
 import io
 import json
 import lzma
+import mimetypes
 import unicodedata
 
 import pytest
@@ -10,19 +11,12 @@ import pytest
 import cfl_opt as cfl
 from cfl_opt._support import files
 
+pytestmark = pytest.mark.filterwarnings("ignore:left out .* blank line")
+
 DOCUMENTS = (("the", "café", "is", "open"), ("it", "is", "shut"))
 LINES = "The café is open\nit is shut\n"
 JSON_LINES = '{"text": "The café is open"}\n{"text": "it is shut"}\n'
 CSV = 'id,label,text\nx,a,"The café, is open"\ny,b,it is shut\n'
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(name, content, **options):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return cfl.read_corpus(tmp_path / name, **options)
-
-    return read
 
 
 def fill(folder, contents):
@@ -192,3 +186,15 @@ def test_a_label_is_one_class_however_its_accent_is_spelt(read):
 def test_an_open_file_is_not_a_list_of_paths():
     with pytest.raises(cfl.InputError, match="takes paths"):
         cfl.read_corpus(io.StringIO("some text"))
+
+
+def test_the_machines_file_types_play_no_part(read, monkeypatch):
+    monkeypatch.setitem(mimetypes.types_map, ".csv", "application/vnd.ms-excel")
+    assert read("a.csv", CSV).documents == DOCUMENTS
+
+
+def test_blank_lines_are_noted_or_kept(read):
+    with pytest.warns(UserWarning, match=r"left out 2 blank lines, from .*line 2.*--keep-blank"):
+        assert read("a.txt", "a\n\n \nb\n", lines=True).documents == (("a",), ("b",))
+    kept = read("a.txt", "\na\r\n \nb\n\n", lines=True, keep_blank=True)
+    assert (kept.documents, kept.ids) == (((), ("a",), (), ("b",), ()), (0, 1, 2, 3, 4))

@@ -1,0 +1,97 @@
+"""From a vectorizer's documents to a corpus, in the order of `CountVectorizer`'s steps."""
+
+import re
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from ..corpus import Corpus, build_corpus, warn_if_unspaced
+from ..errors import InputError
+from ..tokenizer import Token, Tokenizer
+
+Document = str | bytes | Sequence[Token]
+Documents = Iterable[Document] | Corpus
+
+
+@dataclass(frozen=True)
+class Splitting:
+    """Decode; preprocess or fold case; then split by `function`, by `pattern` or by `tokenizer`."""
+
+    tokenizer: Tokenizer
+    function: Callable[[Any], Iterable[Token]] | None = None
+    pattern: str | None = None
+    preprocessor: Callable[[Any], Any] | None = None
+
+    def corpus(self, documents: Documents) -> Corpus:
+        """The documents' tokens. A `Corpus` keeps its own."""
+        if isinstance(documents, Corpus):
+            if self.pattern is not None or self.preprocessor is not None:
+                message = "a Corpus keeps its tokens: token_pattern and preprocessor need texts"
+                warnings.warn(message, stacklevel=3)
+            return documents
+        corpus = build_corpus(map(self.tokens, self._checked(documents)), self.tokenizer)
+        warn_if_unspaced(corpus)
+        return corpus
+
+    def tokens(self, document: Any) -> Iterable[Token]:
+        """The tokens of one document."""
+        tokenizer = self.tokenizer
+        if isinstance(document, bytes) and tokenizer.unit != "byte":
+            document = _decoded(document)
+        if self.preprocessor is not None:
+            document = self.preprocessor(document)
+        is_text = isinstance(document, str)
+        if self.function is not None:
+            return self.function(document.lower() if is_text and tokenizer.lowercase else document)
+        if tokenizer.unit != "token":
+            return tokenizer.split(document)
+        if is_text and self.pattern is not None:
+            return self._compiled.findall(document.lower() if tokenizer.lowercase else document)
+        if is_text:
+            raise InputError(
+                "expected lists of tokens: for text, give the tokenizer that made them"
+            )
+        return document  # type: ignore[no-any-return]
+
+    @cached_property
+    def _compiled(self) -> re.Pattern[str]:
+        try:
+            compiled = re.compile(self.pattern or "")
+        except (re.error, TypeError) as error:
+            raise InputError(f"token_pattern is not a regular expression: {error}") from None
+        if compiled.groups > 1:
+            raise InputError("token_pattern may have one capturing group at most")
+        return compiled
+
+    def _checked(self, documents: Any) -> Iterator[Any]:
+        import pandas as pd
+
+        if isinstance(documents, str | bytes):
+            raise InputError("expected a list of documents: write [text] for a single one")
+        if isinstance(documents, Mapping):  # it iterates over its keys, and a frame over its names
+            raise InputError("expected a list of documents, not a mapping: pass its values()")
+        holds_texts = self.tokenizer.unit != "token" or self.pattern is not None
+        if hasattr(documents, "columns") or (getattr(documents, "ndim", 1) != 1 and holds_texts):
+            raise InputError('expected one column of documents, not a table: pass frame["text"]')
+        for row, document in enumerate(documents):
+            if isinstance(document, str):
+                yield document
+                continue
+            where = f"document {row}"
+            if isinstance(documents, pd.Series) and documents.index[row] != row:
+                where += f" (index {documents.index[row]})"
+            if pd.api.types.is_scalar(document) and pd.isna(document):
+                raise InputError(f'{where} is missing ({document!r}): drop it, or make it ""')
+            is_raw = self.function is None and self.preprocessor is None
+            if is_raw and self.tokenizer.unit != "token" and not isinstance(document, bytes):
+                raise InputError(f"{where} must be a str, not {type(document).__name__}")
+            yield document
+
+
+def _decoded(document: bytes) -> str:
+    try:
+        return document.decode()
+    except UnicodeDecodeError:
+        raise InputError('a document is not UTF-8: decode it first, or use unit="byte"') from None

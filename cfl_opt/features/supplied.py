@@ -1,0 +1,83 @@
+"""The strings of a dictionary that the user supplies: texts, tuples of tokens, or names."""
+
+import re
+import warnings
+from collections.abc import Iterable, Mapping, Set
+from dataclasses import replace
+from numbers import Integral
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from ..tokenizer import String, token_order
+from .names import named_string
+from .splitting import Splitting
+
+_UNCOVERED = re.compile(r"<+uncovered>+")
+
+
+def supplied_strings(entries: Any, splitting: Splitting) -> tuple[list[String], bool]:
+    """The strings in the order of their columns, and whether `<uncovered>` was listed last."""
+    if isinstance(entries, str | bytes | PathLike):
+        raise InputError("dictionary must be a list of strings: for a file, use load")
+    listed = _by_column(entries) if isinstance(entries, Mapping) else list(entries)
+    for entry in listed:
+        if not isinstance(entry, Iterable):
+            raise InputError(f"{entry!r:.60} in the dictionary is not text or a tuple of tokens")
+    unit = splitting.tokenizer.unit
+    # These are the forms of `vocabulary_` and `get_feature_names_out()`.
+    are_names = isinstance(entries, Mapping | np.ndarray) or (
+        unit in ("char", "byte") and any(isinstance(e, str) and "␣" in e for e in listed)
+    )
+    last = listed[-1] if listed and isinstance(listed[-1], str) else ""
+    if has_last_column := (are_names or unit == "word") and bool(_UNCOVERED.fullmatch(last)):
+        listed.pop()
+    read = _from_name if are_names else _from_text
+    strings = [read(e, splitting) if isinstance(e, str | bytes) else tuple(e) for e in listed]
+    if isinstance(entries, Set):
+        strings.sort(key=lambda string: [*map(token_order, string)])
+    return strings, has_last_column
+
+
+def _by_column(columns: Mapping[Any, Any]) -> list[Any]:
+    numbers = list(columns.values())
+    if not all(isinstance(n, Integral) for n in numbers) or {*numbers} != {*range(len(numbers))}:
+        raise InputError(
+            f"a mapping as dictionary must give the columns 0 to {len(numbers) - 1}, each once: "
+            "for its keys alone, pass list(mapping)"
+        )
+    return sorted(columns, key=columns.__getitem__)
+
+
+def _from_text(text: str | bytes, splitting: Splitting) -> String:
+    string, unit = tuple(splitting.tokens(text)), splitting.tokenizer.unit
+    is_escaped = unit in ("char", "byte") and isinstance(text, str) and "\\" in text
+    if is_escaped and named_string(str(text), unit) is not None:
+        warnings.warn(
+            "backslashes in a list of strings are taken as they are: for the names of features, "
+            "pass vocabulary_ or dictionary_",
+            stacklevel=2,
+        )
+    return string
+
+
+def _from_name(name: str | bytes, splitting: Splitting) -> String:
+    """A name has been preprocessed already. What is no name is text."""
+    splitting, unit = replace(splitting, preprocessor=None), splitting.tokenizer.unit
+    string = named_string(name, unit) if isinstance(name, str) and unit != "word" else None
+    if string is None:
+        return tuple(splitting.tokens(name))
+    if unit != "token":
+        return string
+    spelt = [str(token) for token in string]
+    if splitting.function is None and splitting.pattern is None:
+        if any(isinstance(token, int) for token in string):
+            raise InputError(f"{name!r:.60} may hold integers or text: pass dictionary_, or tuples")
+        return string
+    as_text = tuple(splitting.tokens(name))
+    if any(isinstance(token, Integral) for token in as_text):  # the tokenizer gives numbers
+        return string
+    is_same_but_for_case = [str(t).lower() for t in as_text] == [t.lower() for t in spelt]
+    return as_text if is_same_but_for_case else tuple(spelt)

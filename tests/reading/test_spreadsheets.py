@@ -1,0 +1,110 @@
+import csv
+import io
+import random
+import warnings
+
+import pytest
+
+import cfl_opt as cfl
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+QUOTES = 'label\ttext\npos\t"We loved it.\nneg\tCold\npos\tWe will return."\nneg\tWet\n'
+
+
+def texts(corpus):
+    return ["".join(document) for document in corpus.documents]
+
+
+def test_quotes_that_could_swallow_rows_need_a_choice(read):
+    with pytest.raises(cfl.InputError, match=r"2 rows .*--quotes csv.* 4 .*--quotes literal"):
+        read("a.tsv", QUOTES)
+    assert read("a.tsv", QUOTES, quotes="literal").labels == ("pos", "neg", "pos", "neg")
+    assert read("a.tsv", QUOTES, quotes="csv").labels == ("pos", "neg")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("a.csv", QUOTES.replace("\t", ",")), ("a.tsv", 'text\n"a\nb\nc"\nd\n')]
+)
+def test_where_spreadsheets_write_such_quotes_they_get_a_warning(read, name, text):
+    with pytest.warns(UserWarning, match="--quotes literal.*read as 2"):
+        assert len(read(name, text)) == 2
+    assert len(read(name, text, quotes="literal")) == 4
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('text\tn\n"Yes"\t1\nHe said "no"\t2\n', ['"Yes"', 'He said "no"']),
+        ('text\tn\n"Yes"\t1\n"He said ""no"""\t2\n', ["Yes", 'He said "no"']),
+        ('a\ttext\tb\n1\t"Yes\t2"\n', ['"Yes']),
+        ('n\ttext\n1\t"two\nlines"\n', ["two\nlines"]),
+    ],
+)
+def test_quotes_that_only_one_reading_explains(read, text, expected):
+    assert texts(read("a.tsv", text, unit="char")) == expected
+
+
+@pytest.mark.parametrize(("name", "separator"), [("a.tsv", "\t"), ("a.csv", ","), ("a.csv", ";")])
+def test_what_the_csv_module_writes_comes_back_or_is_queried(read, name, separator):
+    warnings.filterwarnings("ignore", ".*--quotes")
+    rng, queried = random.Random(0), 0
+    for _ in range(150):
+        cells = ["".join(rng.choices('ab"\n\t,; ', k=rng.randrange(6))) for _ in range(3)]
+        rows = [("id", "text"), *enumerate(cells)]
+        csv.writer(stream := io.StringIO(), delimiter=separator).writerows(rows)
+        try:
+            corpus = read(name, stream.getvalue(), unit="char")
+        except cfl.InputError as error:
+            assert "--quotes csv" in str(error)
+            corpus, queried = read(name, stream.getvalue(), unit="char", quotes="csv"), queried + 1
+        assert texts(corpus) == cells
+    assert queried < 15
+
+
+def test_an_empty_text_in_quotes_is_a_document_and_a_blank_row_may_be(read):
+    assert read("a.csv", 'text\na\n""\n" "\nb\n').documents == (("a",), (), (), ("b",))
+    with pytest.warns(UserWarning, match="1 blank line, from .*line 3"):
+        assert len(read("a.csv", "text\na\n\nb\n")) == 2
+    assert read("a.csv", "n,text\n1,a\n,\n2,b\n", keep_blank=True).documents == (("a",), (), ("b",))
+
+
+@pytest.mark.parametrize(
+    ("name", "separator"), [("a.tsv", "\t"), ("a", "\t"), ("a.csv", ";"), ("a.csv", "|")]
+)
+def test_columns_go_by_number_where_there_is_no_header(read, name, separator):
+    text = "x ham Hello,you\ny spam Win\n".replace(" ", separator)
+    corpus = read(name, text, header=False, column=3, label_column=2, id_column="1")
+    assert corpus.documents == (("hello", "you"), ("win",))
+    assert (corpus.ids, corpus.labels) == (("x", "y"), ("ham", "spam"))
+
+
+def test_one_column_needs_no_number(read):
+    assert read("a.csv", 'a b\n"c, d"\n', header=False).documents == (("a", "b"), ("c", "d"))
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("a.csv", '"doc_id","text"\n"x","a"\n'), ("a.jsonl", '{"doc_id": "x", "id": 7, "text": "a"}')],
+)
+def test_the_ids_may_have_any_column(read, name, text):
+    assert read(name, text, id_column="DOC_ID").ids == ("x",)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "options", "cause"),
+    [
+        ("a.tsv", "ham\tsee you\n", {}, "--no-header"),
+        ("a.tsv", "ham\tsee you\n", {"header": False}, "2 columns.*--column N"),
+        ("a.tsv", "ham\tsee you\n", {"header": False, "column": 3}, "no '3', only 1, 2"),
+        ("a.csv", "a;b,c\nd;e,f\n", {"header": False, "column": 2}, "by ',' or by ';'"),
+        ("a.csv", "a;b\nc\n", {"header": False, "column": 2}, "line 2 has 1 cells"),
+        ("a.csv", "text\na\n", {"id_column": "name"}, "no 'name'.*--id-column"),
+        ("a.csv", "n,text,N\n1,a,2\n", {"weight_column": "n"}, "two columns called 'n'"),
+        ("a.txt", "a\n", {"weight_column": "n"}, "no column of weights"),
+        ("a.tsv", QUOTES, {"quotes": "none"}, "csv or literal"),
+    ],
+)
+def test_messages_name_the_option(read, name, text, options, cause):
+    with pytest.raises(cfl.InputError, match=cause):
+        read(name, text, **options)
