@@ -3,6 +3,7 @@
 import json
 import re
 import unicodedata
+import warnings
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -19,6 +20,7 @@ BOM = "\ufeff"
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
 _JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"')
+_TOTAL = re.compile(r"\s*((grand )?totals?|sum):?\s*", re.IGNORECASE)
 _VALUE_START = re.compile(rf"[^\s{BOM}]")
 
 
@@ -84,12 +86,22 @@ def _decode(file: File, content: bytes, unit: str, layout: Layout) -> str:
 
 
 def _table_records(file: File, text: str, layout: Layout) -> Iterator[Record]:
+    total = 0
     for line, row in table_rows(file, text, layout):
-        if row and not layout.header and layout.column is None:
+        if not row:
+            yield Record(str(file), line, None, None, file.label)
+            continue
+        if not layout.header and layout.column is None:
             if len(row) > 1:
                 raise InputError(f"{file} has {len(row)} columns: give the text's with --column N")
             layout = layout._replace(column="1")
-        yield _record(file, line, row, layout) if row else Record(str(file), line, None)
+        record = _record(file, line, row, layout)
+        if record.weight == total > 1 and any(map(_TOTAL.fullmatch, row.values())):
+            warnings.warn(
+                f"{record.where} counts as a document, but looks like a total", stacklevel=2
+            )
+        total += record.weight
+        yield record
 
 
 def _json_records(file: File, text: str, layout: Layout) -> Iterator[Record]:

@@ -63,8 +63,15 @@ class _Table(NamedTuple):
         rows = self.rows()
         filled = ((line, row) for line, row in rows if row)
         if not self.layout.header:
-            _, first = next(filled, (1, [""]))
-            return [str(number + 1) for number in range(len(first))], self.rows()
+            line, first = next(filled, (1, [""]))
+            numbers = [str(number + 1) for number in range(len(first))]
+            for name in (self.layout.column or "1", *self.layout.named_columns.values()):
+                if name.strip() not in numbers:
+                    raise InputError(
+                        f"{self.file} has no column {name!r}: with no header they go by number, "
+                        f"and line {line} has {len(first)}. Remove any title above the rows"
+                    )
+            return numbers, self.rows()
         column, shown = self.layout.column or "text", None
         for titles, (line, row) in enumerate(islice(filled, MAX_TITLE_ROWS)):
             shown = shown or f"line {line} ({', '.join(row):.200})"
@@ -131,7 +138,7 @@ def _find_separator(file: File, text: str, layout: Layout) -> _Table:
         tables = map(table, dict.fromkeys(usual + SEPARATORS))
         return next((found for found in tables if found.width()), None) or table(usual or ",")
     # Prose holds commas and semicolons, but no tabs.
-    tables = map(table, "\t" if usual == "\t" else "\t,;|")
+    tables = map(table, "\t" if usual == "\t" and layout.column in (None, "1") else "\t,;|")
     split = [found for found in tables if found.width() > 1]
     fitting = [found for found in split if found.height() is not None]
     if len(fitting) > 1 and fitting[0].separator != "\t":

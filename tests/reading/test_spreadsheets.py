@@ -70,7 +70,8 @@ def test_an_empty_text_in_quotes_is_a_document_and_a_blank_row_may_be(read):
 
 
 @pytest.mark.parametrize(
-    ("name", "separator"), [("a.tsv", "\t"), ("a", "\t"), ("a.csv", ";"), ("a.csv", "|")]
+    ("name", "separator"),
+    [("a.tsv", "\t"), ("a", "\t"), ("a.csv", ";"), ("a.csv", "|"), ("a.tsv", ";")],
 )
 def test_columns_go_by_number_where_there_is_no_header(read, name, separator):
     text = "x ham Hello,you\ny spam Win\n".replace(" ", separator)
@@ -96,7 +97,7 @@ def test_the_ids_may_have_any_column(read, name, text):
     [
         ("a.tsv", "ham\tsee you\n", {}, "--no-header"),
         ("a.tsv", "ham\tsee you\n", {"header": False}, "2 columns.*--column N"),
-        ("a.tsv", "ham\tsee you\n", {"header": False, "column": 3}, "no '3', only 1, 2"),
+        ("a.tsv", "ham\tsee you\n", {"header": False, "column": 3}, "no column '3'.* has 2"),
         ("a.csv", "a;b,c\nd;e,f\n", {"header": False, "column": 2}, "by ',' or by ';'"),
         ("a.csv", "a;b\nc\n", {"header": False, "column": 2}, "line 2 has 1 cells"),
         ("a.csv", "text\na\n", {"id_column": "name"}, "no 'name'.*--id-column"),

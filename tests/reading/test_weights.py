@@ -39,3 +39,10 @@ def test_json_numbers_and_no_guess(read):
     assert not read("a.jsonl", lines).is_weighted
     with pytest.raises(cfl.InputError, match="not True"):
         read("a.jsonl", '{"text": "a", "n": true}', weight_column="n")
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_row_of_totals_gets_a_warning(read):
+    assert len(read("a.csv", "text,n\na,2\nb,3\ntotal,4\nc,9\n", weight_column="n")) == 4
+    with pytest.warns(UserWarning, match="line 4 .* looks like a total"):
+        read("a.csv", "text,n\na,2\nb,3\nTotal,5\n", weight_column="n")
