@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from . import plots as plots
     from .analysis.path.tracing import lambda_path as lambda_path
     from .analysis.sweep import sweep as sweep
-    from .checker.check import check as check
+    from .checker.entry import check as check
     from .corpus import Corpus as Corpus
     from .encoding import encode as encode
     from .errors import InfeasibleError as InfeasibleError
@@ -31,8 +31,10 @@ if TYPE_CHECKING:
     from .result import Result as Result
     from .solving import solve as solve
     from .validation.counterexample import find_counterexample as find_counterexample
-    from .validation.suite import validate_suite as validate_suite
+    from .validation.counterexample import find_counterexamples as find_counterexamples
     from .validation.validate import validate as validate
+    from .validation.validate_suite import summarize_suite as summarize_suite
+    from .validation.validate_suite import validate_suite as validate_suite
 
 _HOMES = {
     "CFLVectorizer": "features.vectorizer:CFLVectorizer",
@@ -42,20 +44,22 @@ _HOMES = {
     "LambdaPath": "path:LambdaPath",
     "Problem": "problem:Problem",
     "Result": "result:Result",
-    "check": "checker.check:check",
+    "check": "checker.entry:check",
     "datasets": "datasets",
     "encode": "encoding:encode",
     "export": "formulations.export:export",
     "find_counterexample": "validation.counterexample:find_counterexample",
+    "find_counterexamples": "validation.counterexample:find_counterexamples",
     "generators": "generators",
     "lambda_path": "analysis.path.tracing:lambda_path",
     "plots": "plots",
     "read_corpus": "reading:read_corpus",
     "relax": "relaxation.relax:relax",
     "solve": "solving:solve",
+    "summarize_suite": "validation.validate_suite:summarize_suite",
     "sweep": "analysis.sweep:sweep",
     "validate": "validation.validate:validate",
-    "validate_suite": "validation.suite:validate_suite",
+    "validate_suite": "validation.validate_suite:validate_suite",
 }
 
 # CFLVectorizer is left out because `import *` must work without the `learn` extra.

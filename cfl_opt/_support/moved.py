@@ -8,6 +8,7 @@ from .lazy import lazy_names
 
 MOVED = {
     "analysis.advice": ("validation.advice", "Move"),
+    "analysis.outside": ("validation.contender", "Contender"),
     "analysis.path.curve": ("curve", "Curve", "Floor", "Segment"),
     "analysis.path.fractional": ("fractional_cover", "FractionalCover"),
     "analysis.path.outcome": ("path", "Gap", "LambdaPath"),

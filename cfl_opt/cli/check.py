@@ -6,7 +6,7 @@ import click
 
 from .._support.json_files import read_format, read_json
 from .._support.tables import printable
-from ..checker.check import check
+from ..checker.entry import check, is_folder
 from ..errors import InputError
 from ..formats.instance import StatementShape
 from ..tokenizer import Tokenizer
@@ -23,11 +23,14 @@ from .source import Source
 def command(file: str, source: Source, require_proof: bool, as_json: bool) -> None:
     """Verify the result in FILE, with no solver; with INPUT, also that it encodes that corpus.
 
-    INPUT is tokenised as FILE says. The exit status is 1 if any claim is false.
+    INPUT is tokenised as FILE says. FILE may also be a folder from validate --suite --out, whose
+    tables are then verified. The exit status is 1 if any claim is false.
     """
     if file == "-" and "-" in source.inputs:
         raise InputError("standard input can hold the result or the text, but not both")
-    value, given = read_json(file), None
+    if is_folder(file) and source.given:
+        raise InputError("a suite's folder holds its own instances: give no INPUT with it")
+    value, given = file if is_folder(file) else read_json(file), None
     if source.given:
         stated = read_format(value, "result", StatementShape).tokenizer
         corpus, instance = source.read(Tokenizer(stated.unit, stated.lowercase))

@@ -13,10 +13,10 @@ from .._support.tables import show_string
 from ..costs import MODELS
 from ..formats.instance import instance_to_json
 from ..result import Result
-from ..validation.counterexample import DEFAULT_LAMS, find_counterexample
+from ..validation.counterexample import DEFAULT_LAMS, find_counterexamples
 from ..validation.outcome import Validation
 from . import options
-from .judging import contender_options, describe
+from .judging import contender_options, describe, only_solver
 from .output import live_status, print_json, show
 
 
@@ -25,44 +25,73 @@ from .output import live_status, print_json, show
 @click.option("-k", type=int, help="The longest string, in tokens.  [default: 2 to 6]")
 @options.lams_option(DEFAULT_LAMS)
 @click.option("--costs", type=click.Choice(MODELS), default="length", show_default=True)
+@click.option("--overlap/--no-overlap", default=True, help="Whether pointers may overlap.")
+@click.option("--max-strings", type=int, metavar="N", help="The most strings in the dictionary.")
+@click.option("--free-tokens", is_flag=True, help="Letters are free and outside the budget.")
+@click.option("--max-weight", type=int, default=1, help="Give documents weights of up to this.")
+@click.option("--count", type=int, default=1, help="Find up to this many, each on another text.")
 @click.option("--tries", type=int, default=300, show_default=True, help="Texts to try.")
-@click.option("--max-tokens", type=int, default=40, show_default=True, help="The longest text.")
+@click.option("--min-tokens", type=int, default=1, help="The shortest text, also once shrunk.")
+@click.option(
+    "--max-tokens", type=int, help="The longest text.  [default: 40, or twice the shortest]"
+)
 @click.option("--seed", type=int, default=0, help="The same seed gives the same texts.")
 @options.json_output_option("instance")
 @options.json_option
 def command(
-    program: str | None, method: str | None, output: Path | None, as_json: bool, **search: Any
+    programs: tuple[str, ...],
+    methods: tuple[str, ...],
+    output: Path | None,
+    as_json: bool,
+    **search: Any,
 ) -> None:
     """Search small texts for one on which a solver is not optimal, and shrink it.
 
-    The exit status is 1 if one is found.
+    With -o case.json, others go to case-2.json and so on. The exit status is 1 if any is found.
     """
-    if (program is None) == (method is None):
+    if bool(programs) == bool(methods):
         raise click.UsageError("give one of: --command CMD or --method NAME")
     if output is not None:
         require_writable(output)
+    method, program = only_solver(methods, programs)
     with live_status("Searching") as status:
-        found = find_counterexample(method, command=program, progress=status, **search)
-    instance = None if found is None else instance_to_json(found.problem)
-    if output is not None and instance is not None:
-        write_json(output, instance)
+        found = find_counterexamples(method, command=program, progress=status, **search)
+    if output is not None:
+        for number, case in enumerate(found, start=1):
+            write_json(_numbered(output, number), instance_to_json(case.problem))
     if as_json:
-        answer = {"found": found is not None, "instance": instance}
-        print_json(header("counterexample") | answer | {"validation": found and found.to_json()})
-    elif found is None:
-        show(f"The solver was optimal on all {search['tries']} texts.")
+        cases = [
+            {"instance": instance_to_json(c.problem), "validation": c.to_json()} for c in found
+        ]
+        first = cases[0] if cases else {"instance": None, "validation": None}
+        print_json(header("counterexample") | {"found": bool(found), **first, "cases": cases})
+    elif found:
+        show("\n\n".join("\n".join([*_study(case), *describe(case)]) for case in found))
+        if len(found) < search["count"]:
+            show("", f"The {search['tries']} texts led to no other case: raise --tries for more.")
     else:
-        show(*_study(found), *describe(found))
-    sys.exit(0 if found is None else 1)
+        skipped = "" if search["max_strings"] is None else ", but for any that have no cover"
+        show(f"The solver was optimal on all {search['tries']} texts{skipped}.")
+    sys.exit(1 if found else 0)
+
+
+def _numbered(path: Path, number: int) -> Path:
+    stem, dot, suffixes = path.name.partition(".")
+    return path if number == 1 else path.with_name(f"{stem}-{number}{dot}{suffixes}")
 
 
 def _study(found: Validation) -> Iterator[str]:
-    problem = found.problem
-    texts = "  ".join(show_string(document, "char") for document in problem.corpus.documents)
-    yield f"text       {texts}  (k = {problem.k}, λ = {problem.lam}, {problem.costs.model} costs)"
+    problem, corpus = found.problem, found.problem.corpus
+    texts = "  ".join(
+        show_string(document, "char") + (f" ×{weight}" if corpus.is_weighted else "")
+        for document, weight in zip(corpus.documents, corpus.weights.tolist(), strict=True)
+    )
+    setting = [f"k = {problem.k}, λ = {problem.lam}, {problem.costs.model} costs"]
+    yield f"text       {texts}  ({', '.join(setting + problem.rules.describe())})"
     if found.solution is not None:
         yield f"solver     {_pieces(found.solution)}"
-    yield f"optimal    {_pieces(found.reference)}"
+    title = "optimal" if found.reference.status == "optimal" else "best known"
+    yield f"{title:<10} {_pieces(found.reference)}"
 
 
 def _pieces(result: Result) -> str:

@@ -1,19 +1,22 @@
 """What `validate` and `counterexample` share: naming a solver, and describing how it did."""
 
-from collections.abc import Iterator
+import re
+import shutil
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 import click
 
-from .._support.tables import printable, show_number, show_percent, show_string
+from .._support.tables import printable, show_number, show_percent
 from ..solvers.methods import METHODS
+from ..validation.judge import as_text
 from ..validation.outcome import Validation
 from .options import Command
-from .output import interval
+from .output import interval, note
 
 
 def contender_options(command: Command) -> Command:
-    """→ program: str | None, method: str | None, timeout: float"""
+    """→ programs: tuple[str, ...], methods: tuple[str, ...], timeout: float"""
     for add in (
         click.option(
             "--timeout",
@@ -23,17 +26,39 @@ def contender_options(command: Command) -> Command:
             show_default=True,
             help="For each run of the solver; inf for none.",
         ),
-        click.option("--method", type=click.Choice(list(METHODS)), help="One of our own methods."),
+        click.option(
+            "--method",
+            "methods",
+            type=click.Choice(list(METHODS)),
+            multiple=True,
+            help="One of our own methods.",
+        ),
         click.option(
             "--command",
-            "program",
-            metavar="CMD",
+            "programs",
+            metavar="[NAME=]CMD",
+            multiple=True,
             help="A solver, run without a shell. It reads an instance from the file that replaces "
             '{}, or else from standard input, and prints {"dictionary": […]}.',
         ),
     ):
         command = add(command)
     return command
+
+
+def named_command(program: str) -> tuple[str | None, str]:
+    """The name in `NAME=CMD`, unless the first word is a program that has `=` in its own name."""
+    named = re.fullmatch(r"([^\s='\"]+)=(.+)", program, re.DOTALL)
+    if named is None or shutil.which(program.split()[0]):
+        return None, program
+    return named[1], named[2]
+
+
+def only_solver(methods: Sequence[str], programs: Sequence[str]) -> tuple[str | None, str | None]:
+    """A method and a command. Outside a suite, an option that is repeated takes its last value."""
+    if len(methods) > 1 or len(programs) > 1:
+        note("Note: only the last solver is judged; validate --suite compares several.")
+    return methods[-1] if methods else None, named_command(programs[-1])[1] if programs else None
 
 
 def show_range(low: Fraction, high: Fraction) -> str:
@@ -59,11 +84,15 @@ def describe(validation: Validation) -> Iterator[str]:
         f"{show_range(*validation.dictionary_excess)} from the dictionary, "
         f"{show_number(validation.parse_excess)} from the parse"
     )
-    unit = validation.problem.corpus.unit
+    corpus, k = validation.problem.corpus, validation.problem.k
     if unused := validation.unused:
-        example = show_string(unused[0], unit)
-        yield f"unused     {len(unused)} of the strings, which cost nothing, such as: {example}"
+        example = max(unused, key=lambda string: len(string) > k)
+        shown = f"{as_text(corpus, example):.80}" + f" (longer than k = {k})" * (len(example) > k)
+        yield f"unused     {len(unused)} of the strings, which cost nothing, such as: {shown}"
     for action, string, saving in validation.moves:
-        yield f"{action:<10} {show_string(string, unit)}  (saves {show_number(saving)})"
-    if validation.dictionary_excess[0] and not validation.moves:
-        yield "moves      found no single add or drop that helps"
+        yield f"{action:<10} {as_text(corpus, string)}  (saves {show_number(saving)})"
+    for add, drop, saving in validation.swaps:
+        exchange = f"{as_text(corpus, add)}  in place of  {as_text(corpus, drop)}"
+        yield f"swap       {exchange}  (saves {show_number(saving)})"
+    if validation.dictionary_excess[0] and not (validation.moves or validation.swaps):
+        yield "moves      found no single change that helps"

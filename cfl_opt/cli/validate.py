@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Sequence
 from fractions import Fraction
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +12,16 @@ from .._support.rationals import to_share
 from .._support.tables import show_percent
 from ..analysis.batch import Row
 from ..errors import InputError
-from ..result import Result
+from ..validation.cases import SUITE_NAMES
 from ..validation.contender import Contender
+from ..validation.judge import judge, judge_solver
+from ..validation.lineup import Entry, entries_of, line_up
+from ..validation.outcome import Validation
+from ..validation.references import solve_reference
 from ..validation.solution import read_solution
-from ..validation.suite import run_suite
-from ..validation.validate import judge, judge_solver, solve_reference
+from ..validation.suite import Workers, run_suite
 from . import options
-from .judging import contender_options, describe
+from .judging import contender_options, describe, named_command, only_solver
 from .output import describe_progress, live_status, note, print_json, show
 from .source import Source
 from .suite_rows import named_problems, show_suite
@@ -30,8 +32,18 @@ from .suite_rows import named_problems, show_suite
 @options.lams_option(None)
 @click.option("--solution", metavar="FILE", help="JSON, or text with one string a line.")
 @contender_options
-@click.option("--suite", is_flag=True, help="Each file in INPUT; without INPUT, the bundled suite.")
-@click.option("--out", type=options.OUTPUT_PATH, help="A folder for the suite's CSV and profile.")
+@click.option(
+    "--suite",
+    is_flag=True,
+    help=f"Judge one solver or several on each file in INPUT, or on a suite that INPUT names: "
+    f"{', '.join(SUITE_NAMES)}.  [default: plain]",
+)
+@click.option(
+    "--out", type=options.OUTPUT_PATH, help="A folder for the suite's tables, figures and evidence."
+)
+@click.option(
+    "--prove/--no-prove", default=True, show_default=True, help="Keep a suite's proofs whole."
+)
 @click.option(
     "--max-excess",
     metavar="SHARE",
@@ -45,11 +57,12 @@ def command(
     source: Source,
     lams: list[Fraction] | None,
     solution: str | None,
-    program: str | None,
-    method: str | None,
+    programs: tuple[str, ...],
+    methods: tuple[str, ...],
     timeout: float,
     suite: bool,
     out: Path | None,
+    prove: bool,
     max_excess: Fraction | None,
     limits: dict[str, Any],
     jobs: int,
@@ -61,51 +74,47 @@ def command(
     --time-limit, --gap, --seed and --threads are for finding the optimum. The exit status is 1 if
     a solution is not feasible or is past --max-excess.
     """
-    if sum(given is not None for given in (solution, program, method)) != 1:
+    kinds = (solution is not None) + bool(programs) + bool(methods)
+    if suite and solution is not None:
+        raise InputError("a suite needs a solver: give --command CMD or --method NAME")
+    if kinds == 0 or (kinds > 1 and not suite):
         raise InputError("give one of: --solution FILE, --command CMD or --method NAME")
-    if solution == "-" and "-" in source.inputs:
-        raise InputError("standard input can hold the text or the solution, but not both")
     if suite:
-        if solution is not None:
-            raise InputError("a suite needs a solver: give --command CMD or --method NAME")
-        contender, cases = Contender.of(method, program, timeout), named_problems(source, lams)
+        entries: list[Entry] = [(name, None, line) for name, line in map(named_command, programs)]
+        lineup = line_up(entries + entries_of(methods, None), timeout)
+        cases, workers = named_problems(source, lams), Workers(jobs, scheduler)
         with live_status("Validating") as status:
-            done = count(1)
-            rows = run_suite(
-                contender,
-                cases,
-                limits,
-                out,
-                jobs,
-                scheduler,
-                lambda *_: status(f"{next(done)} of {len(cases)} rows"),
-            )
+            rows = run_suite(lineup, cases, limits, prove, out, workers, status)
         show_suite(rows, out, as_json)
+        figures = [row.to_json() for row in rows]
     else:
         if out is not None or jobs != 1 or scheduler is not None or len(lams or ()) > 1:
             raise InputError("--out, --jobs, --scheduler and several values of λ need --suite")
-        problem = source.problem(lams[0] if lams else None)
+        if solution == "-" and "-" in (
+            *source.inputs,
+            *source.require,
+            *source.forbid,
+            *source.allow,
+        ):
+            raise InputError("standard input can hold the solution or another input, but not both")
+        problem, (method, program) = source.problem(*lams or ()), only_solver(methods, programs)
         with live_status("Validating") as status:
-
-            def optimum() -> Result:
-                return solve_reference(
-                    problem, **limits, progress=lambda point: status(describe_progress(point))
-                )
-
             if solution is None:
-                validation = judge_solver(problem, Contender.of(method, program, timeout), optimum)
+                judged = judge_solver(problem, Contender.of(method, program, timeout))
             else:
-                validation = judge(
-                    read_solution(problem.corpus, solution, source.encoding), optimum()
-                )
+                judged = judge(problem, read_solution(problem.corpus, solution, source.encoding))
+            reference = solve_reference(
+                problem, **limits, progress=lambda point: status(describe_progress(point))
+            )
+            validation = Validation(reference, *judged)
             lines = list(describe(validation))
         if as_json:
             print_json(validation.to_json())
         else:
             show(*lines)
-        rows = [validation.summary()]
-    is_within = max_excess is None or _is_within(rows, max_excess)
-    sys.exit(0 if is_within and all(row["feasible"] for row in rows) else 1)
+        figures = [validation.summary()]
+    is_within = max_excess is None or _is_within(figures, max_excess)
+    sys.exit(0 if is_within and all(row["feasible"] for row in figures) else 1)
 
 
 def _is_within(rows: Sequence[Row], limit: Fraction) -> bool:

@@ -1,47 +1,43 @@
-"""What a cover loses or gains by going through one given pointer."""
+"""What a cover loses or gains by going through one given pointer.
+
+Pointer p covers `length[p]` tokens from `start[p]`. Pointers are sorted by their start.
+"""
 
 import numpy as np
 
-from .._support.arrays import Floats, Ints
+from .._support.arrays import Bools, Floats, Ints
 from .jit import kernel
 
 
 @kernel
-def detours(usable: Floats, cost: Floats) -> Floats:
-    """For each pointer, the cheapest cover that has it at `cost`, less the cheapest of all.
-
-    Other pointers cost `usable`. Both are [start, length − 1], and infinite where there is none.
-    """
-    tokens, longest = cost.shape
+def detours(
+    tokens: int, start: Ints, length: Ints, cost: Floats, usable: Bools, overlap: bool
+) -> Floats:
+    """For each pointer, what the cheapest cover by `usable` ones costs more if it must take it."""
     before, after = np.full(tokens + 1, np.inf), np.full(tokens + 1, np.inf)
     before[0] = after[tokens] = 0.0
-    for start in range(tokens):
-        cheapest = np.inf
-        for length in range(min(longest, tokens - start), 0, -1):
-            cheapest = min(cheapest, usable[start, length - 1])
-            before[start + length] = min(before[start + length], before[start] + cheapest)
-    for start in range(tokens - 1, -1, -1):
-        cheapest = np.inf
-        for length in range(min(longest, tokens - start), 0, -1):
-            cheapest = min(cheapest, usable[start, length - 1] + after[start + length])
-            after[start + length - 1] = min(after[start + length - 1], cheapest)
-    extra = np.full(cost.shape, np.inf)
-    for start in range(tokens):
-        for length in range(1, min(longest, tokens - start) + 1):
-            through = before[start] + cost[start, length - 1] + after[start + length]
-            extra[start, length - 1] = through - before[tokens]
+    for p in range(len(start)):
+        if usable[p]:
+            end = start[p] + length[p]
+            for j in range(start[p] + 1 if overlap else end, end + 1):
+                before[j] = min(before[j], before[start[p]] + cost[p])
+    for p in range(len(start) - 1, -1, -1):
+        if usable[p]:
+            end = start[p] + length[p]
+            for j in range(start[p], end if overlap else start[p] + 1):
+                after[j] = min(after[j], cost[p] + after[end])
+    extra = np.empty(len(start))
+    for p in range(len(start)):
+        extra[p] = before[start[p]] + cost[p] + after[start[p] + length[p]] - before[tokens]
     return extra
 
 
 @kernel
-def cheapest_rivals(extra: Floats, string: Ints, owner: Ints) -> Floats:
+def cheapest_rivals(start: Ints, length: Ints, string: Ints, extra: Floats, owner: Ints) -> Floats:
     """For each token, the least `extra` of a pointer over it whose string is not its `owner`."""
-    tokens, longest = extra.shape
-    rival = np.full(tokens, np.inf)
-    for start in range(tokens):
-        for column in range(longest):
-            if extra[start, column] < np.inf:
-                for j in range(start, start + column + 1):
-                    if string[start, column] != owner[j]:
-                        rival[j] = min(rival[j], extra[start, column])
+    rival = np.full(len(owner), np.inf)
+    for p in range(len(start)):
+        for j in range(start[p], start[p] + length[p]):
+            if string[p] != owner[j]:
+                rival[j] = min(rival[j], extra[p])
     return rival

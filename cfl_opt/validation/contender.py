@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,9 @@ Command = str | Sequence[str]
 @dataclass(frozen=True)
 class Contender:
     """Exactly one of `solver` and `command`, and the seconds that it has for one instance."""
+
+    # Saved rows are keyed by this class's pickle, so it must go on naming this module.
+    __module__ = import_module("cfl_opt.analysis.outside").__name__
 
     solver: Solver | None
     command: tuple[str, ...] | None
@@ -62,9 +66,7 @@ class Contender:
 
     def fingerprint(self) -> str:
         """A digest that changes when the solver, or a file that its command names, is edited."""
-        # Saved rows are keyed by this digest, so it names the class as their files do.
-        keyed = _renamed(_pickled(self), __name__, "cfl_opt.analysis.outside")
-        digest = hashlib.sha256(keyed)
+        digest = hashlib.sha256(_pickled(self))
         names = [shutil.which(self.command[0]), *self.command[1:]] if self.command else []
         if callable(self.solver):
             names.append(getattr(inspect.getmodule(self.solver), "__file__", None))
@@ -137,13 +139,6 @@ def _pickled(value: object) -> bytes:
         raise InputError(
             f"a solver must be picklable to have a timeout or resume: {error}"
         ) from None
-
-
-def _renamed(pickled: bytes, module: str, name: str) -> bytes:
-    """A pickle that begins with a class of `module`, as if that module were called `name`."""
-    old, new = (bytes([len(text)]) + text.encode() for text in (module, name))
-    frame = int.from_bytes(pickled[3:11], "little") + len(new) - len(old)
-    return pickled[:3] + frame.to_bytes(8, "little") + pickled[11:].replace(old, new, 1)
 
 
 def _words(command: Command) -> tuple[str, ...]:

@@ -1,27 +1,22 @@
 """`find_counterexample`: a few tokens on which a solver is not optimal."""
 
 import random
-from collections.abc import Callable, Iterable, Iterator
-from fractions import Fraction
+from collections.abc import Callable, Iterable
+from dataclasses import fields
 from functools import cache
-from typing import NamedTuple
+from typing import Any
 
-from .. import generators
 from .._support.rationals import Number, to_fractions, to_integer
-from ..corpus import Corpus
+from ..errors import InfeasibleError
 from ..problem import Problem
+from ..rules import Rules
 from .contender import Command, Contender, Solver
+from .judge import judge_solver
 from .outcome import Validation
-from .validate import judge_solver, solve_reference
+from .references import solve_reference
+from .small_cases import LETTERS, MOST_DOCUMENTS, SmallCase, draw_texts, simpler
 
-LETTERS = "abcd"
 DEFAULT_LAMS = "1/4,1/2,1,2,4"
-
-
-class Case(NamedTuple):
-    texts: tuple[str, ...]
-    k: int
-    lam: Fraction
 
 
 def find_counterexample(
@@ -33,84 +28,154 @@ def find_counterexample(
     lams: Iterable[Number] | str = DEFAULT_LAMS,
     costs: str = "length",
     tries: int = 300,
-    max_tokens: int = 40,
+    max_tokens: int | None = None,
     seed: int = 0,
     progress: Callable[[str], None] | None = None,
+    **more: Any,
 ) -> Validation | None:
-    """Try seeded texts of growing length until the solver fails or is not optimal; then shrink.
+    """Find one small text on which a solver fails or is not optimal.
 
-    Returns the validation of the shrunken case, whose `problem`, `solution` and `reference` show
-    it, or None if all `tries` were solved. No single deletion, merger of two letters, lower k or
-    simpler one of `lams` keeps the fault. `solver`, `command` and `timeout` are as in `validate`.
+    Parameters
+    ----------
+    solver, command, timeout, k, lams, costs, tries, max_tokens, seed, progress
+        As in `find_counterexamples`.
+    **more
+        Its `min_tokens`, `max_weight` and rules.
 
+    Returns
+    -------
+    Validation or None
+        Its `problem`, `solution` and `reference` show the case. None if no try finds a fault.
+
+    Raises
+    ------
+    InputError
+        As `find_counterexamples` does.
+
+    Examples
+    --------
     >>> def letters(problem):
     ...     return problem.corpus.vocabulary
     >>> find_counterexample(letters).problem.corpus.documents
     (('a', 'b'),)
     """
-    contender = Contender.of(solver, command, timeout)
-    weights = sorted(to_fractions(lams, "λ"), key=lambda x: (x.numerator * x.denominator, -x))
+    more |= {"command": command, "timeout": timeout, "k": k, "lams": lams, "costs": costs}
+    more |= {"tries": tries, "max_tokens": max_tokens, "seed": seed, "progress": progress}
+    return next(iter(find_counterexamples(solver, count=1, **more)), None)
+
+
+def find_counterexamples(
+    solver: Solver | None = None,
+    count: int = 5,
+    *,
+    command: Command | None = None,
+    timeout: float | None = None,
+    k: int | None = None,
+    lams: Iterable[Number] | str = DEFAULT_LAMS,
+    costs: str = "length",
+    tries: int = 300,
+    min_tokens: int = 1,
+    max_tokens: int | None = None,
+    max_weight: int = 1,
+    seed: int = 0,
+    progress: Callable[[str], None] | None = None,
+    **rules: Any,
+) -> list[Validation]:
+    """Try seeded texts of growing length, and shrink each on which a solver goes wrong.
+
+    No single deletion, merger of two letters, lower weight, lower k or simpler λ keeps a case's
+    fault, unless it leads below `min_tokens` or to the text of an earlier case.
+
+    Parameters
+    ----------
+    solver, command, timeout
+        As in `validate`.
+    count : int
+        The most cases to find.
+    k : int, optional
+        By default, each try draws one from 2 to 6.
+    lams : iterable of numbers or str
+        The values of λ to draw from.
+    costs : str
+        The name of a cost model.
+    tries : int
+        The texts to draw, over the letters a to d. One that has no cover is skipped.
+    min_tokens, max_tokens : int
+        The shortest and the longest text. The longest is by default 40, or twice the shortest.
+    max_weight : int
+        Each document's weight is drawn from 1 to this.
+    seed : int
+        The same seed gives the same texts.
+    progress : callable, optional
+        Receives a line of text at each step.
+    **rules
+        `overlap`, `max_strings`, `free_tokens`, `require`, `forbid` and `allow`, as in `Problem`.
+
+    Returns
+    -------
+    list of Validation
+        Their texts differ in more than the names of their letters.
+
+    Raises
+    ------
+    InputError
+        If an argument is invalid, or if none of the texts has a cover under the rules.
+
+    Examples
+    --------
+    >>> def letters(problem):
+    ...     return problem.corpus.vocabulary
+    >>> found = find_counterexamples(letters, 2, min_tokens=4)
+    >>> [case.problem.corpus.token_count for case in found]
+    [4, 4]
+    """
+    for name in rules.keys() - {rule.name for rule in fields(Rules)}:
+        raise TypeError(f"{name!r} is neither an option of the search nor a rule")
+    contender, count = Contender.of(solver, command, timeout), to_integer(count, "the count", 1)
+    simplest_first = sorted(
+        to_fractions(lams, "λ"), key=lambda x: (x.numerator * x.denominator, -x)
+    )
+    least = to_integer(min_tokens, "the least number of tokens", least=1)
+    most = max(40, 2 * least) if max_tokens is None else max_tokens
+    most = to_integer(most, "the greatest number of tokens", least)
+    heaviest = to_integer(max_weight, "the greatest weight", least=1)
     report = progress or (lambda text: None)
+    found: dict[str, Validation] = {}
+    no_cover: dict[SmallCase, InfeasibleError] = {}
 
     @cache
-    def judged(case: Case) -> Validation:
-        corpus = Corpus.from_texts(case.texts, unit="char")
-        problem = Problem(corpus, case.k, case.lam, costs=costs)
-        return judge_solver(problem, contender, lambda: solve_reference(problem, threads=1))
+    def judged(case: SmallCase) -> Validation | None:
+        try:
+            problem = Problem(case.corpus(), case.k, case.lam, costs=costs, **rules)
+            reference = solve_reference(problem, threads=1)
+        except InfeasibleError as error:
+            no_cover[case] = error
+            return None
+        return Validation(reference, *judge_solver(problem, contender))
 
-    def fault(case: Case) -> str | None:
-        validation = judged(case)
-        if not validation.feasible:
-            return "failed"
-        return "worse" if validation.excess_low else None
+    def fault(case: SmallCase) -> str | None:
+        if case.tokens < least or case.pattern in found or not (validation := judged(case)):
+            return None
+        return None if validation.excess_low == 0 else validation.solver_status
 
     rng = random.Random(to_integer(seed, "the seed", least=0))
-    most = to_integer(max_tokens, "the number of tokens", least=1)
     for attempt in range(to_integer(tries, "the number of tries", least=1)):
         report(f"try {attempt + 1} of {tries}")
-        texts = _draw(rng, min(most, 3 + most * attempt // tries))
-        case = Case(texts, rng.randint(2, 6) if k is None else k, rng.choice(weights))
-        if found := fault(case):
-            break
-    else:
-        return None
-
-    # Only the same kind of fault counts, or shrinking would drift to a crash on a trivial input.
-    while smaller := next((c for c in _simpler(case, weights, k) if fault(c) == found), None):
-        case = smaller
-        report(f"shrunk to {sum(map(len, case.texts))} tokens")
-    return judged(case)
-
-
-def _draw(rng: random.Random, length: int) -> tuple[str, ...]:
-    seed, documents = rng.randrange(10**6), rng.choice((1, 1, 1, 2, 3))
-    if rng.random() < 0.2:
-        word = rng.choice((generators.fibonacci, generators.thue_morse))
-        corpus = word(length, seed=seed, documents=documents)
-    else:
-        letters = LETTERS[: rng.randint(2, len(LETTERS))]
-        corpus = generators.random_text(length, letters, seed=seed, documents=documents)
-    return tuple("".join(map(str, document)) for document in corpus.documents if document)
-
-
-def _simpler(case: Case, lams: list[Fraction], fixed_k: int | None) -> Iterator[Case]:
-    """Each has fewer tokens, documents or letters, a plainer spelling, a lower k or a simpler λ."""
-    whole = "|".join(case.texts)
-    rewritten = [
-        whole[:start] + whole[start + size :]
-        for size in range(len(whole) // 2 + 1, 0, -1)
-        if size <= 4 or size.bit_count() == 1
-        for start in range(0, len(whole) - size + 1, 1 if size <= 4 else size // 2)
-    ]
-    letters = list(dict.fromkeys(whole.replace("|", "")))
-    rewritten += [
-        whole.replace(late, early) for late in letters for early in letters if early < late
-    ]
-    rewritten.append(whole.translate(str.maketrans(dict(zip(letters, LETTERS, strict=False)))))
-    for text in rewritten:
-        texts = tuple(filter(None, text.split("|")))
-        if texts and texts != case.texts:
-            yield case._replace(texts=texts)
-    if fixed_k is None:
-        yield from (case._replace(k=k) for k in range(1, case.k))
-    yield from (case._replace(lam=lam) for lam in lams[: lams.index(case.lam)])
+        texts = draw_texts(rng, min(most, max(3, least) + most * attempt // tries))
+        setting = rng.randint(2, 6) if k is None else k, rng.choice(simplest_first)
+        weights = [rng.randint(1, heaviest) if heaviest > 1 else 1 for _ in range(MOST_DOCUMENTS)]
+        if kind := fault(case := SmallCase(texts, *setting, tuple(weights))):
+            # Only this kind of fault counts, or shrinking would drift to a crash on trivial input.
+            while smaller := next(
+                (c for c in simpler(case, simplest_first, k is not None) if fault(c) == kind), None
+            ):
+                case = smaller
+                report(f"shrunk to {case.tokens} tokens")
+            validation = judged(case)
+            assert validation is not None
+            found[case.pattern] = validation
+            if len(found) == count:
+                break
+    if len(no_cover) == judged.cache_info().currsize:
+        raise InfeasibleError(f"none of the texts over {LETTERS} has a cover: {no_cover[case]}")
+    return list(found.values())

@@ -1,4 +1,4 @@
-"""Optima that need no solving: those of the bundled suite, and those cached from earlier runs."""
+"""The optimum to compare with: bundled, cached from an earlier run, or solved."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -14,23 +14,26 @@ from ..analysis.batch import digest
 from ..errors import InputError
 from ..problem import Problem
 from ..result import Result
-from .validate import solve_reference
+from ..solving import solve
 
-SUITE_FOLDER = Path(__file__).parents[1] / "data" / "suite"
+_DATA = Path(__file__).parents[1] / "data" / "suite"
+# The rows with rules stand apart, so that a solver which knows none can pass the default suite.
+BUNDLED = {"plain": _DATA, "rules": _DATA / "rules"}
 
 
 @cache
-def bundled() -> list[tuple[str, Result]]:
-    """Each result of the suite, with its instance's name. A file is called `name.number.json`."""
-    paths = sorted(SUITE_FOLDER.glob("*.json"))
+def bundled(suite: str) -> list[tuple[str, Result]]:
+    """Each result of a suite, with its instance's name. A file is called `name.number.json`."""
+    paths = sorted(BUNDLED[suite].glob("*.json"))
     return [(path.name.partition(".")[0], Result.load(path)) for path in paths]
 
 
-def reference_for(problem: Problem, limits: Mapping[str, Any]) -> Result:
+def reference_for(problem: Problem, limits: Mapping[str, Any], prove: bool) -> Result:
     """`limits` are options of `solve`. A cached result serves unless they could improve on it."""
-    for _, stored in bundled():
-        if stored.problem == problem:
-            return stored
+    for suite in BUNDLED:
+        for _, stored in bundled(suite):
+            if stored.problem == problem:
+                return stored
     key = digest(reference_for, {"problem": problem})
     path = platformdirs.user_cache_path("cfl-opt") / "references" / f"{key}.json"
     with suppress(InputError):  # missing or damaged
@@ -39,11 +42,19 @@ def reference_for(problem: Problem, limits: Mapping[str, Any]) -> Result:
             "time_limit": cached.seconds < 0.9 * limits["time_limit"],
             "gap": (cached.gap or 0) > to_gap(limits.get("gap", 0)),
         }.get(cached.stop_reason)
-        if cached.problem == problem and not was_cut_short:
+        is_proved = cached.proof is not None and cached.proof.complete
+        if cached.problem == problem and not was_cut_short and (is_proved or not prove):
             return cached
-    result = solve_reference(problem, **limits)
+    result = solve_reference(problem, **limits, prove=prove)
     if result.stop_reason != "solver_failed":
         with suppress(InputError):  # no cache folder
             require_writable(path)
             result.save(path)
+    return result
+
+
+def solve_reference(problem: Problem, **options: Any) -> Result:
+    result = solve(problem, **options)
+    if result.stop_reason == "interrupted":
+        raise KeyboardInterrupt
     return result

@@ -143,3 +143,32 @@ def test_counterexample():
 def test_bad_input_gets_one_line(line):
     done = run(line, 2)
     assert done.stdout == "" and len(done.stderr.splitlines()) == 1
+
+
+def test_several_named_solvers():
+    code = shlex.join([sys.executable, "-S", "-c", """x = 1; print('["ma", "na"]')"""])
+    line = f"validate {TOY} --lam 1 --method brute --command {shlex.quote(f'pairs={code}')}"
+    assert run(f"{line} --suite").stdout.splitlines()[-2:] == [
+        "pairs: 0 of 1 optimal, 0 failed. Excess: mean 33.3%, worst 33.3%.",
+        "brute: 1 of 1 optimal, 0 failed. Excess: mean 0%, worst 0%.",
+    ]
+    value = json.loads(run(f"{line} --suite --command {shlex.quote(code)} --json").stdout)
+    assert [row["solver_status"] for row in value["rows"]] == ["suboptimal"] * 2 + ["optimal"]
+    assert [line["optimal"] for line in value["summary"]] == [0, 0, 1]
+    run(f"{line} --suite --max-excess 1%", 1)
+    run(line, 2)
+    assert "only the last" in run(f"validate {TOY} --method bpe --method brute").stderr
+
+
+def test_a_string_longer_than_k_is_unused_and_shown_as_text():
+    Path("d.txt").write_text("x\nmanamana\nmana\n")
+    shown = run("validate --text manamana --unit byte -k 4 --solution d.txt --max-excess 0").stdout
+    assert "2 of the strings, which cost nothing, such as: manamana (longer than k = 4)" in shown
+
+
+def test_several_counterexamples_go_to_numbered_files():
+    line = "counterexample --method bpe --count 2 --min-tokens 6 --max-tokens 10 -o case.json"
+    value = json.loads(run(f"{line} --json", 1).stdout)
+    saved = [json.loads(Path(name).read_text()) for name in ("case.json", "case-2.json")]
+    assert saved == [case["instance"] for case in value["cases"]] and saved[0] == value["instance"]
+    assert saved[0]["documents"] != saved[1]["documents"]

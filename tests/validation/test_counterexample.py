@@ -31,3 +31,16 @@ def test_a_crash_is_shrunk_too_and_given_settings_stay():
     found = cfl.find_counterexample(fragile, k=3, lams=[2], costs="constant")
     assert found.problem == char_problem("aa", k=3, lam=2, costs="constant")
     assert "AssertionError" in found.error
+
+
+def test_several_cases_of_a_least_length():
+    found = cfl.find_counterexamples("bpe", 3, min_tokens=7, max_tokens=12)
+    assert len({case.problem.corpus.documents for case in found}) == 3
+    for case in found:
+        assert case.problem.corpus.token_count >= 7
+        assert cfl.solve(case.problem, "bpe").objective > cfl.solve(case.problem, "brute").objective
+    assert cfl.find_counterexample("bpe", min_tokens=7, max_tokens=12).problem == found[0].problem
+    with pytest.raises(cfl.InputError, match="at least 7"):
+        cfl.find_counterexample("bpe", min_tokens=7, max_tokens=6)
+    with pytest.raises(TypeError, match="min_token"):
+        cfl.find_counterexample("bpe", min_token=7)

@@ -2,11 +2,14 @@ import csv
 import sys
 from fractions import Fraction
 
+import pandas as pd
 import pytest
 from helpers import char_problem
 
 import cfl_opt as cfl
+from cfl_opt import datasets
 from cfl_opt.validation import references
+from cfl_opt.validation.cases import SUITE_NAMES
 from experiments.benchmarks.build_suite import LAMS, corpora
 
 TOYS = {"one": char_problem("manamana"), "two": char_problem("thatthat", lam=8)}
@@ -23,16 +26,21 @@ def solves(tmp_path, monkeypatch):
     return solved
 
 
+@pytest.fixture
+def no_figures(monkeypatch):
+    monkeypatch.setattr("cfl_opt.validation.publishing._draw", lambda *_: None)
+
+
 def singles(problem):
     return [[token] for token in problem.corpus.vocabulary]
 
 
 def test_every_stored_proof_holds_for_the_instance_that_it_was_built_from():
     built = corpora()
-    assert len(list(references.SUITE_FOLDER.iterdir())) == len(built) * len(LAMS)
+    assert len(references.bundled("plain")) == len(built) * len(LAMS)
     for name, corpus in built.items():
         for number, lam in enumerate(LAMS):
-            path = references.SUITE_FOLDER / f"{name}.{number}.json"
+            path = references.BUNDLED["plain"] / f"{name}.{number}.json"
             assert cfl.check(path, cfl.Problem(corpus, lam=lam), require_proof=True).proved_optimal
 
 
@@ -43,18 +51,18 @@ def test_the_bundled_suite_needs_no_solving(solves, tmp_path):
     row = table.set_index(["instance", "lam"]).loc["thuemorse-c64", Fraction(1, 4)]
     assert (row["objective"], row["best_known"], row["excess_high"]) == (18, 12, 0.5)
     assert sorted(path.name for path in (tmp_path / "out").iterdir()) == [
-        "profile.png",
-        "suite.csv",
+        *("evidence", "excess.pdf", "excess.png", "profile.pdf", "profile.png"),
+        *("suite.csv", "summary.csv", "summary.tex"),
     ]
     with (tmp_path / "out" / "suite.csv").open() as file:
         assert [float(row["objective"]) for row in csv.DictReader(file)] == list(table["objective"])
 
 
+@pytest.mark.usefixtures("no_figures")
 def test_the_output_folder_may_begin_with_a_tilde(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     cfl.validate_suite("brute", {"toy": char_problem("abab")}, out="~/report")
-    written = {path.name for path in (tmp_path / "report").iterdir()}
-    assert written == {"suite.csv", "profile.png"}
+    assert (tmp_path / "report" / "suite.csv").exists() and cfl.check("~/report")
 
 
 def test_a_folder_has_its_references_cached(solves, tmp_path):
@@ -94,8 +102,10 @@ print("=rubbish" if lam == "2" else json.dumps({"dictionary": ["mana"] * (3 // (
     for error, word in zip(table["error"], ["no answer", "rubbish", "ZeroDiv"], strict=False):
         assert word in error
     assert (tmp_path / "profile.png").exists()
+    assert "the failures in 3 rows" in cfl.check(tmp_path, require_proof=True).asserted
 
 
+@pytest.mark.usefixtures("no_figures")
 def test_a_killed_run_resumes_unless_the_solver_was_edited(tmp_path, monkeypatch):
     script, calls = tmp_path / "solver.py", tmp_path / "calls"
     code = f"open({str(calls)!r}, 'a').write('.'); print('[\"mana\", \"that\"]')"
@@ -107,7 +117,7 @@ def test_a_killed_run_resumes_unless_the_solver_was_edited(tmp_path, monkeypatch
 
     def run_and_die_at_the_end():
         with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-            patch.setattr("cfl_opt.validation.suite._publish", lambda *_: 1 / 0)
+            patch.setattr("cfl_opt.validation.suite.publish", lambda *_: 1 / 0)
             run()
 
     script.write_text(code)
@@ -116,6 +126,77 @@ def test_a_killed_run_resumes_unless_the_solver_was_edited(tmp_path, monkeypatch
     run_and_die_at_the_end()
     script.write_text(code + "  # edited")
     assert run() == 2
+
+
+def test_several_solvers_by_name_and_their_summary():
+    def no_answer(problem):
+        return []
+
+    solvers = {"letters": singles, "brute": "brute", "none": no_answer}
+    whole = [sys.executable, "-S", "-c", """print('["manamana", "thatthat"]')"""]
+    table = cfl.validate_suite(solvers, TOYS, [1, 8], command={"whole": whole}, timeout=None)
+    at_one = table[table["lam"] == 1]
+    assert list(at_one["objective"]) == [11, 11, 6, 6, None, None, 9, 9]
+    assert set(table["status"]) == {"optimal"}
+    assert list(at_one["solver_status"][::2]) == ["suboptimal", "optimal", "failed", "suboptimal"]
+
+    summary = cfl.summarize_suite(table).set_index(["solver", "lam"])
+    assert list(summary.index) == [(name, lam) for name in [*solvers, "whole"] for lam in (1, 8)]
+    assert list(summary["optimal"]) == [0, 0, 2, 2, 0, 0, 0, 2]
+    assert list(summary["failed"]) == [0, 0, 0, 0, 2, 2, 0, 0]
+    means = table.groupby(["solver", "lam"], sort=False)["excess_high"].mean()
+    assert list(summary["mean_excess_high"]) == pytest.approx(list(means), nan_ok=True)
+    with pytest.raises(cfl.InputError, match="needs the table"):
+        cfl.summarize_suite(summary)
+
+
+def test_solvers_that_would_share_a_name_are_numbered():
+    table = cfl.validate_suite([lambda _: [], "brute", lambda _: []], TOYS, timeout=None)
+    assert list(table["solver"].unique()) == ["<lambda>", "brute", "<lambda> (2)"]
+    with pytest.raises(cfl.InputError, match="give a solver"):
+        cfl.validate_suite({}, TOYS)
+
+
+@pytest.mark.usefixtures("no_figures")
+def test_a_solver_that_beats_an_open_reference_does_so_for_all(tmp_path):
+    toy = {"x": cfl.Problem(cfl.generators.fibonacci(34))}
+    table = cfl.validate_suite([singles, "exact"], toy, timeout=None, time_limit=0, out=tmp_path)
+    assert list(table["best_known"]) == [table["objective"][1]] * 2
+    assert list(table["solver_status"]) == ["suboptimal", "unknown"]
+    assert "a cover and a lower bound for 1 more" in cfl.check(tmp_path).verified
+
+
+@pytest.mark.usefixtures("no_figures")
+def test_references_are_proved_unless_that_is_declined(solves, tmp_path):
+    toy = {"x": cfl.Problem(cfl.generators.random_text(30, "ab"), k=5)}
+    cfl.validate_suite(singles, toy, timeout=None, prove=False, out=tmp_path)
+    assert "beyond the proof" in cfl.check(tmp_path).asserted[-1]
+    assert not cfl.check(tmp_path, require_proof=True)
+    cfl.validate_suite(singles, toy, timeout=None, out=tmp_path)
+    assert cfl.check(tmp_path, require_proof=True) and len(solves) == 2
+
+
+@pytest.mark.parametrize("out", ["texts", "texts/report"])
+@pytest.mark.usefixtures("no_figures")
+def test_an_earlier_report_among_the_instances_is_left_out(out, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    cfl.export(TOYS["one"], "texts/one.json")
+    cfl.validate_suite({"old": singles}, "texts", timeout=None, out=out)
+    assert len(cfl.validate_suite({"new": singles}, "texts", timeout=None, out=out)) == 1
+    assert [path.name for path in (tmp_path / out).glob("evidence/solutions/*")] == ["1-new"]
+    again = cfl.validate_suite(singles, f"{out}/evidence/instances", timeout=None)
+    assert list(again["objective"]) == [11]
+
+
+def test_a_benchmark_by_name_unless_a_folder_has_that_name(tmp_path, monkeypatch):
+    assert set(SUITE_NAMES) == {*references.BUNDLED, *datasets.BENCHMARKS}
+    rows = pd.DataFrame({"name": "one", "problem": [TOYS["one"], TOYS["one"].with_lam(2)]})
+    monkeypatch.setattr(datasets, "benchmark", {"hard": rows}.get)
+    monkeypatch.chdir(tmp_path)
+    assert list(cfl.validate_suite("brute", "hard")["objective"]) == [6, 8]
+    assert list(cfl.validate_suite("brute", "hard", [8])["objective"]) == [16]
+    cfl.export(TOYS["two"], "hard/two.json")
+    assert list(cfl.validate_suite("brute", "hard")["instance"]) == ["two.json"]
 
 
 def test_jobs_give_the_serial_table():

@@ -38,6 +38,41 @@ def test_the_excess_splits_into_dictionary_and_parse():
     assert report.excess_low == report.excess_high == pytest.approx(4 / 6)
 
 
+@pytest.mark.parametrize("pointers", [None, [[[0, 0], [4, 0]]]])
+@pytest.mark.parametrize("string", ["manamanam", "", "x", [1, "ma"]])
+def test_a_string_that_no_pointer_could_use_is_only_unused(string, pointers):
+    report = validate(["mana", string], pointers)
+    assert (report.objective, report.unused) == (6, (tuple(string),))
+
+
+@pytest.mark.parametrize(
+    ("dictionary", "pointers", "error"),
+    [
+        (["ma"], None, "nothing covers 'n', token 2"),
+        (["manam"], None, "'manam' is longer than k = 4"),
+        (["manam"], [[[0, 0]]], "stands for 'manam', which"),
+        (["ma"], [[[2, 0]]], "stands for 'ma', but the text there is 'na'"),
+        ([[300, "x"]], [[[2, 0]]], "stands for '300 x', but"),
+    ],
+)
+def test_bytes_are_shown_as_text(dictionary, pointers, error):
+    problem = cfl.Problem(cfl.Corpus.from_texts(["manamana"], "byte"), k=4)
+    assert error in cfl.validate(problem, dictionary, pointers).error
+
+
+def test_the_solver_has_a_status_of_its_own():
+    weak = dataclasses.replace(cfl.encode(PROBLEM, ["ma", "na"]), lower_bound=Fraction(6))
+    for dictionary, closed, still_open in [
+        (["mana"], "optimal", "optimal"),
+        (["ma", "na"], "suboptimal", "unknown"),
+        (["manamana"], "suboptimal", "suboptimal"),
+        (["ma"], "failed", "failed"),
+    ]:
+        value = validate(dictionary).to_json()
+        assert (value["status"], value["solver_status"]) == ("optimal", closed)
+        assert cfl.validate(PROBLEM, dictionary, reference=weak).solver_status == still_open
+
+
 def test_an_open_optimum_gives_intervals():
     weak = dataclasses.replace(cfl.encode(PROBLEM, ["manamana"]), lower_bound=Fraction(4))
     report = cfl.validate(PROBLEM, ["ma", "na"], reference=weak)
@@ -58,10 +93,15 @@ def test_an_optimum_of_zero():
     [
         (["ma", "a"], None, "nothing covers 'n', token 2 of document 0"),
         ([], None, "nothing covers 'm', token 0"),
-        (["mana", "manamanam"], None, "1 to k = 8"),
+        (["manamanam"], None, "token 0 of document 0 ('manamanam' is longer than k = 8)"),
+        (["manamanam"], [[[0, 0]]], "stands for 'manamanam', which must have 1 to k = 8 tokens"),
         (["mana"], [[[0, 0]]], "nothing covers 'm', token 4"),
         (["mana"], [[]], "nothing covers 'm', token 0"),
-        (["mana"], [[[0, 0], [3, 0]]], "[3, 0] of document 0 stands for ('m', 'a', 'n', 'a'), but"),
+        (
+            ["mana"],
+            [[[0, 0], [3, 0]]],
+            "[3, 0] of document 0 stands for 'mana', but the text there",
+        ),
         (["mana"], [[[0, 0], [5, 0]]], "[5, 0] of document 0 lies outside"),
         (["mana"], [[[0, 0], [-4, 0]]], "[-4, 0] of document 0 lies outside"),
         (["mana"], [[[0, 0], [4, -1]]], "[4, -1] of document 0 names no string"),
