@@ -137,7 +137,7 @@ class Source:
             for text in texts
             for record in text_records(File("--text", ""), text, unit, self.lines)
         ]
-        found = collect(records, tokenizer, self.keep_blank)._replace(files=())
+        found = collect(records, tokenizer, self.layout)._replace(files=())
         if len(found.corpus) == 1:
             return found._replace(corpus=replace(found.corpus, ids=("text",)))
         return found
@@ -154,8 +154,8 @@ class Source:
             raise error if is_named else InputError(f"{file_name(path)}: {error}") from None
         if path == "-" or not at_home(path).is_file():
             self._drained.add(path)
-        if not strings:
-            warnings.warn(f"{file_name(path)} lists no string", stacklevel=1)
+        if not any(map(set(corpus.vocabulary).issuperset, strings)):  # as when the case is wrong
+            warnings.warn(f"{file_name(path)} lists no string that is in the input", stacklevel=1)
         return strings
 
 

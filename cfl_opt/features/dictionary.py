@@ -105,7 +105,7 @@ class Dictionary:
     def within_documents(self, corpus: Corpus, least: float, most: float) -> Dictionary:
         """Keep the strings that occur in `least` to `most` documents, counted by weight."""
         matrix = count_strings(corpus, self._trie, len(self.strings), "occurrences")[:, :-1]
-        documents = matrix.sign().T @ corpus.weights
+        documents = np.asarray(matrix.sign().T @ corpus.weights)
         kept = np.flatnonzero((least <= documents) & (documents <= most))
         if not len(kept):
             raise InputError("no string remains: lower min_df, or raise max_df")

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_matrix
 
+from .._support.arrays import Ints
 from .._support.trie import Trie
 from ..corpus import Corpus
 from ..kernels.model import Model
@@ -16,7 +17,7 @@ def count_tiles(corpus: Corpus, trie: Trie, size: int) -> "csr_matrix[np.int64]"
     """
     tokens = corpus.token_count
     single = np.full(tokens, size)  # the string of one token at each position, or the last column
-    matches = [(1, np.arange(tokens), single)]
+    matches: list[tuple[int, Ints, Ints]] = [(1, np.arange(tokens), single)]
     for length, at, found in trie.occurrences(corpus):
         if length == 1:
             single[at] = found

@@ -220,10 +220,8 @@ class CFLVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
 
         Parameters
         ----------
-        raw_documents : iterable or Corpus
-            The training documents.
-        y : ignored
-            Labels play no part.
+        raw_documents, y
+            As in `fit`.
 
         Returns
         -------

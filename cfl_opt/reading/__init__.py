@@ -126,4 +126,4 @@ def read_files(
                 reasons.append(f"{file} has {lack}")
 
     files = find_files([os.fspath(path) for path in paths])
-    return collect(records(files), tokenizer, layout.keep_blank), reasons
+    return collect(records(files), tokenizer, layout), reasons

@@ -9,7 +9,7 @@ from ..corpus import Corpus, Name, build_corpus, warn_if_unspaced
 from ..errors import InputError
 from ..problem import Problem
 from ..tokenizer import Token, Tokenizer
-from .layout import Record
+from .layout import Layout, Record
 
 
 class Input(NamedTuple):
@@ -22,7 +22,7 @@ class Input(NamedTuple):
     has_text: bool = False  # whether any document holds more than white space
 
 
-def collect(records: Iterable[Record], tokenizer: Tokenizer, keep_blank: bool) -> Input:
+def collect(records: Iterable[Record], tokenizer: Tokenizer, layout: Layout) -> Input:
     """Tokenise the records as they stream by. Sequences have characters in place of words."""
     records, leading = iter(records), []
     for first in records:
@@ -33,7 +33,8 @@ def collect(records: Iterable[Record], tokenizer: Tokenizer, keep_blank: bool) -
         first = Record("", None, None)
     if isinstance(first.content, Problem) and len(leading) == 1 and next(records, None) is None:
         return Input(first.content.corpus, first.content)
-    may_mix = tokenizer.unit != "word"  # sequences with other text
+    are_letters = tokenizer.unit != "word" and first.kind != "tokens"
+    kinds = ("text", "sequences") if are_letters else (first.kind,)  # that may share the corpus
     if first.kind == "tokens":
         tokenizer = Tokenizer("token")
     elif first.kind == "sequences" and tokenizer.unit == "word":
@@ -49,14 +50,14 @@ def collect(records: Iterable[Record], tokenizer: Tokenizer, keep_blank: bool) -
     def documents() -> Iterator[Sequence[Token]]:
         nonlocal skipped, first_skipped, has_text
         for record in chain(leading, records):
-            content, kinds = record.content, {first.kind, record.kind}
+            content = record.content
             if isinstance(content, Problem):
                 raise InputError(f"{record.file} is an instance file, which must be the only input")
-            if content is None and not keep_blank:
+            if content is None and not layout.keep_blank:
                 skipped, first_skipped = skipped + 1, first_skipped or record.where
                 continue
-            if content is not None and len(kinds) > 1 and ("tokens" in kinds or not may_mix):
-                mixed = " and ".join(sorted(kinds))
+            if content is not None and record.kind not in kinds:
+                mixed = " and ".join(sorted((first.kind, record.kind)))
                 raise InputError(f"{mixed} cannot be mixed: see {first.where} and {record.where}")
             ids.append(len(ids) if record.id is None else record.id)
             labels.append(record.label)
@@ -69,7 +70,8 @@ def collect(records: Iterable[Record], tokenizer: Tokenizer, keep_blank: bool) -
                 has_text = has_text or bool(str(content).replace("\ufeff", "").strip())
                 yield tokenizer.split(content)
 
-    corpus = build_corpus(documents(), tokenizer, ids, labels, weights=weights)
+    named_weights = None if layout.weight_column is None else weights
+    corpus = build_corpus(documents(), tokenizer, ids, labels, named_weights)
     warn_if_unspaced(corpus)
     if skipped and corpus.token_count:
         warnings.warn(

@@ -98,3 +98,10 @@ def test_a_command_may_keep_the_budget_to_itself():
 
     ended = CliRunner().invoke(command, [*MANAMANA, "--no-overlap", "--max-strings", "1,2"])
     assert ended.output == "('overlap',) 1,2\n"
+
+
+def test_a_list_that_cannot_apply_gets_a_note():
+    Path("upper.txt").write_text("MANA\n")
+    assert (
+        "no string that is in" in run("export", *MANAMANA, "--forbid=upper.txt", "-oa.json").stderr
+    )
