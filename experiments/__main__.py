@@ -62,9 +62,9 @@ def main(argv: list[str] | None = None) -> None:
     options = parser(__doc__)
     options.add_argument("names", nargs="*", help="the scripts to run")
     options.add_argument("--list", action="store_true", help="each script's page and rough time")
-    given = options.parse_args(argv)
-    if given.list:
+    if "--list" in (sys.argv[1:] if argv is None else argv):  # parsing would make the out folder
         return print_list()
+    given = options.parse_args(argv)
     if unknown := sorted(set(given.names) - set(known)):
         options.error(f"there is no script {unknown[0]}: choose from {', '.join(known)}")
     by_default = [name for name in known if given.quick or not name.startswith("benchmark_")]

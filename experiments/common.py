@@ -83,7 +83,8 @@ def publish(out: Path, name: str, table: pd.DataFrame, figure: Figure | None = N
     """Write `name`.csv, with the machine's labels on every row, and `name`.png into `out`."""
     labels = {column: label for column, label in machine_labels().items() if column not in table}
     cells = table.assign(**labels).astype(object)
-    write_csv(out / f"{name}.csv", cells.where(cells.notna(), None).to_dict("records"))
+    rows: Any = cells.where(cells.notna(), None).to_dict("records")
+    write_csv(out / f"{name}.csv", rows)
     print(f"wrote {out / name}.csv")
     if figure is not None:
         cfl.plots.save(figure, out / f"{name}.png")

@@ -59,6 +59,7 @@ def documents(name: str, folder: Folder = None) -> pd.DataFrame:
 
 def _first_copy(name: str, folder: Folder) -> pd.DataFrame:
     collection = name.partition("-")[0]
+    files: Iterator[tuple[str, bytes]]
     for local in local_folders(folder):
         if copies := sorted(local.glob(f"{name}.jsonl*")):
             return _json_lines(copies[0])

@@ -4,43 +4,50 @@ Optima tie, so the size is a band from the least to the greatest among them.
 """
 
 import math
+from collections.abc import Sized
 from fractions import Fraction
 from itertools import count, pairwise
+from pathlib import Path
 
 import pandas as pd
+from matplotlib.figure import Figure
 
 import cfl_opt as cfl
-from cfl_opt.analysis.batch import run_rows
 from experiments import common, texts
 from experiments.common import palette
+
+PAGE = "docs/results.md"
+MINUTES = 3
 
 LENGTHS = dict(zip(texts.KINDS, (200, 120, 60, 64), strict=True))
 LOW, HIGH = Fraction(1, 10), Fraction(10)
 
 
-def main(argv=None):
+def main(argv: common.Argv = None) -> None:
     options = common.parser(__doc__).parse_args(argv)
     lengths = {"Thue–Morse": 10} if options.quick else LENGTHS
     corpora = {kind: texts.document(kind, length) for kind, length in lengths.items()}
-    paths = {kind: cfl.lambda_path(corpus, low=LOW, high=HIGH) for kind, corpus in corpora.items()}
-    table = pd.concat(measure(kind, path, options.out / "rows") for kind, path in paths.items())
+    kinds = common.progress(corpora, "paths")
+    paths = {kind: cfl.lambda_path(corpora[kind], low=LOW, high=HIGH) for kind in kinds}
+    table = pd.concat(measure(kind, path, options.out) for kind, path in paths.items())
     common.publish(options.out, "across_lambda", table, draw(paths, table))
 
 
-def measure(kind, path, folder):
+def measure(kind: str, path: cfl.LambdaPath, out: Path) -> pd.DataFrame:
     """A row for each λ at which either curve bends, and for the stretch up to the next."""
+    assert path.lp is not None
     lams = sorted({LOW, *path.breakpoints, *path.lp.breakpoints, HIGH})
     stretches = sorted([*((lam, lam) for lam in lams), *pairwise(lams)])
 
-    def stand_in(low, high):
+    def stand_in(low: Fraction, high: Fraction) -> Fraction:
         """All λ strictly inside a segment have the same optima, so its simplest serves for all."""
         segment = path.segment((low + high) / 2)
-        ends = segment.low, segment.high
+        ends = segment.low, segment.high or HIGH
         return low if low == high and low in ends else simplest_between(*ends)
 
     asked = sorted({stand_in(*stretch) for stretch in stretches})
     cases = [{"problem": path.problem.with_lam(lam)} for lam in asked]
-    sizes = dict(zip(asked, run_rows(size_range, cases, folder=folder), strict=True))
+    sizes = dict(zip(asked, common.saved_rows(size_range, cases, out), strict=True))
     return pd.DataFrame(
         {
             "document": kind,
@@ -57,17 +64,17 @@ def measure(kind, path, folder):
     )
 
 
-def simplest_between(low, high):
+def simplest_between(low: Fraction, high: Fraction) -> Fraction:
     candidates = (Fraction(math.floor(low * parts) + 1, parts) for parts in count(1))
     return next(lam for lam in candidates if lam < high)
 
 
-def size_range(problem):
+def size_range(problem: cfl.Problem) -> common.Row:
     """Tilt each string's cost by so little that only ties are decided, up and then down."""
     tilt = problem.grid / (problem.corpus.token_count + 1)
 
-    def solve_tilted(sign):
-        def cost(string):
+    def solve_tilted(sign: int) -> cfl.Result:
+        def cost(string: Sized) -> Fraction:
             return len(string) + sign * tilt
 
         return cfl.solve(cfl.Problem(problem.corpus, problem.k, problem.lam, string_cost=cost))
@@ -83,7 +90,7 @@ def size_range(problem):
 
 
 @common.styled
-def draw(paths, table):
+def draw(paths: dict[str, cfl.LambdaPath], table: pd.DataFrame) -> Figure:
     size = (3.4 * len(paths) + 0.4, 8)
     figure, axes = common.subplots(3, len(paths), size, squeeze=False, sharex=True)
     for (kind, path), (cost, gap, sizes) in zip(paths.items(), axes.T, strict=True):

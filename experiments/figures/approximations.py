@@ -1,12 +1,19 @@
 """Every approximate method against the optimum across λ, on words and on characters.
 
---data is a folder with the four English texts of the Canterbury Corpus.
+The texts are the four English ones of the Canterbury Corpus.
 """
 
+from collections.abc import Iterator
+from pathlib import Path
+
 import pandas as pd
+from matplotlib.figure import Figure
 
 import cfl_opt as cfl
 from experiments import common
+
+PAGE = "docs/approximations.md"
+MINUTES = 8
 
 METHODS = ("anytime", "reweighted", "homotopy", "rounding", "greedy", "bpe")
 TEXTS = ("alice29", "asyoulik", "lcet10", "plrabn12")
@@ -16,38 +23,32 @@ SKIPPED_TOKENS = 2000  # title pages and tables of contents
 REFERENCE_SECONDS = 10
 
 
-def main(argv=None):
+def main(argv: common.Argv = None) -> None:
     args = common.parser(__doc__).parse_args(argv)
     corpora, lams = (generated(), (1, 4)) if args.quick else (excerpts(args.data), LAMS)
-    table = pd.DataFrame(
-        row
-        for name, corpus in corpora
-        for lam in lams
-        for row in measure(name, cfl.Problem(corpus, lam=lam))
-    )
+    cases = [(name, cfl.Problem(corpus, lam=lam)) for name, corpus in corpora for lam in lams]
+    table = pd.DataFrame(row for case in common.progress(cases) for row in measure(*case))
     common.publish(args.out, "approximations", table, draw(table))
     for title, rows in (("λ = 1", table[table["lam"] == 1]), ("every λ", table)):
         summary = rows.groupby(["unit", "method"], sort=False)[["excess", "over_lp"]]
         print(f"Per cent, {title}:", (100 * summary.agg(["mean", "max"])).round(2), sep="\n")
 
 
-def generated():
+def generated() -> Iterator[tuple[str, cfl.Corpus]]:
     yield "planted", cfl.generators.planted_phrases(150, 30)
     yield "fibonacci", cfl.generators.fibonacci(34)
 
 
-def excerpts(folder):
-    if folder is None:
-        raise common.NeedsData(f"give --data, a folder with {', '.join(TEXTS)} (.txt)")
+def excerpts(folder: Path | None) -> Iterator[tuple[str, cfl.Corpus]]:
     for text in TEXTS:
         for unit, sizes in SIZES.items():
-            whole = cfl.read_corpus(folder / f"{text}.txt", unit, encoding="latin-1")
+            whole = cfl.Corpus.from_texts([cfl.datasets.text(text, folder)], unit)
             for size in sizes:
                 excerpt = whole.tokenizer.join(whole.string_at(SKIPPED_TOKENS, size))
                 yield text, cfl.Corpus.from_texts([excerpt], unit)
 
 
-def measure(name, problem):
+def measure(name: str, problem: cfl.Problem) -> Iterator[common.Row]:
     """Where the optimum stays open, the excess is over the lower bound, and so overstated."""
     reference = cfl.solve(problem, time_limit=REFERENCE_SECONDS, threads=1)
     lp = cfl.relax(problem).lower_bound
@@ -60,7 +61,7 @@ def measure(name, problem):
             "lam": float(problem.lam),
             "method": method,
             "objective": float(result.objective),
-            "lower_bound": float(reference.lower_bound),
+            "lower_bound": float(reference.lower_bound or 0),
             "reference": reference.status,
             "lp": lp,
             "excess": cfl.validate(problem, result, reference=reference).excess_high,
@@ -70,7 +71,7 @@ def measure(name, problem):
 
 
 @common.styled
-def draw(table):
+def draw(table: pd.DataFrame) -> Figure:
     figure, axes = common.subplots(1, 2, size=(9, 3.6))
     for ax, (unit, title) in zip(
         axes, {"word": "Words", "char": "Characters"}.items(), strict=True

@@ -1,42 +1,45 @@
 """Each method's cost against time, over the LP bound, as in Figure 4 of the 2014 paper.
 
---data is a folder with alice29.txt of the Canterbury Corpus. Every method has one thread.
+The text is alice29 of the Canterbury Corpus. Every method has one thread.
 """
 
 import pandas as pd
+from matplotlib.figure import Figure
 
 import cfl_opt as cfl
 from experiments import common
 from experiments.figures.approximations import METHODS
 
+PAGE = "docs/approximations.md"
+MINUTES = 2
+
 TIME_LIMIT = 120
 HIGHEST_SHOWN = 30  # per cent
 
 
-def main(argv=None):
+def main(argv: common.Argv = None) -> None:
     args = common.parser(__doc__).parse_args(argv)
     if args.quick:
         corpus = cfl.generators.zipf(200, 50)
-    elif args.data is None:
-        raise common.NeedsData("give --data, a folder with alice29.txt")
     else:
-        corpus = cfl.read_corpus(args.data / "alice29.txt")
+        corpus = cfl.Corpus.from_texts([cfl.datasets.text("alice29", args.data)])
     problem = cfl.Problem(corpus)
     lp = cfl.relax(problem, time_limit=TIME_LIMIT).lower_bound
-    table = pd.DataFrame(row for method in METHODS for row in measure(problem, method))
+    methods = common.progress(METHODS)
+    table = pd.DataFrame(row for method in methods for row in measure(problem, method))
     table = table.assign(tokens=corpus.token_count, lp=lp, over_lp=table["objective"] / lp - 1)
     common.publish(args.out, "convergence", table, draw(table))
     print(table.groupby("method", sort=False)[["seconds", "objective", "over_lp"]].last())
 
 
-def measure(problem, method):
+def measure(problem: cfl.Problem, method: str) -> list[common.Row]:
     cfl.solve(cfl.Problem(cfl.generators.zipf(200, 50)), method, threads=1)  # loads the kernels
     result = cfl.solve(problem, method, time_limit=TIME_LIMIT, threads=1)
-    return ({"method": method, **point._asdict()} for point in result.trace)
+    return [{"method": method, **point._asdict()} for point in result.trace]
 
 
 @common.styled
-def draw(table):
+def draw(table: pd.DataFrame) -> Figure:
     figure, ax = common.subplots(size=(7.5, 4))
     for method, marker in zip(METHODS, common.palette.MARKERS, strict=False):
         rows = table[table["method"] == method]

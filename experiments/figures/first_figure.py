@@ -5,11 +5,14 @@ import pandas as pd
 import cfl_opt as cfl
 from experiments import common
 
+PAGE = "docs/results.md"
+MINUTES = 0.1
+
 TEXTS = ("manamana", "thatthat")
 LAMS = (0, 1, 8)
 
 
-def main(argv=None):
+def main(argv: common.Argv = None) -> None:
     options = common.parser(__doc__).parse_args(argv)
     figure, axes = common.subplots(len(LAMS), len(TEXTS), size=(8.4, 4.6))
     rows = []
@@ -23,7 +26,7 @@ def main(argv=None):
                     "lam": lam,
                     "objective": result.objective,
                     "status": result.status,
-                    "dictionary": " ".join(map("".join, result.dictionary)),
+                    "dictionary": " ".join("".join(map(str, s)) for s in result.dictionary),
                     "pointer_count": result.pointer_count,
                 }
             )

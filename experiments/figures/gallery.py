@@ -1,12 +1,19 @@
 """One of each picture of a solution, for the manual."""
 
+from typing import Any
+
 import pandas as pd
+from matplotlib.figure import Figure
 
 import cfl_opt as cfl
+from cfl_opt.relaxation.outcome import Relaxation
 from experiments import common
 
+PAGE = "docs/pictures.md"
+MINUTES = 0.2
 
-def main(argv=None):
+
+def main(argv: common.Argv = None) -> None:
     options = common.parser(__doc__).parse_args(argv)
     problem = cfl.Problem(cfl.Corpus.from_texts(["aabbaabab"], "char"), k=3)
     result, lp = cfl.solve(problem), cfl.relax(problem)
@@ -17,10 +24,10 @@ def main(argv=None):
 
 
 @common.styled
-def draw(result, lp, proved):
+def draw(result: cfl.Result, lp: Relaxation, proved: cfl.Result) -> Figure:
     figure, axes = common.subplots(size=(10, 8))
     axes.remove()
-    layout = [["solution", "fractional"], ["prices", "matrix"], ["proof", "proof"]]
+    layout: Any = [["solution", "fractional"], ["prices", "matrix"], ["proof", "proof"]]
     axes = figure.subplot_mosaic(layout, height_ratios=(2, 2, 3))
     cfl.plots.solution(result, axes["solution"])
     cfl.plots.fractional(lp, axes["fractional"])

@@ -1,13 +1,18 @@
 """The integrality gap against a document's length, k and the size of the alphabet."""
 
+from collections.abc import Iterator
 from string import ascii_lowercase
 
 import pandas as pd
+from matplotlib.artist import Artist
+from matplotlib.figure import Figure
 
 import cfl_opt as cfl
-from cfl_opt.analysis.batch import run_rows
 from experiments import common, texts
 from experiments.common import palette
+
+PAGE = "docs/results.md"
+MINUTES = 4
 
 LAMS = (1, 4)
 SECONDS = 5
@@ -21,19 +26,19 @@ TITLES = {
 AXES = {"length": "tokens (log scale)", "k": "k", "alphabet": "letters in the alphabet (log scale)"}
 
 
-def main(argv=None):
+def main(argv: common.Argv = None) -> None:
     options = common.parser(__doc__).parse_args(argv)
     labels, cases = [], []
     for factor, value, text, corpus, k in instances(options.quick):
         for lam in LAMS:
             labels.append({"factor": factor, "value": value, "text": text, "lam": lam})
             cases.append({"problem": cfl.Problem(corpus, k, lam), "seconds": SECONDS})
-    rows = run_rows(integrality_gap, cases, folder=options.out / "rows")
+    rows = common.saved_rows(integrality_gap, cases, options.out)
     table = pd.DataFrame(labels).join(pd.DataFrame(rows))
     common.publish(options.out, "gap_factors", table, draw(table))
 
 
-def instances(quick):
+def instances(quick: bool) -> Iterator[tuple[str, int, str, cfl.Corpus, int]]:
     fixed_length = 10 if quick else LENGTH
     for kind in texts.KINDS[-1:] if quick else texts.KINDS:
         for length in (8, 12) if quick else (16, 32, 64, 128, 256, 500):
@@ -46,23 +51,25 @@ def instances(quick):
             yield "alphabet", size, SERIES[-1], corpus, 5
 
 
-def integrality_gap(problem, seconds):
+def integrality_gap(problem: cfl.Problem, seconds: float) -> common.Row:
     result, lp = cfl.solve(problem, time_limit=seconds), cfl.relax(problem)
+    bound = float(result.lower_bound or 0)
     return {
         "objective": float(result.objective),
-        "lower_bound": float(result.lower_bound),
+        "lower_bound": bound,
         "lp_objective": lp.objective,
-        "gap_low": max(0, 1 - lp.objective / max(result.lower_bound, lp.objective)),
+        "gap_low": max(0, 1 - lp.objective / max(bound, lp.objective)),
         "gap_high": max(0, 1 - lp.lower_bound / result.objective),
         "stop_reason": result.stop_reason if lp.status == "optimal" else lp.stop_reason,
     }
 
 
 @common.styled
-def draw(table):
+def draw(table: pd.DataFrame) -> Figure:
     figure, axes = common.subplots(len(LAMS), len(AXES), (11.5, 6.4), sharex="col", sharey=True)
-    key = {}
-    for (lam, factor, text), rows in table.groupby(["lam", "factor", "text"], sort=False):
+    key: dict[str, Artist] = {}
+    for _, rows in table.groupby(["lam", "factor", "text"], sort=False):
+        lam, factor, text = rows[["lam", "factor", "text"]].iloc[0]
         ax, number = axes[LAMS.index(lam), list(AXES).index(factor)], SERIES.index(text)
         colour, marker = palette.COLOURS[number], palette.MARKERS[number]
         low, high = 100 * rows.gap_low, 100 * rows.gap_high
@@ -79,7 +86,7 @@ def draw(table):
     for ax in axes[:, 0]:
         ax.set(ylabel="integrality gap (%)")
     names = sorted(key, key=lambda name: name not in SERIES)
-    figure.legend(map(key.get, names), names, loc="outside lower center", ncols=len(key))
+    figure.legend([key[name] for name in names], names, loc="outside lower center", ncols=len(key))
     return figure
 
 

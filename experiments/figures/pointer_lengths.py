@@ -4,15 +4,18 @@ from collections import Counter
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
 import cfl_opt as cfl
-from cfl_opt.analysis.batch import run_rows
 from experiments import common, texts
+
+PAGE = "docs/results.md"
+MINUTES = 0.3
 
 KS = (3, 5)
 
 
-def main(argv=None):
+def main(argv: common.Argv = None) -> None:
     parser = common.parser(__doc__)
     parser.add_argument("--input", nargs="+", help="your own texts, in place of the sample")
     options = parser.parse_args(argv)
@@ -21,11 +24,11 @@ def main(argv=None):
         corpus = cfl.read_corpus(options.input)
     lams = [f"{lam:.2g}" for lam in np.geomspace(0.02, 20, 4 if options.quick else 31)]
     cases = [{"problem": cfl.Problem(corpus, k, lam)} for k in KS for lam in lams]
-    table = pd.DataFrame(run_rows(shares, cases, folder=options.out / "rows"))
+    table = pd.DataFrame(common.saved_rows(shares, cases, options.out))
     common.publish(options.out, "pointer_lengths", table, draw(table, corpus.token_count))
 
 
-def shares(problem):
+def shares(problem: cfl.Problem) -> common.Row:
     result = cfl.solve(problem)
     lengths = Counter(len(result.dictionary[s]) for pairs in result.pointers for _, s in pairs)
     return {
@@ -38,9 +41,10 @@ def shares(problem):
 
 
 @common.styled
-def draw(table, tokens):
+def draw(table: pd.DataFrame, tokens: int) -> Figure:
     figure, axes = common.subplots(1, len(KS), size=(9.5, 3.8), sharey=True)
-    for ax, (k, rows) in zip(axes, table.groupby("k"), strict=True):
+    for ax, k in zip(axes, KS, strict=True):
+        rows = table[table.k == k]
         for length, marker in zip(range(1, k + 1), common.palette.MARKERS, strict=False):
             ax.plot(rows.lam, 100 * rows[f"share_{length}"], marker=marker, ms=3.5, label=length)
         common.log_scale(ax)

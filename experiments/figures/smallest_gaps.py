@@ -6,15 +6,18 @@ Every string is tried at every λ, up to renaming its letters and reading it bac
 from string import ascii_lowercase
 
 import pandas as pd
+from matplotlib.figure import Figure
 
 import cfl_opt as cfl
-from cfl_opt.analysis.batch import run_rows
 from experiments import common
+
+PAGE = "docs/results.md"
+MINUTES = 4
 
 LONGEST = {1: 11, 2: 11, 3: 8, 4: 7}  # for each number of distinct letters
 
 
-def main(argv=None):
+def main(argv: common.Argv = None) -> None:
     parser = common.parser(__doc__)
     parser.add_argument("-k", type=int, default=5, help="the longest string of a dictionary")
     options = parser.parse_args(argv)
@@ -23,11 +26,11 @@ def main(argv=None):
         for letters, longest in ({1: 7, 2: 4} if options.quick else LONGEST).items()
         for length in range(letters, longest + 1)
     ]
-    table = pd.DataFrame(run_rows(search, cases, folder=options.out / "rows"))
+    table = pd.DataFrame(common.saved_rows(search, cases, options.out))
     common.publish(options.out, "smallest_gaps", table, draw(table))
 
 
-def distinct_texts(letters, length):
+def distinct_texts(letters: int, length: int) -> list[str]:
     """Texts with exactly this many letters, which first appear in alphabetical order."""
     texts = [""]
     for _ in range(length):
@@ -35,11 +38,11 @@ def distinct_texts(letters, length):
     return [text for text in texts if len(set(text)) == letters and text <= renamed(text[::-1])]
 
 
-def renamed(text):
+def renamed(text: str) -> str:
     return text.translate(dict(zip(map(ord, dict.fromkeys(text)), ascii_lowercase, strict=False)))
 
 
-def search(letters, length, k):
+def search(letters: int, length: int, k: int) -> common.Row:
     peaks = {}
     for text in distinct_texts(letters, length):
         path = cfl.lambda_path(cfl.Corpus.from_texts([text], "char"), k, threads=1)
@@ -63,7 +66,7 @@ def search(letters, length, k):
 
 
 @common.styled
-def draw(table):
+def draw(table: pd.DataFrame) -> Figure:
     figure, (gaps, shares, words) = common.subplots(1, 3, (12, 3.9), width_ratios=(1, 1, 1.05))
     for (letters, rows), marker in zip(table.groupby("letters"), "os^D", strict=False):
         gaps.plot(rows.length, 100 * rows.largest_gap, marker=marker, label=letters)

@@ -1,37 +1,43 @@
 """Does a dictionary that is closer to optimal give better features?
 
-The solver is stopped at several gaps, at λ = 1. Each way of counting keeps one strength of
+The solver is stopped at several gaps, at the default λ. Each way of counting keeps one strength of
 regularisation throughout, so that only the dictionary changes.
 """
 
+from pathlib import Path
+
 import pandas as pd
 
-from experiments.common import publish
+from experiments import common
+from experiments.learning.parts.classifiers import SVM
+from experiments.learning.parts.data import Split
 from experiments.learning.parts.drawing import dot_chart
-from experiments.learning.parts.feature_sets import cfl_features, solved_vectorizer
-from experiments.learning.parts.study import Study
+from experiments.learning.parts.feature_sets import Features, cfl_features, dictionary_of
+from experiments.learning.parts.study import Study, score
 
-GAPS = (1, 0.03, 0.001)  # 1 takes the solver's first cover
+PAGE = "docs/learning.md"
+MINUTES = 6
 
-
-def main(argv=None):
-    study = Study(__doc__, argv)
-    ways = [cfl_features(lam=1), cfl_features(lam=1, counts="pointers", min_uses=1)]
-    rows = [
-        study.tested(split, way | {"gap": gap}, level=study.validated(split, way)["level"])
-        | study.row(reached, corpus=split.train, lam=way["lam"], gap=gap)
-        for split in study.datasets()
-        for way in ways
-        for gap in GAPS[: 2 if study.quick else None]
-    ]
-    table, measures = pd.DataFrame(rows), {"accuracy": "test accuracy (%)"}
-    publish(study.out, "learning_gap", table, dot_chart(table, measures))
+GAPS = (1.0, 0.03, 0.002)  # 1 takes the solver's first cover
 
 
-def reached(corpus, lam, gap, cache):
-    vectorizer = solved_vectorizer(corpus, lam, gap, cache)
-    cost = sum(map(len, vectorizer.dictionary_)) + lam * int(vectorizer.uses_.sum())
-    return {"proved_gap": vectorizer.gap_, "cost": cost}
+def main(argv: common.Argv = None) -> None:
+    study, rows = Study(__doc__, argv), []
+    for split in study.datasets():
+        for way in (cfl_features(counts="occurrences"), cfl_features(counts="pointers")):
+            tuned = study.validated(split.validation(), way)
+            for gap in common.progress(GAPS[: 2 if study.quick else None], split.name):
+                case = {"split": split, "features": way._replace(gap=gap)}
+                tested = study.row(score, **case, classifier=SVM, level=tuned["level"])
+                rows.append(tuned | {"gap": gap} | tested | study.row(reached, **case))
+    table = pd.DataFrame(rows).drop(columns="validation")
+    figure = dot_chart(table, {"accuracy": "test accuracy (%)"})
+    common.publish(study.out, "learning_gap", table, figure)
+
+
+def reached(split: Split, features: Features, cache: Path) -> common.Row:
+    origin = dictionary_of(split, features, cache).origin
+    return {"proved_gap": None if origin is None else origin.gap}
 
 
 if __name__ == "__main__":

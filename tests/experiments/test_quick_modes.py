@@ -19,3 +19,15 @@ def test_an_unknown_script_is_refused(tmp_path, capsys):
     with pytest.raises(SystemExit):
         main(["nonesuch", "--out", str(tmp_path)])
     assert "no script nonesuch" in capsys.readouterr().err
+
+
+def test_the_list_gives_each_script_its_page_and_time(capsys):
+    main(["--list"])
+    lines = [line.split()[:4] for line in capsys.readouterr().out.splitlines()]
+    assert ["first_figure", "docs/results.md", "6", "s"] in lines
+
+
+def test_a_missing_text_ends_in_one_line(tmp_path):
+    (tmp_path / "alice29.txt").write_text("another book")
+    with pytest.raises(SystemExit, match=r"convergence: .*alice29\.txt has the wrong checksum"):
+        main(["convergence", "--data", str(tmp_path), "--out", str(tmp_path)])

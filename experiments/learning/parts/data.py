@@ -1,19 +1,21 @@
 """20 Newsgroups and IMDb, each as a training corpus and a test corpus."""
 
+from __future__ import annotations
+
 import re
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 import cfl_opt as cfl
-from experiments.common import NeedsData
 
 TITLES = {"20news": "20 Newsgroups", "imdb": "IMDb"}
-ARCHIVES = {"20news": ("20news-bydate-{}", "latin-1"), "imdb": ("aclImdb/{}", "utf-8")}
 
 
 class Split(NamedTuple):
@@ -22,38 +24,45 @@ class Split(NamedTuple):
     name: str
     train: cfl.Corpus
     test: cfl.Corpus
+    context: cfl.Corpus | None = None  # what joint compression reads, if more than these two
 
     @property
-    def whole(self):
+    def whole(self) -> cfl.Corpus:
         """The training documents and then the test documents."""
-        train, test = self.train, self.test
-        return replace(
-            train,
-            codes=np.append(train.codes, test.codes),
-            offsets=np.append(train.offsets, train.token_count + test.offsets[1:]),
-            ids=train.ids + test.ids,
-            labels=train.labels + test.labels,
-        )
+        return joined(self.train, self.test)
 
-    def validation(self):
-        """A split of the training documents alone."""
+    @lru_cache(maxsize=4)  # noqa: B019
+    def validation(self) -> Split:
+        """A split of the training documents, which has no label of a test document."""
         held = held_out(self.train.labels)
-        return Split(self.name, select(self.train, ~held), select(self.train, held))
+        unlabelled = replace(self.whole, labels=(None,) * (len(self.train) + len(self.test)))
+        return Split(self.name, select(self.train, ~held), select(self.train, held), unlabelled)
 
-    def only(self, name, labels):
-        train, test = (select(part, np.isin(part.labels, labels)) for part in self[1:])
+    def only(self, name: str, labels: Sequence[str]) -> Split:
+        parts = self.train, self.test
+        train, test = (select(part, np.isin(np.array(part.labels), labels)) for part in parts)
         return Split(name, train, test)
 
 
-def held_out(labels):
+def joined(first: cfl.Corpus, second: cfl.Corpus) -> cfl.Corpus:
+    return replace(
+        first,
+        codes=np.append(first.codes, second.codes),
+        offsets=np.append(first.offsets, first.token_count + second.offsets[1:]),
+        ids=first.ids + second.ids,
+        labels=first.labels + second.labels,
+    )
+
+
+def held_out(labels: Sequence[Any]) -> NDArray[np.bool_]:
     """The last fifth of each class. A random fifth would share threads and films with the rest."""
     groups = pd.Series(labels).groupby(list(labels))
     return (groups.cumcount(ascending=False) < groups.transform("size") / 5).to_numpy()
 
 
-def select(corpus, documents):
-    """The documents that a mask or a list of indices names."""
-    documents = np.arange(len(corpus))[documents]
+def select(corpus: cfl.Corpus, which: NDArray[Any] | slice) -> cfl.Corpus:
+    """The documents that a mask, a slice or an array of indices names."""
+    documents = np.arange(len(corpus))[which]
     lengths = corpus.lengths[documents]
     offsets = np.append(0, np.cumsum(lengths))
     positions = np.repeat(corpus.offsets[documents] - offsets[:-1], lengths)
@@ -66,14 +75,14 @@ def select(corpus, documents):
     )
 
 
-def sample(corpus, size, seed):
+def sample(corpus: cfl.Corpus, size: int, seed: int) -> cfl.Corpus:
     """About `size` documents, equally many of each class, in their own order."""
     labels = pd.Series(corpus.labels)
     each = min(size // labels.nunique(), labels.value_counts().min())
     return select(corpus, np.sort(labels.groupby(labels).sample(each, random_state=seed).index))
 
 
-def make_split(name, train, test):
+def make_split(name: str, train: pd.DataFrame, test: pd.DataFrame) -> Split:
     """From two tables with the columns `id`, `label` and `text`."""
     table = pd.concat([train, test])
     corpus = cfl.Corpus.from_texts(table.text, ids=table.id, labels=table.label)
@@ -82,41 +91,19 @@ def make_split(name, train, test):
 
 
 @cache
-def load_dataset(folder, name):
-    """`20news` or `imdb`, from `NAME-train.jsonl` and `NAME-test.jsonl` or an unpacked archive."""
-    if folder is None:
-        raise NeedsData("a full run needs --data, the folder with 20 Newsgroups and IMDb")
-    parts = []
-    for part in ("train", "test"):
-        table = _read_table(Path(folder), name, part)
-        table["text"] = table.text.map(body_of if name == "20news" else _without_breaks)
-        # Articles and reviews are numbered by date and by film, which `held_out` relies on.
-        table["number"] = table.id.astype(str).str.extract(r"(\d+)[^/]*$")[0].astype(float)
-        parts.append(table.sort_values(["label", "number"]))
-    return make_split(TITLES[name], *parts)
+def load_dataset(folder: Path | None, name: str) -> Split:
+    """`20news` or `imdb`, in the order of dates and of films, on which `held_out` relies."""
+    tables = (cfl.datasets.documents(f"{name}-{part}", folder) for part in ("train", "test"))
+    clean = body_of if name == "20news" else _without_breaks
+    return make_split(TITLES[name], *(t.assign(text=t["text"].map(clean)) for t in tables))
 
 
-def body_of(post):
+def body_of(post: str) -> str:
     """A post without its header. Some copies of the corpus have a tab for every line break."""
     if "\n" in post.rstrip():
         return re.split(r"\n\r?\n|\Z", post, maxsplit=1)[1]
     return post.partition("\t\t")[2]
 
 
-def _without_breaks(review):
+def _without_breaks(review: str) -> str:
     return review.replace("<br />", " ")
-
-
-def _read_table(folder, name, part):
-    for path in sorted(folder.glob(f"{name}-{part}.jsonl*")):
-        return pd.read_json(path, lines=True, dtype=False)
-    pattern, encoding = ARCHIVES[name]
-    root = folder / pattern.format(part)
-    records = [
-        (f"{path.parent.name}/{path.stem}", path.parent.name, path.read_text(encoding))
-        for path in sorted(root.glob("*/[0-9]*"))
-        if path.parent.name != "unsup"
-    ]
-    if not records:
-        raise NeedsData(f"found neither {folder / name}-{part}.jsonl nor the folder {root}")
-    return pd.DataFrame(records, columns=["id", "label", "text"])

@@ -1,29 +1,37 @@
 """One colour and marker for each feature set, in every figure."""
 
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
 from experiments.common import palette, styled, subplots
 
-NAMES = [
-    "CFL, occurrences",
-    "CFL, pointers",
-    "5-grams by df",
-    "5-grams by χ²",
-    "words",
-    "all 5-grams",
-]
-COLOURS = [*palette.COLOURS[: len(NAMES) - 1], "black"]
+LOOKS = {
+    "CFL, occurrences": (palette.COLOURS[0], "o"),
+    "CFL, pointers": (palette.COLOURS[1], "s"),
+    "5-grams by df": (palette.COLOURS[2], "^"),
+    "5-grams by χ²": (palette.COLOURS[3], "v"),
+    "words": (palette.COLOURS[4], "D"),
+    "all 5-grams": ("black", "P"),
+    "all 5-grams, no ℓ1": ("0.6", "X"),
+}
 
 
-def name_of(table):
+def name_of(table: pd.DataFrame) -> "pd.Series[str]":
     """CFL is named by how it counts, and a baseline by its kind."""
-    return ("CFL, " + table.counts.astype(str)).where(table.counts.notna(), table.kind)
+    return ("CFL, " + table.counts.astype(str)).where(table.kind.str.startswith("CFL"), table.kind)
 
 
-def look_of(name):
-    index = NAMES.index(name)
-    return {"label": name, "color": COLOURS[index], "marker": "os^vDP"[index]}
+def look_of(name: object) -> dict[str, Any]:
+    colour, marker = LOOKS[str(name)]
+    return {"label": name, "color": colour, "marker": marker}
 
 
-def legend_below(figure, *axes, **options):
+def legend_below(figure: Figure, *axes: Axes, **options: Any) -> None:
     entries = {
         label: handle
         for ax in axes
@@ -32,23 +40,29 @@ def legend_below(figure, *axes, **options):
     figure.legend(entries.values(), entries, loc="outside lower center", ncols=6, **options)
 
 
-def describe(row):
-    if not row["kind"].startswith("CFL"):
-        return row["kind"]
-    least = f", used {row['min_uses']:g}+" if row["min_uses"] > 1 else ""
-    least += ", uncovered ignored" if row.get("uncovered") == "ignore" else ""
-    return f"{row['kind']}, λ = {row['lam']:g}, {row['counts']}{least}, gap ≤ {100 * row['gap']:g}%"
+def lam_text(lam: float) -> str:
+    return f"λ = {Fraction(str(lam))}"
+
+
+def describe(row: Any) -> str:
+    if not row.kind.startswith("CFL"):
+        return str(row.kind)
+    least = f", used {row.min_uses:g}+" if row.min_uses > 1 else ""
+    least += ", uncovered counted" if row.uncovered_column is True else ""
+    return f"{lam_text(row.lam)}, {row.counts}{least}, gap ≤ {100 * row.gap:g}%"
 
 
 @styled
-def dot_chart(table, measures):
+def dot_chart(
+    table: pd.DataFrame, measures: Mapping[str, str], label_of: Callable[[Any], str] = describe
+) -> Figure:
     """A panel for each corpus and each of `measures` (column → axis label), a dot for each row."""
     corpora = table.groupby("data", sort=False)
     size = (10, len(measures) * (1 + 0.27 * corpora.size().max()))
     figure, axes = subplots(len(measures), len(corpora), size=size, squeeze=False, sharey=True)
     for panels, (column, label) in zip(axes, measures.items(), strict=True):
         for ax, (data, rows) in zip(panels, corpora, strict=True):
-            names, values = [describe(row) for row in rows.to_dict("records")], 100 * rows[column]
+            names, values = list(map(label_of, rows.itertuples())), 100 * rows[column]
             ax.plot(values, names, "o")
             for value, name in zip(values, names, strict=True):
                 ax.annotate(f"{value:.1f}", (value, name), (6, -3), textcoords="offset points")

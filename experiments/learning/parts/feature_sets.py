@@ -1,94 +1,130 @@
-"""Every feature set under comparison. Each is named by a dict, under which its rows are cached."""
+"""Every feature set under comparison, and its training and test counts."""
 
-import time
-from functools import lru_cache
+import hashlib
+from dataclasses import replace
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import hstack
 from sklearn.feature_selection import chi2
 
 import cfl_opt as cfl
 from cfl_opt._support.files import require_writable
-from cfl_opt.analysis.batch import digest
-from experiments.learning.parts.data import select
-from experiments.learning.parts.kgrams import kgram_counts
+from cfl_opt.features import defaults
+from cfl_opt.features.dictionary import Dictionary
+from experiments.learning.parts.data import Split
+from experiments.learning.parts.kgrams import Matrix, kgram_counts
 
 K = 5
-WORDS = {"kind": "words"}
-ALL_KGRAMS = {"kind": "all 5-grams"}
-
-_kgram_counts = lru_cache(maxsize=2)(kgram_counts)
+WITH_WORDS = "words + "
+PAPERS_GAP = 0.008  # their solvers end at most this far above the LP bound
 
 
-def cut_kgrams(rule, size):
+class Features(NamedTuple):
+    """`size` keeps the best so many. The fields after it are settings of `CFLVectorizer`."""
+
+    kind: str
+    size: int | None = None
+    lam: float | None = None
+    gap: float | None = None
+    counts: str | None = None
+    min_uses: int | None = None
+    max_strings: int | None = None
+    uncovered_column: bool | None = None
+    solver: str | None = None  # so that no row of one solver is taken for another's
+
+
+WORDS = Features("words")
+ALL_KGRAMS = Features("all 5-grams")
+
+
+def cut_kgrams(rule: str, size: int) -> Features:
     """The `size` best 5-grams by `df` (document frequency) or by `χ²`."""
-    return {"kind": f"5-grams by {rule}", "size": size}
+    return Features(f"5-grams by {rule}", size)
 
 
-def cfl_features(joint=False, **changes):
-    """`CFLVectorizer(uncovered="count", **changes)`; if `joint`, fitted on test documents too."""
-    settings = cfl.CFLVectorizer(**changes).get_params()
-    names = ("lam", "gap", "counts", "min_uses", "max_features")
-    return {"kind": "CFL, joint" if joint else "CFL"} | {name: settings[name] for name in names}
+def phrases(size: int, best: bool, with_words: bool) -> Features:
+    """`size` strings of two or more words: the most frequent, or the best under that budget."""
+    words = WITH_WORDS if with_words else ""
+    if not best:
+        return Features(f"{words}frequent phrases", size)
+    return cfl_features()._replace(kind=f"{words}best phrases", max_strings=size, gap=PAPERS_GAP)
 
 
-def plain_features(**changes):
-    """With no column for uncovered tokens, as the vectorizer has by default."""
-    return cfl_features(**changes) | {"uncovered": "ignore"}
+def cfl_features(lam: float = defaults.LAM, counts: str = defaults.COUNTS[0]) -> Features:
+    """`CFLVectorizer(lam=lam, counts=counts)`, fitted on the training documents."""
+    return Features("CFL", None, lam, defaults.GAP, counts, defaults.MIN_USES, solver=_solver())
 
 
-def paper_features(lam):
-    return cfl_features(joint=True, lam=lam, counts="pointers", min_uses=1)
+def paper_features(lam: float) -> Features:
+    """Pointer counts, with the training and the test documents compressed together."""
+    return cfl_features(lam, "pointers")._replace(kind="CFL, joint", gap=PAPERS_GAP, min_uses=1)
 
 
-def counts_of(split, features, cache):
-    """The training and the test matrix."""
-    kind = features["kind"]
-    if kind == "words":
+@lru_cache(maxsize=6)
+def counts_of(split: Split, features: Features, cache: Path) -> tuple[Matrix, Matrix]:
+    """The training and the test matrix, with the features that occur in training documents."""
+    if features == WORDS:
         return kgram_counts(split, 1)
-    if kind.startswith("CFL"):
-        vectorizer = fitted_vectorizer(split, features, cache)
-        train, test = (vectorizer.transform(part) for part in (split.train, split.test))
-        return seen_in_training(train, test) if kind == "CFL, joint" else (train, test)
-    train, test = _kgram_counts(split, K)
-    if kind == "all 5-grams":
-        return train, test
+    if features == ALL_KGRAMS:
+        return kgram_counts(split, K)
+    if features.kind.startswith(WITH_WORDS):
+        alone = features._replace(kind=features.kind.removeprefix(WITH_WORDS))
+        pairs = zip(counts_of(split, WORDS, cache), counts_of(split, alone, cache), strict=True)
+        return tuple(hstack(pair, format="csr") for pair in pairs)  # type: ignore[return-value]
+    if features.solver is None:
+        return _cut_counts(split, features, cache)
+    dictionary = dictionary_of(split, features, cache)
+    parts = split.train, split.test
+    train, test = (dictionary.matrix(part)[0].astype(np.float32) for part in parts)
+    if features.kind == "best phrases":
+        kept = np.flatnonzero([len(string) > 1 for string in dictionary.strings])
+        return train[:, kept], test[:, kept]
+    return seen_in_training(train, test) if features.kind == "CFL, joint" else (train, test)
+
+
+def _cut_counts(split: Split, features: Features, cache: Path) -> tuple[Matrix, Matrix]:
+    train, test = counts_of(split, ALL_KGRAMS, cache)
     merit = train.getnnz(axis=0).astype(float)
-    if kind == "5-grams by χ²":
+    if features.kind == "frequent phrases":
+        merit = np.ravel(train.sum(axis=0))
+        merit[: len(np.unique(split.train.codes))] = -1  # single words come first
+    elif features.kind == "5-grams by χ²":
         shared = merit > 1  # a string of one document says nothing about its class
         merit[shared], merit[~shared] = chi2(train[:, shared], split.train.labels)[0], -1
-    kept = np.sort(np.argsort(-merit, kind="stable")[: features["size"]])
+    kept = np.sort(np.argsort(-merit, kind="stable")[: features.size])
     return train[:, kept], test[:, kept]
 
 
-def seen_in_training(train, test):
+def seen_in_training(train: Matrix, test: Matrix) -> tuple[Matrix, Matrix]:
     seen = train.getnnz(axis=0) > 0
     return train[:, seen], test[:, seen]
 
 
-def fitted_vectorizer(split, features, cache):
-    """One saved solve serves every `min_uses` and `max_features`: it is pruned here, alike."""
-    corpus = split.whole if features["kind"] == "CFL, joint" else split.train
-    solved = solved_vectorizer(corpus, features["lam"], features["gap"], cache)
-    ranked = np.argsort(-solved.uses_, kind="stable")[: sum(solved.uses_ >= features["min_uses"])]
-    if features["max_features"] is not None:
-        ranked = ranked[: features["max_features"] - 1]  # the uncovered tokens are a feature too
-    if len(ranked) < len(solved.dictionary_):
-        solved = cfl.CFLVectorizer(dictionary=[solved.dictionary_[i] for i in np.sort(ranked)])
-    uncovered = features.get("uncovered", "count")
-    return solved.set_params(counts=features["counts"], uncovered=uncovered, dtype=np.float32)
+def dictionary_of(split: Split, features: Features, cache: Path) -> Dictionary:
+    """One saved solve serves every `size`, `min_uses` and way of counting."""
+    corpus = split.train
+    if features.kind == "CFL, joint":
+        corpus = split.whole if split.context is None else split.context
+    settings = {"lam": features.lam, "gap": features.gap}
+    if features.max_strings is not None:
+        settings["max_strings"] = features.max_strings
+    name = "-".join(map(str, (corpus.fingerprint[:16], features.solver, *settings.values())))
+    path = cache / "dictionaries" / f"{name}.json"
+    if not path.exists():
+        require_writable(path)
+        cfl.CFLVectorizer(K, min_uses=1, threads=1).set_params(**settings).fit(corpus).save(path)
+    kept = Dictionary.load(path).most_used(features.min_uses or 1, features.size)
+    column = bool(features.uncovered_column)
+    return replace(kept, counts=str(features.counts), uncovered_column=column)
 
 
-def solved_vectorizer(corpus, lam, gap, cache):
-    """The whole dictionary, from the cache if it is there."""
-    corpus = select(corpus, np.argsort(corpus.ids, kind="stable"))
-    case = {"corpus": corpus.fingerprint, "lam": lam, "gap": gap}
-    path = cache / "dictionaries" / f"{digest(solved_vectorizer, case)}.json"
-    if path.exists():
-        return cfl.CFLVectorizer.load(path)
-    require_writable(path)
-    started = time.process_time()
-    vectorizer = cfl.CFLVectorizer(K, lam, min_uses=1, gap=gap).fit(corpus)
-    vectorizer.save(path)
-    if (seconds := time.process_time() - started) > 3:
-        print(f"{corpus}, λ = {lam}: gap {vectorizer.gap_:.3%} in {seconds:.0f} CPU s", flush=True)
-    return vectorizer
+@cache
+def _solver() -> str:
+    """A digest of the source of the solvers and their kernels."""
+    package = Path(cfl.__file__).parent
+    paths = sorted([*package.glob("solvers/**/*.py"), *package.glob("kernels/*.py")])
+    source = "".join(path.read_text("utf-8") for path in paths)
+    return hashlib.sha256(source.encode()).hexdigest()[:8]

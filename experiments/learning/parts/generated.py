@@ -5,14 +5,14 @@ from functools import cache
 
 import pandas as pd
 
-from experiments.learning.parts.data import make_split
+from experiments.learning.parts.data import Split, make_split
 
 WORDS = [f"w{rank}" for rank in range(150)]
 FREQUENCIES = [1 / rank for rank in range(1, len(WORDS) + 1)]
 
 
 @cache
-def generated_dataset(name):
+def generated_dataset(name: str) -> Split:
     """Four classes in place of `20news`, and two in place of `imdb`."""
     rng = random.Random(name)
     labels = ["a", "b", "c", "d"] if name == "20news" else ["a", "b"]
@@ -21,13 +21,13 @@ def generated_dataset(name):
         for label in labels
     }
 
-    def text(label):
+    def text(label: str) -> str:
         sources = [label if rng.random() < 0.6 else rng.choice(labels) for _ in range(3)]
         parts = [rng.choice(phrases[source]) for source in sources]
         parts += rng.choices(WORDS, FREQUENCIES, k=10)
         return " ".join(rng.sample(parts, len(parts)))
 
-    def table(part):
+    def table(part: str) -> pd.DataFrame:
         rows = [(f"{part}/{c}/{i}", c, text(c)) for c in labels for i in range(60 // len(labels))]
         return pd.DataFrame(rows, columns=["id", "label", "text"])
 

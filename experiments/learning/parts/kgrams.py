@@ -1,11 +1,20 @@
 """The features that need no solver: all k-grams, and the phrases of an LZ77 parse."""
 
+from collections.abc import Iterator
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_matrix
 
+import cfl_opt as cfl
+from cfl_opt._support.arrays import Ints
+from experiments.learning.parts.data import Split
 
-def numbered_kgrams(corpus, k):
+Matrix = Any  # sparse, with a row for each document
+
+
+def numbered_kgrams(corpus: cfl.Corpus, k: int) -> Iterator[tuple[Ints, Ints]]:
     """For each length: the starts, and the number of each string, counted as they first appear."""
     ends = np.repeat(corpus.offsets[1:], corpus.lengths)
     starts = np.arange(corpus.token_count)
@@ -18,7 +27,7 @@ def numbered_kgrams(corpus, k):
         yield starts, numbers
 
 
-def kgram_counts(split, k):
+def kgram_counts(split: Split, k: int) -> tuple[Matrix, Matrix]:
     """Training and test counts of every string of 1 to k tokens in the training documents."""
     corpus, boundary = split.whole, split.train.token_count
     positions, columns, size = [], [], 0
@@ -31,7 +40,7 @@ def kgram_counts(split, k):
     return counts[: len(split.train)], counts[len(split.train) :]
 
 
-def lz77_counts(corpus, k):
+def lz77_counts(corpus: cfl.Corpus, k: int) -> Matrix:
     """Parse the documents in order. A phrase is the longest string of up to k tokens that has
     started earlier, or else one new token. Each distinct phrase is a column."""
     longest = np.ones(corpus.token_count, dtype=np.int64)
@@ -45,10 +54,10 @@ def lz77_counts(corpus, k):
         positions.append(position)
         position += steps[position]
     columns, distinct = pd.factorize(phrase[positions])
-    return _count(corpus, positions, columns, len(distinct))
+    return _count(corpus, np.array(positions), columns, len(distinct))
 
 
-def _count(corpus, positions, columns, size):
+def _count(corpus: cfl.Corpus, positions: Ints, columns: Ints, size: int) -> Matrix:
     rows = np.repeat(np.arange(len(corpus), dtype=np.int32), corpus.lengths)[positions]
     ones = np.ones(len(rows), dtype=np.float32)
     return csr_matrix((ones, (rows, columns)), shape=(len(corpus), size))
