@@ -1,24 +1,29 @@
 """The least cost of pointers into a fixed dictionary, as a shortest path in each document."""
 
-from collections.abc import Set
+from collections.abc import Iterable
 from fractions import Fraction
+from typing import Any
 
 from ..problem import Problem
-from ..tokenizer import String
+from ..tokenizer import String, Token
 
 
-def least_pointer_cost(problem: Problem, dictionary: Set[String]) -> Fraction:
+def least_pointer_cost(problem: Problem, dictionary: Iterable[String]) -> Fraction:
     """Before λ multiplies it. The strings must be able to cover the corpus."""
     costs, overlap = problem.effective_costs, problem.rules.overlap
-    prefixes = {string[:length] for string in dictionary for length in range(1, len(string) + 1)}
+    trie: dict[Token | None, Any] = {}  # None marks the end of a string
+    for string in dictionary:
+        node = trie
+        for token in (*string, None):
+            node = node.setdefault(token, {})
     total, offset = Fraction(0), 0
     for document in problem.corpus.documents:
         least = {0: Fraction(0)}  # of covering so many of the document's first tokens
         for start in range(len(document)):
-            for end in range(start + 1, len(document) + 1):
-                if start not in least or (string := document[start:end]) not in prefixes:
-                    break
-                if string in dictionary:
+            node, end = trie, start
+            while start in least and end < len(document) and document[end] in node:
+                node, end = node[document[end]], end + 1
+                if None in node:
                     offer = least[start] + costs.pointer_cost(offset + start, end - start)
                     for covered in range(start + 1, end + 1) if overlap else [end]:
                         least[covered] = min(least.get(covered, offer), offer)

@@ -42,7 +42,7 @@ def _csv_differences(
             for column, stated in zip(columns, cells, strict=False):
                 if not _agree(stated, true := _as_written(row[column])):
                     where = f"{column} in row {number} of {path.name}"
-                    yield f"{where} is {stated:.60}, not {true:.60}"
+                    yield f"{where} is {stated!r:.60}, not {true!r:.60}"
 
 
 def _text(path: Path) -> str:

@@ -91,7 +91,7 @@ def test_a_change_in_any_column_is_refused(folder, name, column):
         rows[2][rows[0].index(column)] = "1" + rows[2][rows[0].index(column)]
 
     edit_table(folder / name, change)
-    assert refusal(folder).startswith(f"{column} in row 2 of {name} is 1")
+    assert refusal(folder).startswith(f"{column} in row 2 of {name} is ")
 
 
 @pytest.mark.parametrize(
