@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from .errors import InputError as InputError
     from .features.vectorizer import CFLVectorizer as CFLVectorizer
     from .formulations.export import export as export
+    from .models.in_cvxpy import cvxpy_model as cvxpy_model
+    from .models.in_pulp import pulp_model as pulp_model
     from .path import LambdaPath as LambdaPath
     from .problem import Problem as Problem
     from .reading import read_corpus as read_corpus
@@ -45,6 +47,7 @@ _HOMES = {
     "Problem": "problem:Problem",
     "Result": "result:Result",
     "check": "checker.entry:check",
+    "cvxpy_model": "models.in_cvxpy:cvxpy_model",
     "datasets": "datasets",
     "encode": "encoding:encode",
     "export": "formulations.export:export",
@@ -53,6 +56,7 @@ _HOMES = {
     "generators": "generators",
     "lambda_path": "analysis.path.tracing:lambda_path",
     "plots": "plots",
+    "pulp_model": "models.in_pulp:pulp_model",
     "read_corpus": "reading:read_corpus",
     "relax": "relaxation.relax:relax",
     "solve": "solving:solve",

@@ -12,9 +12,9 @@ from typing import Generic, TypeVar
 from ._support.rationals import Number, to_fraction
 from .cover import Cover
 from .errors import InputError
-from .fractional_cover import FractionalCover
+from .rational_cover import RationalCover
 
-Solution = TypeVar("Solution", Cover, FractionalCover)
+Solution = TypeVar("Solution", Cover, RationalCover)
 Line = tuple[Fraction, Fraction]  # dictionary cost + λ · pointer cost
 Point = tuple[Fraction, Fraction]  # λ, and a value that no solution beats there
 
@@ -73,21 +73,53 @@ class Segment(Generic[Solution]):
 
 @dataclass(frozen=True, repr=False)
 class Curve(Generic[Solution]):
-    """The optimum of the ILP or of the LP over a range of λ."""
+    """The optimum of the ILP or of the LP over a range of λ.
+
+    Attributes
+    ----------
+    segments : tuple of Segment
+        The best solutions known, from left to right.
+    floor : Floor
+        The bounds below them.
+
+    Examples
+    --------
+    >>> import cfl_opt as cfl
+    >>> lp = cfl.lambda_path(cfl.Corpus.from_texts(["manamana"], unit="char"), k=8).lp
+    >>> lp.proved, lp.objective(1), lp.segment(1).pointer_cost
+    (True, Fraction(6, 1), Fraction(2, 1))
+    """
 
     segments: tuple[Segment[Solution], ...]
     floor: Floor
 
     @property
     def breakpoints(self) -> tuple[Fraction, ...]:
+        """The values of λ strictly inside the range at which the solution changes."""
         return tuple(segment.low for segment in self.segments[1:])
 
     @property
     def proved(self) -> bool:
+        """Whether every segment is proved optimal."""
         return all(segment.proved for segment in self.segments)
 
     def segment(self, lam: Number) -> Segment[Solution]:
-        """The segment that holds `lam`. At a breakpoint both are as good, and it is the left."""
+        """The segment that holds `lam`. At a breakpoint both are as good, and it is the left.
+
+        Parameters
+        ----------
+        lam : number or str
+            Within the curve's range.
+
+        Returns
+        -------
+        Segment
+
+        Raises
+        ------
+        InputError
+            If `lam` is outside the range.
+        """
         lam = to_fraction(lam, "λ")
         low, high = self.segments[0].low, self.segments[-1].high
         if lam < low or (high is not None and lam > high):
@@ -96,10 +128,12 @@ class Curve(Generic[Solution]):
         return self.segments[bisect_left(self.segments, lam, lo=1, key=lambda s: s.low) - 1]
 
     def objective(self, lam: Number) -> Fraction:
+        """The cost of the best solution known at `lam`, which is as for `segment`."""
         segment = self.segment(lam)
         return segment.dictionary_cost + to_fraction(lam, "λ") * segment.pointer_cost
 
     def lower_bound(self, lam: Number) -> Fraction:
+        """A cost that no solution beats at `lam`, which is as for `segment`."""
         self.segment(lam)
         return self.floor.at(to_fraction(lam, "λ"))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
@@ -13,15 +14,15 @@ from ._support.rationals import Number, round_up, to_fraction
 from .cover import Cover
 from .curve import Curve
 from .errors import InputError
-from .fractional_cover import FractionalCover
 from .problem import Problem
+from .rational_cover import RationalCover
 from .result import Result
 
 
 class Gap(NamedTuple):
     """At `lam`, (ILP − LP) / ILP lies between `low` and `high`. They are equal where proved."""
 
-    lam: Fraction
+    lam: Fraction | float  # `math.inf` for a gap that is approached as λ grows
     low: Fraction
     high: Fraction
 
@@ -30,23 +31,73 @@ class Gap(NamedTuple):
 class LambdaPath(Curve[Cover]):
     """The ILP's optimum as a function of λ, with the LP's in `lp`.
 
-    Both have `breakpoints`, `segments`, `proved`, `objective(lam)` and `lower_bound(lam)`.
-    `stop_reason` is `proved`, `time_limit`, `interrupted`, or why a solve fell short.
+    Both are a `Curve`, with `breakpoints`, `segments`, `proved`, `objective(lam)` and
+    `lower_bound(lam)`.
+
+    Attributes
+    ----------
+    problem : Problem
+        With its rules and weights, at the λ where the path begins.
+    lp : Curve or None
+        The LP's optimum, if it was traced.
+    stop_reason : str
+        `proved`, `time_limit`, `interrupted`, or why a solve fell short.
+    seconds : float
+        How long the tracing took.
+
+    Examples
+    --------
+    >>> import cfl_opt as cfl
+    >>> path = cfl.lambda_path(cfl.Corpus.from_texts(["aabbaabab"], unit="char"), k=3)
+    >>> path.result(1).objective, path.lp.objective(1), path.max_gap.high
+    (Fraction(10, 1), Fraction(28, 3), Fraction(1, 15))
     """
 
-    problem: Problem  # at the λ where the path begins
-    lp: Curve[FractionalCover] | None
+    problem: Problem
+    lp: Curve[RationalCover] | None
     stop_reason: str
     seconds: float = 0.0
 
     def result(self, lam: Number) -> Result:
-        """The path's solution at `lam`, as `solve` would return it, though with no proof."""
+        """The path's solution at `lam`, as `solve` would return it, though with no proof.
+
+        Parameters
+        ----------
+        lam : number or str
+            Within the path's range.
+
+        Returns
+        -------
+        Result
+
+        Raises
+        ------
+        InputError
+            If `lam` is outside the range.
+        """
         problem = self.problem.with_lam(lam)
         bound = round_up(self.lower_bound(lam), problem.grid)
         reason = "proved" if bound == self.objective(lam) else self.stop_reason
         return Result(problem, self.segment(lam).cover, bound, "path", reason)
 
     def integrality_gap(self, lam: Number) -> Gap:
+        """(ILP − LP) / ILP at one λ.
+
+        Parameters
+        ----------
+        lam : number or str
+            Within the path's range.
+
+        Returns
+        -------
+        Gap
+            An interval, whose ends are equal where both curves are proved.
+
+        Raises
+        ------
+        InputError
+            If `lam` is outside the range, or the path has no LP.
+        """
         if self.lp is None:
             raise InputError("this path was traced without the LP, so it has no integrality gap")
         return Gap(
@@ -60,29 +111,62 @@ class LambdaPath(Curve[Cover]):
         """The greatest integrality gap in the range, and the least λ at which `low` is reached.
 
         A ratio of two linear functions is monotone, so the greatest is at a corner of one curve.
+        Under a budget the last slopes can differ, and then it may be at λ = ``math.inf``.
         """
         gaps = [self.integrality_gap(lam) for lam in corners(self)]
+        if self.lp is not None and self.segments[-1].high is None:
+            low = _gap(self.floor.least_slope, self.lp.segments[-1].pointer_cost)
+            high = _gap(self.segments[-1].pointer_cost, self.lp.floor.least_slope)
+            gaps.append(Gap(math.inf, low, high))
         peak = max(gaps, key=lambda gap: gap.low)
         return peak._replace(high=max(gap.high for gap in gaps))
 
     def to_json(self) -> dict[str, Any]:
-        """The `cfl-opt/path` object that `save` writes."""
+        """The ``cfl-opt/path`` object that `save` writes."""
         from .formats.path import path_to_json
 
         return path_to_json(self)
 
     def save(self, path: str | PathLike[str]) -> None:
+        """Write the path as JSON, with its problem, for `load` and ``cfl-opt show``.
+
+        Parameters
+        ----------
+        path : str or path
+            The file, which is replaced only once all is written.
+        """
         write_json(path, self.to_json())
 
     def save_html(self, path: str | PathLike[str]) -> None:
-        """Write the explorer: one page, with a slider for λ, that needs no server or network."""
+        """Write the explorer: one page, with a slider for λ, that needs no server or network.
+
+        Parameters
+        ----------
+        path : str or path
+            The file to write.
+        """
         from .display.explorer import write_explorer
 
         write_explorer(self, path)
 
     @staticmethod
     def load(path: str | PathLike[str]) -> LambdaPath:
-        """Read a saved path. Its solutions are checked and rescored; its bounds are believed."""
+        """Read a saved path. Its solutions are checked and rescored; its bounds are believed.
+
+        Parameters
+        ----------
+        path : str or path
+            A file that `save` wrote.
+
+        Returns
+        -------
+        LambdaPath
+
+        Raises
+        ------
+        InputError
+            If the file is malformed, contradicts itself, or holds a solution that breaks a rule.
+        """
         from .formats.path import path_from_json
 
         return path_from_json(read_json(path))
@@ -115,4 +199,8 @@ def _gap(ilp: Fraction, lp: Fraction) -> Fraction:
 
 def has_impossible_bound(path: LambdaPath) -> bool:
     pairs = product(curves(path).values(), corners(path))
-    return any(curve.lower_bound(lam) > curve.objective(lam) for curve, lam in pairs)
+    return any(
+        curve.lower_bound(lam) > curve.objective(lam)
+        or curve.floor.least_slope > curve.segments[-1].pointer_cost
+        for curve, lam in pairs
+    )

@@ -10,7 +10,7 @@ MOVED = {
     "analysis.advice": ("validation.advice", "Move"),
     "analysis.outside": ("validation.contender", "Contender"),
     "analysis.path.curve": ("curve", "Curve", "Floor", "Segment"),
-    "analysis.path.fractional": ("fractional_cover", "FractionalCover"),
+    "analysis.path.fractional": ("rational_cover", "FractionalCover"),
     "analysis.path.outcome": ("path", "Gap", "LambdaPath"),
     "analysis.validation": ("validation.outcome", "Validation"),
     "formulations.fractional": ("relaxation.outcome", "Relaxation"),

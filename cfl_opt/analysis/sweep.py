@@ -1,45 +1,45 @@
-"""The ILP against its relaxation, one row for each λ."""
+"""The ILP against its relaxation, one row for each λ and budget."""
 
 from __future__ import annotations
 
+import re
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import joblib
 
-from .._support.json_files import header
-from .._support.rationals import Number, plain_number, to_fractions, to_gap, to_integer, to_seconds
+from .._support.rationals import Number, to_fractions, to_gap, to_integer, to_seconds
 from ..corpus import Corpus
 from ..costs import CostModel, PointerCost, StringCost
-from ..formats.instance import statement_to_json
+from ..cover import first_cover
+from ..errors import InfeasibleError, InputError
+from ..formats.instance import problem_header, statement_to_json
 from ..problem import Problem
-from ..relaxation.outcome import Relaxation
 from ..relaxation.relax import relax
-from ..result import Progress, Result
+from ..result import Progress
+from ..rules import budget_too_small
 from ..solving import solve
 from .batch import Row, run_rows, with_fractions, worker_count
+from .subject import is_missing_cover, problem_of
+from .sweep_rows import COLUMNS, Missing, comparison
 
 if TYPE_CHECKING:
     import pandas as pd
 
-COLUMNS = (
-    *("lam", "objective", "lower_bound", "status", "stop_reason"),
-    *("lp_objective", "lp_lower_bound", "lp_status", "lp_stop_reason"),
-    *("integrality_gap_low", "integrality_gap_high"),
-    *("dictionary_size", "dictionary_cost", "lp_dictionary_size", "lp_dictionary_cost"),
-    "pointer_count",
-)
+Answer = TypeVar("Answer")
+Watch = Callable[[Problem | None, Progress | None], None]
 
 
 def sweep(
-    corpus: Corpus,
-    lams: str | Iterable[Number],
-    k: int = 5,
+    corpus: Problem | Corpus,
+    lams: str | Iterable[Number] | None = None,
+    k: int | None = None,
     *,
-    costs: str | CostModel = "length",
+    max_strings: str | int | Iterable[int] | None = None,
+    costs: str | CostModel | None = None,
     string_cost: StringCost | None = None,
     pointer_cost: PointerCost | None = None,
     resume: str | PathLike[str] | None = None,
@@ -47,26 +47,76 @@ def sweep(
     scheduler: str | None = None,
     **solve_options: Any,
 ) -> pd.DataFrame:
-    """Solve the ILP and the LP at each λ, in rising order. `lams` may be text: "log:0.1:10:9".
+    """Solve the ILP and the LP at each λ and each budget.
 
-    The integrality gap, (ILP − LP) / ILP, lies between `integrality_gap_low` and `_high`, which
-    are equal where both were solved. `solve_options` are `method`, `time_limit` (for each solve),
-    `gap`, `seed` and `threads`. Finished rows are kept in the folder `resume` and not computed
-    again. `jobs` rows run at once, or a Dask `scheduler` runs them. Ctrl-C returns the rows so far.
+    The integrality gap, (ILP − LP) / ILP, lies between `integrality_gap_low` and
+    `integrality_gap_high`, which are equal where both were solved. Ctrl-C returns the rows so far.
 
-    >>> table = sweep(Corpus.from_texts(["manamana"], unit="char"), lams=[0, 1, 8], k=8)
-    >>> table["lp_objective"].tolist()
+    Parameters
+    ----------
+    corpus : Problem or Corpus
+        A problem keeps its k, costs, rules and weights.
+    lams : list of numbers or str, optional
+        Values of λ, or text such as ``"log:0.1:10:9"``. By default the problem's own λ.
+    k, costs, string_cost, pointer_cost : optional
+        As for `Problem`. Those that are given replace a problem's own.
+    max_strings : list of int or str, optional
+        Budgets, or text such as ``"10:50:10"``. One that is too small gives a row whose `status`
+        is `infeasible`.
+    resume : str or path, optional
+        A folder in which finished rows are kept, so that they are not computed again.
+    jobs : int
+        How many rows run at once; -1 for one on each core.
+    scheduler : str, optional
+        The address of a Dask scheduler that runs the rows.
+    **solve_options
+        `method`, `time_limit` (for each solve), `gap`, `seed` and `threads`, as for `solve`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each λ and budget, in rising order.
+
+    Raises
+    ------
+    InputError
+        If an argument is invalid.
+    InfeasibleError
+        If the rules leave no cover, unless it is for one of the budgets in `max_strings`.
+
+    Examples
+    --------
+    >>> corpus = Corpus.from_texts(["manamana"], unit="char")
+    >>> sweep(corpus, lams=[0, 1, 8], k=8)["lp_objective"].tolist()
     [3.0, 6.0, 16.0]
+    >>> sweep(Problem(corpus, k=3, overlap=False), max_strings=[1, 2])["status"].tolist()
+    ['infeasible', 'optimal']
     """
     import pandas as pd
 
-    problem = Problem(corpus, k, costs=costs, string_cost=string_cost, pointer_cost=pointer_cost)
-    work = Sweep(problem, to_fractions(lams, "λ"), **solve_options)
+    problem = problem_of(
+        corpus, k=k, costs=costs, string_cost=string_cost, pointer_cost=pointer_cost
+    )
+    values = [problem.lam] if lams is None else to_fractions(lams, "λ")
+    budgets = None if max_strings is None else to_budgets(max_strings)
+    work = Sweep(problem, values, budgets, **solve_options)
     try:
         work.run(resume, jobs, scheduler)
     except KeyboardInterrupt:
-        warnings.warn(f"interrupted after {len(work.rows)} of {len(work.lams)} rows", stacklevel=2)
-    return pd.DataFrame(map(with_fractions, work.rows), columns=list(COLUMNS))
+        warnings.warn(f"interrupted after {len(work.rows)} of {len(work.cases)} rows", stacklevel=2)
+    return pd.DataFrame(map(with_fractions, work.rows), columns=list(work.columns))
+
+
+def to_budgets(values: str | int | Iterable[int]) -> list[int]:
+    """Distinct whole numbers in rising order. Those of a `lin` or `log` range are rounded."""
+    if isinstance(values, str) and re.search(r"\d,0\d", values):
+        raise InputError("commas separate budgets: write a thousand as 1000")
+    numbers = to_fractions([values] if isinstance(values, int) else values, "max_strings")
+    is_spaced = isinstance(values, str) and re.search("lin:|log:", values.lower())
+    for number in numbers:
+        if number.denominator != 1 and not is_spaced:
+            raise InputError(f"max_strings must be whole numbers, not {float(number):g}")
+    return sorted({round(number) for number in numbers})
 
 
 class Sweep:
@@ -76,6 +126,7 @@ class Sweep:
         self,
         problem: Problem,
         lams: Sequence[Fraction],
+        budgets: Sequence[int] | None = None,
         *,
         method: str = "exact",
         time_limit: float | None = 60,
@@ -83,7 +134,14 @@ class Sweep:
         seed: int = 0,
         threads: int | None = None,
     ) -> None:
-        self.problem, self.lams = problem, lams
+        self.problem = problem if budgets is None else problem.replace(max_strings=None)
+        self.budgets = budgets
+        if self.problem.rules.names:
+            first_cover(self.problem)  # what no row can mend is an error
+        limits: Sequence[int | None] = (problem.max_strings,) if budgets is None else budgets
+        self.cases = [
+            problem.replace(lam=lam, max_strings=budget) for lam in lams for budget in limits
+        ]
         self._settings = {
             "method": method,
             "time_limit": to_seconds(time_limit),
@@ -97,18 +155,29 @@ class Sweep:
     def rows(self) -> list[Row]:
         return [row for _, row in sorted(self._rows.items())]
 
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return COLUMNS if self.budgets is None else ("lam", "max_strings", *COLUMNS[1:])
+
     def run(
         self,
         folder: str | PathLike[str] | None,
         jobs: int,
         scheduler: str | None,
-        watch: Callable[[Fraction | None, Progress | None], None] | None = None,
+        watch: Watch | None = None,
     ) -> None:
-        """`watch(λ, progress)` follows each ILP, `(λ, None)` starts an LP, and Nones end a row."""
-        workers = min(worker_count(jobs), len(self.lams))
+        """`watch` is given each row's problem with the ILP's progress, or with None for its LP.
+
+        Two Nones end a row.
+        """
+        workers = min(worker_count(jobs), len(self.cases))
         cores = 1 if scheduler else max(1, joblib.cpu_count() // workers)
 
         def keep(index: int, row: Row) -> None:
+            if self.budgets is not None:
+                row = {"lam": row["lam"], "max_strings": self.cases[index].max_strings} | row
+            elif row["status"] == "infeasible":
+                raise budget_too_small(self.problem.rules)
             self._rows[index] = row
             if watch is not None:
                 watch(None, None)
@@ -116,7 +185,7 @@ class Sweep:
         # No row starts from another's answer, so neither resuming nor jobs can change one.
         run_rows(
             compare,
-            [{"problem": self.problem.with_lam(lam), **self._settings} for lam in self.lams],
+            [{"problem": problem, **self._settings} for problem in self.cases],
             folder=folder,
             jobs=jobs,
             scheduler=scheduler,
@@ -128,7 +197,7 @@ class Sweep:
         statement = statement_to_json(self.problem)
         del statement["lam"]
         settings = {name: self._settings[name] for name in ("method", "seed")}
-        return header("sweep") | statement | settings | {"rows": self.rows}
+        return problem_header("sweep", self.cases[0]) | statement | settings | {"rows": self.rows}
 
 
 def compare(
@@ -136,50 +205,23 @@ def compare(
     time_limit: float,
     threads: int | None,
     cores: int,
-    watch: Callable[[Fraction, Progress | None], None] | None,
+    watch: Watch | None,
     **options: Any,
 ) -> Row:
     threads = cores if threads is None else threads
-    show = watch or (lambda lam, point: None)
-    ilp = solve(
-        problem,
-        time_limit=time_limit,
-        threads=threads,
-        progress=lambda point: show(problem.lam, point),
-        **options,
-    )
-    show(problem.lam, None)
-    lp_limit = 0 if ilp.stop_reason == "interrupted" else time_limit
-    return _row(ilp, relax(problem, time_limit=lp_limit, threads=threads))
+    show = watch or (lambda problem, point: None)
 
+    def attempt(solver: Callable[..., Answer], seconds: float, **more: Any) -> Answer | Missing:
+        try:
+            return solver(problem, time_limit=seconds, threads=threads, **more)
+        except InfeasibleError:
+            return Missing("infeasible", "infeasible")
+        except InputError as error:
+            if not is_missing_cover(error):
+                raise
+            return Missing("unknown", "time_limit" if "time limit" in str(error) else "converged")
 
-def _row(ilp: Result, lp: Relaxation) -> Row:
-    fractions = {
-        "objective": ilp.objective,
-        "lower_bound": ilp.lower_bound,
-        "dictionary_cost": ilp.dictionary_cost,
-    }
-    lp_objective = min(lp.objective, float(ilp.objective))  # a cover is a fractional cover too
-    lp_lower_bound = lp_objective if lp.status == "optimal" else min(lp.lower_bound, lp_objective)
-    return {
-        "lam": str(ilp.problem.lam),
-        **{name: None if x is None else plain_number(x) for name, x in fractions.items()},
-        "status": ilp.status,
-        "stop_reason": ilp.stop_reason,
-        "lp_objective": lp_objective,
-        "lp_lower_bound": lp_lower_bound,
-        "lp_status": lp.status,
-        "lp_stop_reason": lp.stop_reason,
-        "integrality_gap_low": _integrality_gap(ilp.lower_bound or Fraction(0), lp_objective),
-        "integrality_gap_high": _integrality_gap(ilp.objective, lp_lower_bound),
-        "dictionary_size": len(ilp.dictionary),
-        "lp_dictionary_size": lp.dictionary_size,
-        "lp_dictionary_cost": lp.dictionary_cost,
-        "pointer_count": ilp.pointer_count,
-        "exact": {name: None if x is None else str(x) for name, x in fractions.items()},
-    }
-
-
-def _integrality_gap(ilp: Fraction, lp: float) -> float:
-    gap = float(ilp - lp) / float(ilp) if ilp else 0.0
-    return gap if gap > 1e-11 else 0.0  # below that, it is the rounding of the LP's value
+    ilp = attempt(solve, time_limit, progress=lambda point: show(problem, point), **options)
+    show(problem, None)
+    lp = attempt(relax, 0 if ilp.stop_reason == "interrupted" else time_limit)
+    return comparison(problem, ilp, lp)

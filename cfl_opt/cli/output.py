@@ -80,11 +80,15 @@ def live_status(title: str) -> Iterator[Callable[[str], None]]:
 
 
 def describe_problem(problem: Problem, with_lam: bool = True) -> str:
+    """One line with the problem's size and weights, k, λ, costs and rules."""
     corpus = problem.corpus
     counts = ((corpus.token_count, corpus.unit), (len(corpus), "document"))
     size = " in ".join(f"{count:,} {noun}{'s' * (count != 1)}" for count, noun in counts)
+    if corpus.is_weighted:
+        size += f" of total weight {sum(corpus.weights.tolist()):,}"
+    rules = f"; {', '.join(problem.rules.describe())}" if problem.rules.names else ""
     lam = f", λ = {show_number(problem.lam)}" if with_lam else ""
-    return f"{size}; k = {problem.k}{lam}, {problem.costs.model} costs"
+    return f"{size}; k = {problem.k}{lam}, {problem.costs.model} costs{rules}"
 
 
 def describe_progress(point: Progress) -> str:

@@ -50,9 +50,7 @@ def command(source: Source, outputs: tuple[Path, ...], as_json: bool, **settings
         source.prepare_output(output)
     problem = source.problem()
     with live_status("path") as update:
-        path = lambda_path(
-            problem.corpus, problem.k, costs=problem.costs, progress=update, **settings
-        )
+        path = lambda_path(problem, progress=update, **settings)
     try:
         for output in outputs:
             _save(path, output)

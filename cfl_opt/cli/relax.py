@@ -66,7 +66,8 @@ def _report(lp: Relaxation) -> Iterator[RenderableType]:
         yield f"objective  {show_number(lp.objective)}"
     else:
         yield f"\nstatus     feasible (stopped: {lp.stop_reason})"
-        yield f"objective  between {show_number(lp.lower_bound)} and {show_number(lp.objective)}"
+        low, high = show_number(lp.lower_bound or 0), show_number(lp.objective)
+        yield f"objective  between {low} and {high}"
     yield f"strings    Σ z = {lp.dictionary_size:.6g}, with {len(fractional):,} fractional"
 
 

@@ -6,9 +6,11 @@ from typing import Any
 
 import click
 
+from .._support.rationals import to_fractions
 from .._support.tables import show_number, show_percent, text_table, write_csv
 from ..analysis.batch import Row, with_fractions
-from ..analysis.sweep import COLUMNS, Sweep
+from ..analysis.sweep import Sweep, to_budgets
+from ..problem import Problem
 from ..result import Progress
 from . import options
 from .output import (
@@ -23,11 +25,20 @@ from .output import (
 from .source import Source
 
 HEADERS = ("λ", "ILP", "LP", "gap", "strings", "LP Σ z", "pointers", "status")
+USUAL_LAMS = "0.25,0.5,1,2,4"
 
 
 @click.command("sweep")
-@options.problem_options
-@options.lams_option("0.25,0.5,1,2,4")
+@options.problem_options_without_budget
+@options.lams_option(None)
+@click.option(
+    "--max-strings",
+    "budgets",
+    metavar="LIST",
+    multiple=True,
+    callback=lambda _, __, lists: to_budgets(", ".join(lists)) if lists else None,
+    help="A budget, or several to sweep over: 10,20,40 or 10:50:10 (a step) or log:10:1000:5.",
+)
 @options.method_option()
 @options.solver_options
 @options.parallel_options
@@ -40,7 +51,8 @@ HEADERS = ("λ", "ILP", "LP", "gap", "strings", "LP Σ z", "pointers", "status")
 @options.json_option
 def command(
     source: Source,
-    lams: list[Fraction],
+    lams: list[Fraction] | None,
+    budgets: list[int] | None,
     method: str,
     limits: dict[str, Any],
     jobs: int,
@@ -48,12 +60,20 @@ def command(
     out: Path | None,
     as_json: bool,
 ) -> None:
-    """Compare the ILP with its LP relaxation across λ.
+    """Compare the ILP with its LP relaxation across λ, or across budgets.
+
+    λ takes the values 0.25, 0.5, 1, 2 and 4 unless --lam is given; with several budgets, it is 1
+    or the instance's own.
 
     The gap is the integrality gap, (ILP − LP) / ILP. Where a solve stops at its limit, the table
     and the figure show the interval that is known.
     """
-    work = Sweep(source.problem(), lams, method=method, **limits)
+    problem = source.problem()
+    is_over_budgets = budgets is not None and len(budgets) > 1
+    lams = lams or ([problem.lam] if is_over_budgets else to_fractions(USUAL_LAMS, "λ"))
+    if budgets is not None and not is_over_budgets:
+        problem, budgets = problem.replace(max_strings=budgets[0]), None
+    work = Sweep(problem, lams, budgets, method=method, **limits)
     if out is not None:
         source.prepare_output(out / "sweep.csv")
         source.prepare_output(out / "sweep.png")
@@ -72,10 +92,13 @@ def command(
 def _run(work: Sweep, folder: Path | None, jobs: int, scheduler: str | None) -> None:
     with live_status("sweep") as update:
 
-        def watch(lam: Fraction | None, point: Progress | None) -> None:
-            stage = "LP" if point is None else f"ILP  {describe_progress(point)}"
-            now = "" if lam is None else f"  λ = {show_number(lam)}  {stage}"
-            update(f"{len(work.rows)} of {len(work.lams)} done{now}")
+        def watch(problem: Problem | None, point: Progress | None) -> None:
+            text = f"{len(work.rows)} of {len(work.cases)} done"
+            if problem is not None:
+                budget = f", budget {problem.max_strings}" if work.budgets else ""
+                stage = "LP" if point is None else f"ILP  {describe_progress(point)}"
+                text += f"  λ = {show_number(problem.lam)}{budget}  {stage}"
+            update(text)
 
         watch(None, None)
         work.run(folder, jobs, scheduler, watch)
@@ -86,34 +109,40 @@ def _print(work: Sweep, as_json: bool) -> None:
         print_json(work.to_json())
         return
     rows = [_cells(with_fractions(row)) for row in work.rows]
-    table = text_table(HEADERS, rows, left=["status"])
+    headers = HEADERS if work.budgets is None else ("λ", "budget", *HEADERS[1:])
+    table = text_table(headers, rows, left=["status"])
     show(describe_problem(work.problem, with_lam=False), "", table)
     if stops := sorted({stop for row in work.rows for stop in _stops(row)}):
         show(f"\nOpen rows show the intervals that are known ({', '.join(stops)}).")
+    if any(row["status"] == "infeasible" for row in work.rows):
+        show("\nWhere a row is infeasible, its budget is too small for any cover.")
 
 
 def _stops(row: Row) -> list[str]:
     return [
         f"{name}: {row[f'{prefix}stop_reason']}"
         for name, prefix in (("ILP", ""), ("LP", "lp_"))
-        if row[f"{prefix}status"] != "optimal"
+        if row[f"{prefix}status"] not in ("optimal", "infeasible")
     ]
 
 
 def _cells(row: Row) -> list[object]:
-    cost, bound = show_number(row["objective"]), row["lower_bound"]
-    return [
+    cost, bound, size = show_number(row["objective"]), row["lower_bound"], row["lp_dictionary_size"]
+    is_unbounded = bound is None and row["objective"] is not None
+    cells = [
         show_number(row["lam"]),
-        f"≤ {cost}" if bound is None else interval(show_number(bound), cost),
+        *([row["max_strings"]] if "max_strings" in row else []),
+        f"≤ {cost}" if is_unbounded else interval(show_number(bound), cost),
         interval(show_number(row["lp_lower_bound"]), show_number(row["lp_objective"])),
         interval(
             show_percent(row["integrality_gap_low"]), show_percent(row["integrality_gap_high"])
         ),
         row["dictionary_size"],
-        f"{row['lp_dictionary_size']:.1f}",
+        None if size is None else f"{size:.1f}",
         row["pointer_count"],
-        "open" if _stops(row) else "optimal",
+        "open" if _stops(row) and row["status"] != "infeasible" else row["status"],
     ]
+    return [show_number(None) if cell is None else cell for cell in cells]
 
 
 def _write(work: Sweep, out: Path) -> None:
@@ -123,7 +152,7 @@ def _write(work: Sweep, out: Path) -> None:
     from .. import plots
 
     rows = [with_fractions(row) for row in work.rows]
-    write_csv(out / "sweep.csv", rows, COLUMNS)
+    write_csv(out / "sweep.csv", rows, work.columns)
     matplotlib.use("agg")
     plots.save(plots.sweep(pd.DataFrame(rows))[0], out / "sweep.png")
     note(f"Wrote {out / 'sweep.csv'} and {out / 'sweep.png'}")

@@ -7,18 +7,18 @@ from typing import Annotated, Any
 import msgspec
 import numpy as np
 
-from .._support.json_files import FractionText, header, read_format
+from .._support.json_files import FractionText, read_format
 from .._support.rationals import to_fraction
-from ..corpus import Corpus, Name
-from ..cover import Cover, Spans, require_cover
+from ..corpus import Name
+from ..cover import Cover, Spans, feasible_cover, require_cover
 from ..curve import Curve, Floor, Segment, Solution, lower_envelope
 from ..encoding import cheapest_pointers
 from ..errors import InputError
-from ..fractional_cover import FractionalCover
 from ..path import LambdaPath, has_impossible_bound
 from ..problem import Problem
+from ..rational_cover import RationalCover, require_relaxed_rules
 from ..version import __version__
-from .instance import InstanceShape, instance_to_json, stated_problem
+from .instance import InstanceShape, instance_to_json, problem_header, stated_problem
 from .proof import Position
 
 
@@ -36,6 +36,7 @@ class CurveShape(msgspec.Struct):
     breakpoints: list[FractionText]
     segments: Annotated[list[SegmentShape], msgspec.Meta(min_length=1)]
     bounds: list[tuple[FractionText, FractionText]]
+    least_slope: FractionText | None = None
 
 
 class PathShape(InstanceShape, kw_only=True):
@@ -50,15 +51,15 @@ def path_to_json(path: LambdaPath) -> dict[str, Any]:
     peak = None if path.lp is None else path.max_gap._asdict()
     return {
         **instance_to_json(path.problem),
-        **header("path"),
+        **problem_header("path", path.problem),
         "producer": f"cfl-opt {__version__}",
         "ids": list(path.problem.corpus.ids),
         "labels": list(path.problem.corpus.labels),
         "stop_reason": path.stop_reason,
         "seconds": path.seconds,
         "max_gap": peak and {name: str(value) for name, value in peak.items()},
-        **_curve_to_json(path),
-        "lp": None if path.lp is None else _curve_to_json(path.lp),
+        **_curve_to_json(path, path.problem),
+        "lp": None if path.lp is None else _curve_to_json(path.lp, path.problem),
     }
 
 
@@ -79,8 +80,9 @@ def path_from_json(value: object) -> LambdaPath:
     return path
 
 
-def _curve_to_json(curve: Curve[Solution]) -> dict[str, Any]:
-    return {
+def _curve_to_json(curve: Curve[Solution], problem: Problem) -> dict[str, Any]:
+    slope = {"least_slope": str(curve.floor.least_slope)} if problem.rules.names else {}
+    return slope | {
         "breakpoints": [str(lam) for lam in curve.breakpoints],
         "segments": [_segment_to_json(segment) for segment in curve.segments],
         "bounds": [[str(lam), str(bound)] for lam, bound in curve.floor.points],
@@ -111,19 +113,28 @@ def _curve_from_shape(
     saved: CurveShape,
     problem: Problem,
     high: Fraction | None,
-    read_solution: Callable[[Corpus, Spans, SegmentShape], Solution],
+    read_solution: Callable[[Problem, Spans, SegmentShape], Solution],
 ) -> Curve[Solution]:
-    covers = [read_solution(problem.corpus, _spans(problem, s), s) for s in saved.segments]
+    covers = [read_solution(problem, _spans(problem, s), s) for s in saved.segments]
     bounds = [(Fraction(lam), Fraction(bound)) for lam, bound in saved.bounds]
     if any(min(point) < 0 for point in bounds):
         raise InputError("malformed path file: a bound or its λ is negative")
-    floor = Floor.through(bounds, cheapest_pointers(problem).cost_line(problem)[1])
+    floor = Floor.through(bounds, _least_slope(saved, problem))
     solutions = {cover.cost_line(problem): cover for cover in covers}
     curve = Curve(lower_envelope(solutions, floor, problem.lam, high), floor)
     claims = [_claims(segment) for segment in saved.segments], saved.breakpoints
     if claims != ([_claims(s) for s in curve.segments], [str(lam) for lam in curve.breakpoints]):
         raise InputError("the segments of this path do not follow from its solutions and bounds")
     return curve
+
+
+def _least_slope(saved: CurveShape, problem: Problem) -> Fraction:
+    """Under rules it can take a solve, so the file states it, as it does the other bounds."""
+    if not problem.rules.names:
+        return cheapest_pointers(problem).cost_line(problem)[1]
+    if saved.least_slope is None or Fraction(saved.least_slope) < 0:
+        raise InputError("malformed path file: under rules it needs a least_slope of at least 0")
+    return Fraction(saved.least_slope)
 
 
 def _spans(problem: Problem, saved: SegmentShape) -> Spans:
@@ -136,13 +147,14 @@ def _spans(problem: Problem, saved: SegmentShape) -> Spans:
     return spans
 
 
-def _cover(corpus: Corpus, spans: Spans, saved: SegmentShape) -> Cover:
-    return Cover.from_spans(corpus, spans)
+def _cover(problem: Problem, spans: Spans, saved: SegmentShape) -> Cover:
+    return feasible_cover(problem, spans)
 
 
-def _fractional(corpus: Corpus, spans: Spans, saved: SegmentShape) -> FractionalCover:
+def _fractional(problem: Problem, spans: Spans, saved: SegmentShape) -> RationalCover:
     weights = tuple(map(Fraction, saved.weights or ()))
-    cover = FractionalCover(corpus, *spans, weights)
-    if len(weights) != len(saved.spans) or min(weights, default=1) <= 0 or not cover.is_feasible:
-        raise InputError("the weights of an LP solution in this path do not cover the corpus")
+    if len(weights) != len(saved.spans) or min(weights, default=1) <= 0:
+        raise InputError("malformed path file: each span of the LP needs a weight above 0")
+    cover = RationalCover(problem.corpus, *spans, weights, problem.require)
+    require_relaxed_rules(problem, cover)
     return cover

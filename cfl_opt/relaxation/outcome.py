@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from .._support.arrays import Floats
-from .._support.json_files import header
 from ..cover import Spans
-from ..formats.instance import statement_to_json
+from ..formats.instance import problem_header, statement_to_json
 from ..problem import Problem
 from ..tokenizer import String
 
@@ -15,30 +14,56 @@ TOLERANCE = 1e-8  # of the objective
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Relaxation:
-    """The LP's value lies between `lower_bound` and `objective`, which agree when it is `optimal`.
+    """A fractional cover in floating point, and a bound on what any fractional cover costs.
 
-    `objective` is the cost of a fractional cover, and `strings` gives its z wherever z > 0.
-    `prices` has one price a token, in corpus order, and proves `lower_bound`.
+    Attributes
+    ----------
+    problem : Problem
+        What was relaxed.
+    objective : float
+        The fractional cover's cost, recomputed outside the solver.
+    lower_bound : float or None
+        The LP's value is at least this. None for a model with the user's own constraints.
+    strings : dict
+        z for each string with z > 0.
+    prices : array
+        One price for each token, in corpus order. They prove `lower_bound`, and may be negative
+        where overlaps are not allowed.
+    spans, w : arrays
+        The pointers with w > 0, and their w.
+    stop_reason : str
+        As for a `Result`.
+    seconds : float
+        How long the solve took.
+
+    Examples
+    --------
+    >>> import cfl_opt as cfl
+    >>> cfl.relax(cfl.Problem(cfl.Corpus.from_texts(["aabbaabab"], unit="char"), k=3)).status
+    'optimal'
     """
 
     problem: Problem
     objective: float
-    lower_bound: float
+    lower_bound: float | None
     strings: dict[String, float]
     prices: Floats
-    spans: Spans  # the pointers with w > 0
+    spans: Spans
     w: Floats
     stop_reason: str = "proved"
     seconds: float = 0.0
 
     @property
     def status(self) -> Literal["optimal", "feasible"]:
-        is_closed = self.objective - self.lower_bound <= TOLERANCE * self.objective
+        """`optimal` if the bound is within 1 part in 10⁸ of the objective."""
+        bound = self.lower_bound
+        is_closed = bound is not None and self.objective - bound <= TOLERANCE * self.objective
         return "optimal" if is_closed else "feasible"
 
     @property
     def fractional_strings(self) -> dict[String, float]:
-        return {string: z for string, z in self.strings.items() if z < 1}
+        """z for each string with 0 < z < 1."""
+        return {string: z for string, z in self.strings.items() if z < 1 - TOLERANCE}
 
     @property
     def pointers(self) -> list[tuple[int, int, float]]:
@@ -53,14 +78,14 @@ class Relaxation:
     @property
     def dictionary_cost(self) -> float:
         """Σ c(s) z"""
-        c = self.problem.costs.string_cost
+        c = self.problem.effective_costs.string_cost
         return tidy(sum(c(string) * z for string, z in self.strings.items()))
 
     def to_json(self) -> dict[str, Any]:
-        """The `cfl-opt/relaxation` object."""
+        """The ``cfl-opt/relaxation`` object that ``cfl-opt relax --json`` prints."""
         scalars = "status stop_reason seconds objective lower_bound dictionary_size dictionary_cost"
         return {
-            **header("relaxation"),
+            **problem_header("relaxation", self.problem),
             **statement_to_json(self.problem),
             **{name: getattr(self, name) for name in scalars.split()},
             "strings": [[list(string), z] for string, z in self.strings.items()],
@@ -68,9 +93,10 @@ class Relaxation:
         }
 
     def __repr__(self) -> str:
+        bound = None if self.lower_bound is None else f"{self.lower_bound:.9g}"
         return (
             f"Relaxation({self.status}, objective={self.objective:.9g}, "
-            f"lower_bound={self.lower_bound:.9g}, fractional={len(self.fractional_strings)})"
+            f"lower_bound={bound}, fractional={len(self.fractional_strings)})"
         )
 
 

@@ -10,14 +10,16 @@ from .._support.arrays import Floats
 from .._support.child import Child
 from .._support.clock import Clock
 from .._support.rationals import to_integer, to_seconds
-from ..cover import Cover, Spans, tiling
+from ..cover import Spans, feasible_cover, first_cover
+from ..errors import InputError
 from ..formulations.cvxpy_lp import BRIEF_ENTRIES, Proposal, solve_lp
 from ..formulations.program import Program, Size
 from ..problem import Problem, require_problem
+from ..rules import budget_too_small
 from ..solvers.duality import price_bound
 from .capping import capped
 from .outcome import TOLERANCE, Relaxation
-from .repair import fractional_cover
+from .repair import by_place, repaired
 
 SLOW_ENTRIES = 600_000  # HiGHS may take minutes
 MARGINS = (0.01, 0.1)  # of the mean price
@@ -27,12 +29,39 @@ SCORING_SECONDS_PER_POINTER = 1e-6
 def relax(
     problem: Problem, *, time_limit: float | None = 60, threads: int | None = None
 ) -> Relaxation:
-    """Solve min d·w + c·z subject to Xw ≥ 1, w_p ≤ z_s and 0 ≤ w, z ≤ 1, with CVXPY and HiGHS.
+    """Solve the LP relaxation, with CVXPY and HiGHS.
 
-    Unless the LP is small, the price iteration goes first, on `threads` threads, and shows which
-    pointers HiGHS can do without. At the time limit, after Ctrl-C, or where the LP is too large for
-    HiGHS, `status` is `feasible` and the result is the interval that the iteration reached.
+    It keeps the problem's rules and weights, and lets w and z be fractions::
 
+        minimise    d·w + c·z
+        subject to  Xw ≥ 1,  w_p ≤ z_s,  0 ≤ w, z ≤ 1
+
+    Unless the LP is small, the price iteration goes first and shows which pointers HiGHS can do
+    without. At the time limit, after Ctrl-C, or where the LP is too large for HiGHS, `status` is
+    `feasible` and the result is the interval that the iteration reached.
+
+    Parameters
+    ----------
+    problem : Problem
+        What to relax.
+    time_limit : float or None
+        In seconds; None for no limit.
+    threads : int, optional
+        For the price iteration. By default, every core.
+
+    Returns
+    -------
+    Relaxation
+
+    Raises
+    ------
+    InfeasibleError
+        If not even a fractional cover keeps the rules.
+    InputError
+        If a limit comes before any fractional cover within the budget is found.
+
+    Examples
+    --------
     >>> from cfl_opt import Corpus
     >>> relax(Problem(Corpus.from_texts(["manamana"], unit="char"), k=8)).objective
     6.0
@@ -55,16 +84,8 @@ class _Attempt:
     def __init__(self, problem: Problem, limit: float, threads: int | None) -> None:
         self.problem, self.clock, self.threads = problem, Clock(limit), threads
         self.size = Size.of(problem)
-        cover = Cover.from_spans(problem.corpus, tiling(problem.corpus, problem.longest))
-        self.best = Relaxation(
-            problem,
-            objective=float(cover.cost(problem)),
-            lower_bound=0.0,
-            strings=dict.fromkeys(cover.dictionary, 1.0),
-            prices=np.zeros(problem.corpus.token_count),
-            spans=Spans(cover.positions, cover.lengths),
-            w=np.ones(len(cover.positions)),
-        )
+        self.first = first_fractional_cover(problem, limit, threads)
+        self.best = replace(self.first, lower_bound=0.0)
 
     @property
     def left(self) -> float:
@@ -99,7 +120,7 @@ class _Attempt:
     def widening(self, whole: Program) -> Iterator[Program]:
         """HiGHS is several times faster where prices may not rise far above the iteration's."""
         for margin in MARGINS:
-            yield capped(whole, self.best.prices + margin * self.best.prices.mean())
+            yield capped(whole, self.best.prices + margin * np.abs(self.best.prices).mean())
         yield whole
 
     def solve(self, program: Program, in_process: bool) -> str:
@@ -133,15 +154,46 @@ class _Attempt:
 
     def take_w(self, proposed: Floats) -> None:
         """Keep it if it is cheaper. On a tie the later one wins, because that is HiGHS's."""
-        cost, strings, spans, w = fractional_cover(self.problem, proposed)
-        if cost <= self.best.objective * (1 + TOLERANCE / 100):
-            bound = min(self.best.lower_bound, cost)
-            self.best = replace(
-                self.best, objective=cost, lower_bound=bound, strings=strings, spans=spans, w=w
-            )
+        lp, best = repaired(self.problem, proposed, self.first), self.best
+        if lp is not None and lp.objective <= best.objective * (1 + TOLERANCE / 100):
+            bound = min(best.lower_bound or 0.0, lp.objective)
+            self.best = replace(lp, lower_bound=bound, prices=best.prices)
 
     def take_prices(self, proposed: Floats) -> None:
-        prices = np.where(proposed > 0, proposed, 0.0)
-        bound = min(float(price_bound(self.problem, prices)), self.best.objective)
-        if bound >= self.best.lower_bound * (1 - TOLERANCE / 100):
-            self.best = replace(self.best, lower_bound=bound, prices=prices)
+        lp = with_prices(self.best, proposed)
+        if (lp.lower_bound or 0) >= (self.best.lower_bound or 0) * (1 - TOLERANCE / 100):
+            self.best = lp
+
+
+def with_prices(lp: Relaxation, proposed: Floats) -> Relaxation:
+    """The same fractional cover, with these prices and the bound that they prove."""
+    is_valid = proposed > 0 if lp.problem.overlap else np.isfinite(proposed)
+    prices = np.where(is_valid, proposed, 0.0)
+    bound = min(float(price_bound(lp.problem, prices)), lp.objective)
+    return replace(lp, lower_bound=bound, prices=prices)
+
+
+def first_fractional_cover(problem: Problem, seconds: float, threads: int | None) -> Relaxation:
+    """Any one that keeps the rules. Prices, not a solver's status, show that there is none."""
+    if (spans := first_cover(problem)) is not None:
+        cover = feasible_cover(problem, spans)
+        return Relaxation(
+            problem,
+            objective=float(cover.cost(problem)),
+            lower_bound=None,
+            strings=dict.fromkeys(cover.dictionary, 1.0),
+            prices=np.zeros(problem.corpus.token_count),
+            spans=Spans(cover.positions, cover.lengths),
+            w=np.ones(len(cover.positions)),
+        )
+    # At these costs the objective is the Σ z that the budget limits.
+    counting = problem.replace(costs="constant", lam=0, max_strings=None)
+    fewest = relax(counting, time_limit=seconds, threads=threads)
+    if (needed := fewest.lower_bound or 0) > (problem.max_strings or 0):
+        raise budget_too_small(problem.rules, f"even a fractional cover needs {needed:.6g}")
+    if fewest.stop_reason == "interrupted":
+        raise KeyboardInterrupt
+    if (lp := repaired(problem, by_place(problem, fewest.spans, fewest.w))) is None:
+        cause = "the time limit came" if fewest.stop_reason == "time_limit" else "the search ended"
+        raise InputError(f"{cause} before any fractional cover within the budget was found")
+    return lp

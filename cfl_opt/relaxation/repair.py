@@ -1,46 +1,147 @@
-"""The upper bound that any w gives, once it is made a fractional cover."""
+"""Turn a solver's approximate w[start, length − 1] into a fractional cover that keeps the rules."""
+
+from collections.abc import Mapping
 
 import numpy as np
 
-from .._support.arrays import Floats
+from .._support.arrays import Bools, Floats, Ints
+from .._support.trie import tokens_to_end
 from ..cover import Spans
 from ..formulations.program import levels
 from ..problem import Problem
 from ..tokenizer import String
-from .outcome import tidy
+from .outcome import TOLERANCE, Relaxation, tidy
 
 NOISE = 1e-9  # in w
 SLIGHT = 1e-6  # of a token left uncovered
 
 
-def fractional_cover(
-    problem: Problem, w: Floats
-) -> tuple[float, dict[String, float], Spans, Floats]:
-    """Repair w[start, length − 1] into a cover. Gives its cost, its z, and its pointers and w."""
+def repaired(problem: Problem, w: Floats, spare: Relaxation | None = None) -> Relaxation | None:
+    """A fractional cover near w, with its cost and no bound yet; None if there is none near.
+
+    One that is over the budget is mixed with `spare`, a fractional cover that is under it.
+    """
+    if (covering := made_covering(problem, w)) is None:
+        return None
+    lp, budget = scored(problem, covering), problem.max_strings
+    if budget is None or (size := counted_size(lp)) <= budget * (1 + TOLERANCE):
+        return lp
+    if spare is None or counted_size(spare) >= budget:
+        return None
+    share = (size - budget) / (size - counted_size(spare))  # enough, because Σ z is convex in w
+    return scored(problem, (1 - share) * covering + share * by_place(problem, spare.spans, spare.w))
+
+
+def made_covering(problem: Problem, w: Floats) -> Floats | None:
+    """Keeps every rule but the budget."""
     w = np.where(w > NOISE, np.minimum(w, 1), 0).astype(np.float64)
-    room = np.repeat(problem.corpus.offsets[1:], problem.corpus.lengths) - np.arange(len(w))
-    w[room[:, None] <= np.arange(problem.longest)] = 0
+    usable = _usable(problem, w)
+    w[~usable] = 0
+    covered = _coverage(w)
+    if covered.min() < 1 - SLIGHT:  # short of that, scaling calls on no string of prohibitive cost
+        filling = np.maximum(0, 1 - covered) * usable[:, 0]
+        w[:, 0] += filling
+        covered += filling
+    return _scaled_up(w, covered) if problem.overlap else _as_unit_flow(w, usable[:, 0])
+
+
+def scored(
+    problem: Problem, w: Floats, least_z: Mapping[String, float] | None = None
+) -> Relaxation:
+    """The cost of w, where each z is the greatest of its pointers' w, or `least_z` if more."""
+    cost, strings = 0.0, dict[String, float]()
+    for level in levels(problem, _reach(w)):
+        c, d = level.costs(problem, float)
+        shares, z = w[level.start, level.length - 1], np.zeros(len(c))
+        np.maximum.at(z, level.string, shares)
+        cost += float(d @ shares + c @ z)
+        strings.update(zip(level.strings(problem.corpus, z > 0), z[z > 0].tolist(), strict=True))
+    for string, least in {**(least_z or {}), **dict.fromkeys(problem.require, 1.0)}.items():
+        if (rise := least - strings.get(string, 0)) > 0:
+            cost += rise * float(problem.effective_costs.string_cost(string))
+            strings[string] = least
+    positions, columns = np.nonzero(w > NOISE)
+    return Relaxation(
+        problem,
+        objective=tidy(cost),
+        lower_bound=None,
+        strings={string: round(z, 12) for string, z in strings.items() if z > NOISE},
+        prices=np.zeros(len(w)),
+        spans=Spans(positions, columns + 1),
+        w=w[positions, columns].round(12),
+    )
+
+
+def counted_size(lp: Relaxation) -> float:
+    """Σ z over the strings that count towards the budget."""
+    return sum(z for string, z in lp.strings.items() if lp.problem.rules.counts(string))
+
+
+def by_place(problem: Problem, spans: Spans, shares: Floats | float = 1) -> Floats:
+    w = np.zeros((problem.corpus.token_count, problem.longest))
+    w[spans.positions, spans.lengths - 1] = shares
+    return w
+
+
+def _reach(w: Floats) -> Ints:
+    """The length of the longest pointer in use at each position, and at least 1."""
+    reach = np.ones(len(w), dtype=np.int64)
+    for column in range(w.shape[1]):
+        reach[w[:, column] > 0] = column + 1
+    return reach
+
+
+def _usable(problem: Problem, w: Floats) -> Bools:
+    """Which pointers stay in their document and, as far as w reaches, have a permitted string."""
+    left = tokens_to_end(problem.corpus.lengths)
+    usable = left[:, None] > np.arange(problem.longest)
+    if problem.forbid or problem.allow is not None:
+        for level in levels(problem, np.minimum(left, _reach(w))):
+            _, permitted, _ = level.rules(problem)
+            usable[level.start, level.length - 1] = permitted[level.string]
+    return usable
+
+
+def _coverage(w: Floats) -> Floats:
+    """Xw"""
     covered, reaching = np.zeros(len(w)), np.zeros(len(w))
-    for offset in reversed(range(problem.longest)):
+    for offset in reversed(range(w.shape[1])):
         reaching += w[:, offset]
         covered[offset:] += reaching[: len(w) - offset]
-    if (least := covered.min()) > 1 - SLIGHT:  # scaling calls on no string of prohibitive cost
-        w = np.minimum(1, w / min(1, least))
-    else:
-        w[:, 0] += np.maximum(0, 1 - covered)
+    return covered
 
-    cost, strings = 0.0, dict[String, float]()
-    vocabulary = np.array(problem.corpus.vocabulary, dtype=object)
-    reach = np.zeros(len(w), dtype=np.int64)
-    for column in range(problem.longest):
-        reach[w[:, column] > 0] = column + 1
-    for level in levels(problem, reach):
-        c, d = level.costs(problem, float)
-        weights, z = w[level.start, level.length - 1], np.zeros(len(c))
-        np.maximum.at(z, level.string, weights)
-        cost += float(d @ weights + c @ z)
-        starts, shares = level.start[level.example[z > NOISE]], z[z > NOISE].round(9)
-        tokens = vocabulary[problem.corpus.codes[np.add.outer(np.arange(level.length), starts)]]
-        strings.update(zip(zip(*tokens.tolist(), strict=True), shares.tolist(), strict=True))
-    positions, columns = np.nonzero(w > NOISE)
-    return tidy(cost), strings, Spans(positions, columns + 1), w[positions, columns].round(9)
+
+def _scaled_up(w: Floats, covered: Floats) -> Floats | None:
+    """Xw ≥ 1, by dividing each pointer by the least coverage of a token under it."""
+    if covered.min() <= 0:
+        return None
+    least = np.ones(len(w))
+    for offset in range(w.shape[1]):
+        least[: len(w) - offset] = np.minimum(least[: len(w) - offset], covered[offset:])
+        w[:, offset] = np.minimum(1, w[:, offset] / least)
+    return w
+
+
+def _as_unit_flow(w: Floats, has_single: Bools) -> Floats | None:
+    """Xw = 1, by sending one unit of flow through the text, split at each position as w is."""
+    from scipy.linalg.lapack import dtbtrs
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import breadth_first_order
+
+    tokens, arcs = len(w), w > 0
+    arcs[:, 0] |= has_single
+    starts, columns = np.nonzero(arcs)
+    ends = starts + columns + 1
+    backwards = csr_array((np.ones(len(ends)), (ends, starts)), shape=(tokens + 1, tokens + 1))
+    leads_to_end = np.zeros(tokens + 1, dtype=bool)
+    leads_to_end[breadth_first_order(backwards, tokens, return_predecessors=False)] = True
+    if not leads_to_end[0]:
+        return None
+    w[starts, columns] *= leads_to_end[ends]
+    w[~w.any(axis=1), 0] = 1  # flow reaches such a position only if its token can stand alone
+    split = w / w.sum(axis=1, keepdims=True)
+    # inflow[j] − Σ_l split[j − l, l − 1] · inflow[j − l] = [j is 0], a banded triangular system.
+    source = np.eye(tokens, 1)
+    inflow = dtbtrs(np.vstack((np.ones(tokens), -split.T)), source, uplo="L")[0]
+    flow: Floats = np.minimum(1, inflow * split)
+    return flow

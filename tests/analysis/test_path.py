@@ -3,11 +3,12 @@ import random
 from fractions import Fraction
 from itertools import pairwise
 
+import highspy
 import numpy as np
 import pytest
-from helpers import COST_MODELS, all_pointers, char_problem, random_problem
+from helpers import COST_MODELS, all_pointers, char_problem, random_problem, random_rules
+from lp_oracle import lp_by_scipy
 from scipy import sparse
-from scipy.optimize import linprog
 
 import cfl_opt as cfl
 from cfl_opt.analysis.path import search
@@ -17,7 +18,7 @@ GAPPED = cfl.generators.random_text(40, "abc", seed=1)
 
 
 def path_of(problem, **options):
-    return cfl.lambda_path(problem.corpus, problem.k, costs=problem.costs, threads=1, **options)
+    return cfl.lambda_path(problem, threads=1, **options)
 
 
 def enumerated_lines(problem):
@@ -44,19 +45,6 @@ def walk(lines):
         breakpoints.append(lam)
         taken.append((height, slope))
     return tuple(breakpoints), taken
-
-
-def textbook_lp(problem):
-    pointers = list(all_pointers(problem))
-    strings = sorted({string for _, string in pointers})
-    n, m = problem.corpus.token_count, len(pointers)
-    rows = np.zeros((n + m, m + len(strings)))
-    for p, (start, string) in enumerate(pointers):
-        rows[start : start + len(string), p] = -1
-        rows[n + p, [p, m + strings.index(string)]] = 1, -1
-    cost = [problem.lam * problem.costs.pointer_cost(start, len(s)) for start, s in pointers]
-    cost += map(problem.costs.string_cost, strings)
-    return linprog(np.array(cost, float), rows, [-1] * n + [0] * m, bounds=(0, 1)).fun
 
 
 def probes(curve):
@@ -87,8 +75,48 @@ def test_the_lp_path_is_the_textbook_lp(costs):
         assert path.lp.proved
         assert all(segment.cover.is_feasible for segment in path.lp.segments)
         for lam in probes(path.lp):
-            assert path.lp.objective(lam) == pytest.approx(textbook_lp(problem.with_lam(lam)))
+            assert path.lp.objective(lam) == pytest.approx(lp_by_scipy(problem.with_lam(lam)))
             assert path.lp.objective(lam) <= path.objective(lam)
+
+
+@pytest.mark.parametrize("costs", [*COST_MODELS, "pointers"])
+def test_paths_keep_rules_and_weights(costs, tmp_path):
+    for seed in range(12):
+        problem = random_rules(random_problem(seed, costs, tokens=10), seed)
+        try:
+            cfl.solve(problem, "brute")
+        except cfl.InfeasibleError:
+            with pytest.raises(cfl.InfeasibleError):
+                path_of(problem)
+            continue
+        path_of(problem, lp=seed % 4 > 0).save(tmp_path / "path.json")
+        path = cfl.LambdaPath.load(tmp_path / "path.json")
+        assert (path.stop_reason, path.proved, path.problem.rules) == (
+            "proved",
+            True,
+            problem.rules,
+        )
+        for lam in [*probes(path), 1000]:
+            assert path.objective(lam) == cfl.solve(problem.with_lam(lam), "brute").objective
+        for lam in [*probes(path.lp), 1000] if path.lp else []:
+            assert path.lp.objective(lam) == pytest.approx(lp_by_scipy(problem.with_lam(lam)))
+
+
+def test_under_a_budget_the_greatest_gap_can_lie_at_infinity():
+    rules = {"free_tokens": True, "overlap": False, "max_strings": 1, "costs": "pointers"}
+    problem = char_problem("aaaabbab", k=3, **rules)
+    path, peak = path_of(problem), 1 - lp_by_scipy(problem) / cfl.solve(problem, "brute").objective
+    assert peak > 0
+    assert path.max_gap == (math.inf, pytest.approx(peak), pytest.approx(peak))
+    hurried = path_of(problem, time_limit=0)
+    assert not hurried.proved
+    assert_encloses(hurried, path)
+
+
+def test_a_problems_own_settings_give_way_only_to_arguments():
+    problem = char_problem("manamana", k=4, lam=7, costs="constant", max_strings=2)
+    assert path_of(problem).problem == problem.with_lam(0)
+    assert path_of(problem, k=3, costs="bits").problem == problem.replace(k=3, lam=0, costs="bits")
 
 
 @pytest.fixture(scope="module")
@@ -131,7 +159,7 @@ def test_costs_finer_than_a_solver_s_tolerance_give_an_exact_lp():
     assert lp.proved
     assert min(b - a for a, b in pairwise(lp.breakpoints)) < 1e-10
     for lam in probes(lp):
-        assert lp.objective(lam) == pytest.approx(textbook_lp(problem.with_lam(lam)))
+        assert lp.objective(lam) == pytest.approx(lp_by_scipy(problem.with_lam(lam)))
 
 
 def assert_encloses(partial, whole):
@@ -170,6 +198,17 @@ def test_a_heuristic_leaves_the_gap_marked(whole):
     path = cfl.lambda_path(GAPPED, method="anytime", threads=1)
     assert not path.segment(whole.max_gap.lam).proved
     assert_encloses(path, whole)
+
+
+def test_highs_is_left_free_to_take_any_number_of_threads():
+    for threads in (2, 3):
+        highs = highspy.Highs()
+        highs.silent()
+        highs.setOptionValue("threads", threads)
+        highs.addVariable(0, 1)
+        assert path_of(char_problem("aabbaabab", k=3), method="brute").lp.proved
+        assert highs.run() == highspy.HighsStatus.kOk
+    highspy.Highs.resetGlobalScheduler(True)
 
 
 def test_an_empty_corpus_costs_nothing():

@@ -10,6 +10,7 @@ from importlib import import_module
 
 import numpy as np
 import pytest
+from lp_oracle import lp_by_scipy
 
 import cfl_opt as cfl
 
@@ -57,6 +58,52 @@ def test_custom_costs_and_an_empty_corpus():
     assert cfl.sweep(CORPUS, [0], string_cost=lambda s: 7 * len(s)).objective[0] == 14
     row = cfl.sweep(cfl.Corpus.from_texts([]), [1]).iloc[0]
     assert (row.objective, row.lp_objective, row.integrality_gap_high) == (0, 0, 0)
+
+
+def test_a_problem_keeps_its_rules_and_weights():
+    corpus = cfl.Corpus.from_texts(["abcab", "bca"], unit="char", weights=[3, 1])
+    problem = cfl.Problem(corpus, k=3, lam=2, overlap=False, forbid=["ab"], require=["b"])
+    for lams, expected in ((None, [2]), ("1/2,3", [0.5, 3])):
+        table = cfl.sweep(problem, lams)
+        problems = [problem.with_lam(lam) for lam in expected]
+        assert table["objective"].tolist() == [cfl.solve(p, "brute").objective for p in problems]
+        assert table["lp_objective"].tolist() == pytest.approx([*map(lp_by_scipy, problems)])
+
+
+def test_a_budget_that_is_too_small_loses_no_other_row(tmp_path, solved):
+    problem = cfl.Problem(CORPUS, k=3, overlap=False, require=["bb"], max_strings=9)
+    table = cfl.sweep(problem, [1, 2], max_strings="0:4:1", resume=tmp_path)
+    assert table["max_strings"].tolist() == [0, 1, 2, 3, 4] * 2
+    assert table["status"].tolist() == (["infeasible"] * 3 + ["optimal"] * 2) * 2
+    for row in table.itertuples():
+        case = problem.replace(lam=row.lam, max_strings=row.max_strings)
+        assert row.objective == pytest.approx(lp_by_scipy(case, integer=True))
+        assert row.lp_objective == pytest.approx(lp_by_scipy(case) or np.nan, nan_ok=True)
+    assert cfl.sweep(problem, [1, 2], max_strings=range(5), resume=tmp_path).equals(table)
+    assert len(solved) == 10
+
+
+def test_a_row_with_no_cover_in_time_is_unknown():
+    problem = cfl.Problem(cfl.Corpus.from_texts(["abcabc"], unit="char"), k=4)
+    table = cfl.sweep(problem, max_strings=[1, 3], time_limit=0, method="ilp")
+    assert table["status"].tolist() == table["lp_status"].tolist() == ["unknown", "feasible"]
+    assert set(table["stop_reason"]) == {"time_limit"}
+
+
+@pytest.mark.parametrize(
+    ("rules", "budgets", "message"),
+    [
+        ({"max_strings": 1}, None, "budget of 1 string is too small"),
+        ({"allow": ["a"]}, [2, 3], "covers 'b'"),
+        ({}, [1.5], "whole numbers"),
+        ({}, "1,000", "commas separate"),
+        ({}, [-1], "negative"),
+        ({}, [], "from 1 to"),
+    ],
+)
+def test_what_no_row_can_mend_is_refused(rules, budgets, message):
+    with pytest.raises(cfl.InputError, match=message):
+        cfl.sweep(cfl.Problem(CORPUS, k=2, **rules), max_strings=budgets)
 
 
 def test_resuming_reuses_only_rows_of_the_same_input_and_settings(tmp_path, solved):

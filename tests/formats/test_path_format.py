@@ -51,3 +51,35 @@ def test_a_file_that_contradicts_itself_is_refused(tmp_path, tamper):
     (tmp_path / "path.json").write_text(json.dumps(file))
     with pytest.raises(cfl.InputError):
         cfl.LambdaPath.load(tmp_path / "path.json")
+
+
+RULED = FIXTURE.with_name("path-v2.json")
+
+
+def test_the_saved_fixture_with_rules_opens():
+    path = cfl.LambdaPath.load(RULED)
+    assert path.problem.rules.names == ("overlap", "max_strings", "free_tokens", "require")
+    assert path.problem.corpus.weights.tolist() == [1, 2]
+    for lam in (0, Fraction(1, 2), 1, 700):
+        assert path.objective(lam) == cfl.solve(path.problem.with_lam(lam), "brute").objective
+    assert path.proved and path.lp.proved and path.to_json()["version"] == 2
+
+
+@pytest.mark.parametrize(
+    ("tamper", "message"),
+    [
+        (lambda file: file.update(version=1), "version"),
+        (lambda file: file["rules"].update(max_strings=1), "budget"),
+        (lambda file: file["rules"].update(forbid=[["a"]]), "forbidden"),
+        (lambda file: file.update(weights=[1, 1]), "do not follow"),
+        (lambda file: file.pop("least_slope"), "least_slope"),
+        (lambda file: file["lp"].update(least_slope="99"), "do not follow"),
+        (lambda file: file["lp"]["segments"][0]["weights"].__setitem__(0, "2"), "overlaps"),
+    ],
+)
+def test_a_file_that_contradicts_its_rules_is_refused(tmp_path, tamper, message):
+    file = json.loads(RULED.read_text())
+    tamper(file)
+    (tmp_path / "path.json").write_text(json.dumps(file))
+    with pytest.raises(cfl.InputError, match=message):
+        cfl.LambdaPath.load(tmp_path / "path.json")

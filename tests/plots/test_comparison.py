@@ -30,3 +30,13 @@ def test_an_open_row_is_drawn_as_its_interval():
     (bars,) = cfl.plots.sweep(table)[1].containers[0].lines[2]
     (_, low), (_, high) = bars.get_segments()[0]
     assert (low, high) == pytest.approx((0, 100 * table["integrality_gap_high"][0]))
+
+
+def test_budgets_run_across_with_a_curve_for_each_lambda():
+    table = cfl.sweep(cfl.Problem(CORPUS, k=2), [1, 2], max_strings=[1, 2, 3])
+    cost, gap, _ = cfl.plots.sweep(table)
+    first, second, missing = (line for line in cost.lines if line.get_label() != "LP")
+    assert [*first.get_ydata()[1:], *second.get_ydata()[1:]] == table["objective"].dropna().tolist()
+    assert (missing.get_label(), set(missing.get_xdata())) == ("no cover", {1})
+    assert [text.get_text() for text in gap.texts] == ["λ = 1", "λ = 2"]
+    assert gap.get_xlim()[0] < 1

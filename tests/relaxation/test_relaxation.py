@@ -1,11 +1,9 @@
 import csv
-from collections import Counter
-from fractions import Fraction
 
 import numpy as np
 import pytest
-from helpers import COST_MODELS, all_pointers, char_problem, random_problem
-from scipy.optimize import linprog
+from helpers import COST_MODELS, char_problem, random_problem, random_rules
+from lp_oracle import lp_by_scipy, plain_bound, require_fractional_cover
 
 import cfl_opt as cfl
 from cfl_opt.cover import Cover, Spans
@@ -14,32 +12,10 @@ from cfl_opt.formulations.cvxpy_lp import Proposal, solve_lp
 from cfl_opt.relaxation import relax as relaxation
 from cfl_opt.relaxation.capping import capped
 from cfl_opt.relaxation.iterated import iterate_lp
-from cfl_opt.relaxation.repair import fractional_cover
+from cfl_opt.relaxation.repair import repaired
 from cfl_opt.solvers.duality import price_bound
 
 GAPPED = "aaaaaabbbabaaaab"  # at k = 5 and λ = 1, the LP is a whole unit below the ILP
-
-
-def lp_by_scipy(problem, fixed_z=None):
-    pointers = list(all_pointers(problem))
-    strings = sorted({string for _, string in pointers})
-    d = [problem.lam * problem.costs.pointer_cost(j, len(s)) for j, s in pointers]
-    c = [problem.costs.string_cost(string) for string in strings]
-    tokens = range(problem.corpus.token_count)
-    X = np.array([[i <= j < i + len(s) for i, s in pointers] for j in tokens], dtype=float)
-    link = np.array([[s == string for string in strings] for _, s in pointers], dtype=float)
-    A = np.block([[-X, np.zeros((len(X), len(c)))], [np.eye(len(d)), -link]])
-    z_bounds = [(0, fixed_z.get(s, 0) + 1e-9 if fixed_z else 1) for s in strings]
-    b, bounds = [-1] * len(X) + [0] * len(d), [(0, 1)] * len(d) + z_bounds
-    return linprog(list(map(float, d + c)), A, b, bounds=bounds).fun
-
-
-def plain_bound(problem, prices):
-    y, surplus = list(map(Fraction, prices)), Counter()
-    for j, s in all_pointers(problem):
-        d = problem.lam * problem.costs.pointer_cost(j, len(s))
-        surplus[s] += max(0, sum(y[j : j + len(s)]) - d)
-    return sum(y) + sum(min(0, problem.costs.string_cost(s) - surplus[s]) for s in surplus)
 
 
 @pytest.mark.parametrize("text", ["manamana", "thatthat"])
@@ -115,24 +91,68 @@ def test_an_iteration_that_is_cut_short_also_offers_a_whole_cover():
     assert len(covers) == 2
     starts, columns = np.nonzero(covers[0])
     cover = Cover.from_spans(problem.corpus, Spans(starts, columns + 1))
-    assert fractional_cover(problem, covers[0])[0] == cover.cost(problem)
+    assert repaired(problem, covers[0]).objective == cover.cost(problem)
 
 
-def test_any_w_is_repaired_into_a_cover():
-    for seed in range(20):
-        problem = random_problem(seed)
-        shape = problem.corpus.token_count, problem.longest
-        w = np.random.default_rng(seed).normal(0, 0.5, shape)
-        cost, z, (starts, lengths), w = fractional_cover(problem, w)
-        pointers = [
-            (j, problem.corpus.string_at(j, n)) for j, n in zip(starts, lengths, strict=True)
-        ]
-        assert set(pointers) <= set(all_pointers(problem))
-        assert all(z[string] >= weight for (_, string), weight in zip(pointers, w, strict=True))
-        assert all(
-            w[(starts <= j) & (j < starts + lengths)].sum() > 1 - 1e-8 for j in range(shape[0])
-        )
-        assert cost == pytest.approx(problem.lam * w.sum() + sum(len(s) * z[s] for s in z))
+def test_any_w_is_repaired_into_a_cover_that_keeps_the_rules():
+    refused = 0
+    for seed in range(150):
+        problem = random_rules(random_problem(seed, COST_MODELS[seed % 4]), seed)
+        if lp_by_scipy(problem) is not None:
+            spare = relaxation.first_fractional_cover(problem, 60, 1)
+            shape = problem.corpus.token_count, problem.longest
+            lp = repaired(problem, np.random.default_rng(seed).normal(0, 0.5, shape), spare)
+            if lp is not None:
+                require_fractional_cover(lp)
+            else:
+                assert {"max_strings", "forbid", "allow"} & set(problem.rules.names)
+                refused += 1
+    assert refused < 40
+
+
+@pytest.mark.parametrize("costs", [*COST_MODELS, "pointers"])
+def test_rules_and_weights_give_the_value_of_the_plain_lp(costs):
+    infeasible = 0
+    for seed in range(30):
+        problem = random_rules(random_problem(seed, costs, tokens=18), seed)
+        if (value := lp_by_scipy(problem)) is None:
+            infeasible += 1
+            with pytest.raises(cfl.InfeasibleError, match=r"budget|covers"):
+                cfl.relax(problem)
+            continue
+        lp = cfl.relax(problem)
+        require_fractional_cover(lp)
+        assert (lp.status, lp.objective) == ("optimal", pytest.approx(value))
+        assert float(plain_bound(problem, lp.prices)) == pytest.approx(value)
+    assert 0 < infeasible < 15
+
+
+def test_without_overlaps_a_price_can_be_negative():
+    problem = char_problem("abc", k=2, lam=0, overlap=False, string_cost=lambda s: 17 - 8 * len(s))
+    lp = cfl.relax(problem)
+    assert (lp.status, lp.objective) == ("optimal", 10)
+    assert lp.prices[1] < 0
+    assert cfl.relax(problem.replace(overlap=True)).objective == 2
+
+
+def test_a_budget_too_small_for_the_lp_says_what_it_needs():
+    with pytest.raises(cfl.InfeasibleError, match=r"1 string is too small: even a fract.* needs 2"):
+        cfl.relax(char_problem("abcd", k=2, max_strings=1))
+
+
+@pytest.mark.parametrize("size", ["capped", "too large", "no time"])
+def test_larger_lps_keep_the_rules(monkeypatch, size):
+    monkeypatch.setattr(relaxation, "BRIEF_ENTRIES", 0)
+    if size == "too large":
+        monkeypatch.setattr(program, "MAX_MODEL_POINTERS", 0)
+    rules = {"overlap": False, "require": ["bab"], "forbid": ["aa", "b"], "max_strings": 4}
+    problem = char_problem(GAPPED, "abab", k=4, free_tokens=True, **rules)
+    if size == "no time":
+        problem = problem.replace(forbid=["aa"])
+    lp = cfl.relax(problem, threads=1, time_limit=0 if size == "no time" else None)
+    require_fractional_cover(lp)
+    assert lp.lower_bound - 1e-9 <= lp_by_scipy(problem) <= lp.objective + 1e-9
+    assert lp.lower_bound >= {"capped": 1 - 1e-8, "too large": 0.95}.get(size, 0) * lp.objective
 
 
 def test_no_time_still_gives_an_interval():
@@ -177,7 +197,7 @@ def test_a_ceiling_over_optimal_prices_keeps_the_optimum_with_fewer_pointers(cos
         whole, value = program.Program.of(problem), lp_by_scipy(problem)
         smaller = capped(whole, cfl.relax(problem).prices + 0.01)
         solve_lp(answers.append, smaller, 60)
-        assert fractional_cover(problem, answers[0].w)[0] == pytest.approx(value)
+        assert repaired(problem, answers[0].w).objective == pytest.approx(value)
         assert float(plain_bound(problem, answers[0].prices)) == pytest.approx(value)
         kept, pointers = kept + len(smaller.d) - whole.tokens, pointers + len(whole.d)
     assert kept < 0.9 * pointers

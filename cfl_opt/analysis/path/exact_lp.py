@@ -1,7 +1,7 @@
 """The relaxation at any λ, exactly. HiGHS only suggests a basis, and integers confirm it."""
 
 import math
-import time
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
@@ -10,17 +10,15 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-from ..._support.arrays import Ints
-from ..._support.trie import tokens_to_end
-from ...costs import AffineCosts
+from ..._support.clock import Clock
+from ..._support.highs import own_threads, pivot
 from ...errors import InputError
-from ...formulations.incidence import incidence
-from ...formulations.program import MAX_ENTRIES, Size
-from ...fractional_cover import FractionalCover
-from ...kernels.index import ONCE
+from ...formulations.program import MAX_ENTRIES, Program, Size
 from ...problem import Problem
-from ...solvers.presolve import fold
+from ...rational_cover import RationalCover
+from ...solvers.run import Stop
 from .integer_systems import BigInts, solve_exactly, times
+from .standard_form import standard_form
 
 PIVOTS_AT_A_TIME = 500  # between these, the clock and Ctrl-C are heard
 MAX_MAGNIFICATIONS = 8
@@ -28,62 +26,63 @@ COST_RANGE = 10**6
 
 
 class ExactRelaxation:
-    """minimise (c + λd)·x subject to Ax = b and x ≥ 0, where x is w, z and the slacks of
+    """minimise (c + λd)·x subject to Ax = b and x ≥ 0, the LP in standard form.
 
-        Xw ≥ 1,    z(s) − w_p ≥ 0 for each p in J(s).
-
-    A string that occurs once has no z: its pointer pays for it. Only the costs depend on λ, so
-    each solve sets out from the last one's basis.
+    Only the costs depend on λ, so each solve sets out from the last one's basis.
     """
 
     def __init__(self, problem: Problem) -> None:
-        self._corpus = problem.corpus
         if (entries := Size.of(problem).entries) > MAX_ENTRIES:
             raise InputError(
                 f"the LP's path is limited to {MAX_ENTRIES:,} ones in X, and this has {entries:,}: "
                 "lower k, or leave the LP out with --no-lp (lp=False)"
             )
-        room = tokens_to_end(problem.corpus.lengths)
-        folded = fold(problem)
-        starts, columns = np.nonzero(np.arange(problem.longest) < room[folded.source, None])
-        self._positions, self._lengths = folded.source[starts], columns + 1
-        strings = folded.model.string[starts, columns]
-        rows = _constraints(starts, self._lengths, strings, len(room))
-        self._A = sparse.hstack([rows, -sparse.eye_array(rows.shape[0], dtype=int)], format="csr")
+        self._problem = problem
+        self._unit = Fraction(1, math.lcm(*(x.denominator for x in problem.effective_costs.steps)))
+        program = Program.of(problem.with_lam(1), lambda cost: cost // self._unit, object)
+        self._pointers = np.flatnonzero(program.permitted[program.string])
+        self._positions, self._lengths = program.start, program.length
+        self._A, self._b, self._c, self._d = standard_form(program, self._pointers)
         self._A_transposed = self._A.T.tocsr()
-        self._b = (np.arange(rows.shape[0]) < len(room)).astype(int).astype(object)
-        self._c, self._d, self._cost_denominator = self._costs(problem, strings)
+        self._required_cost = problem.effective_costs.dictionary_cost(problem.require)
         self._highs = _load(self._A, self._b)
 
-    def solve(self, lam: Fraction, deadline: float) -> tuple[FractionalCover, Fraction] | None:
-        """An optimal solution and the optimum, or None if they were not confirmed in time."""
-        cost = self._c * lam.denominator + self._d * lam.numerator
+    def solve(self, lam: Fraction | None, clock: Clock) -> tuple[RationalCover, Fraction] | None:
+        """An optimal solution and the optimum, or None if they were not confirmed in time.
+
+        At λ = None, which stands for infinity, only the pointers' cost counts.
+        """
+        of_c, of_d = (0, 1) if lam is None else (lam.denominator, lam.numerator)
+        cost = self._c * of_c + self._d * of_d
         shown = cost / max(cost.max(), 1) * 100
         for _ in range(MAX_MAGNIFICATIONS):
-            if not self._pivot(shown, deadline) or (vertex := self._vertex(cost)) is None:
+            if not self._pivot(shown, clock) or (vertex := self._vertex(cost)) is None:
                 break
             (x, x_denominator), (y, y_denominator) = vertex
             reduced = cost * y_denominator - times(self._A_transposed, y)
             if reduced.min() >= 0:  # so y is feasible for the dual, and b·y is a bound
-                unit = y_denominator * lam.denominator * self._cost_denominator
-                return self._cover(x, x_denominator), Fraction(self._b @ y, unit)
+                bound = Fraction(int(self._b @ y), y_denominator) * self._unit
+                optimum = bound if lam is None else bound / of_c + self._required_cost
+                return self._cover(x, x_denominator), optimum
             # Reduced costs have the same optima. Magnified, they show what was within tolerance.
             shown = np.minimum(reduced, -reduced.min() * COST_RANGE) / -reduced.min()
         return None
 
-    def _pivot(self, cost: BigInts, deadline: float) -> bool:
-        highs = self._highs
-        highs.changeColsCost(len(cost), np.arange(len(cost), dtype=np.int32), cost.astype(float))
-        while (left := deadline - time.perf_counter()) > 0:
-            highs.setOptionValue("time_limit", highs.getRunTime() + left)
-            highs.run()
-            if (status := highs.getModelStatus()) != highspy.HighsModelStatus.kIterationLimit:
-                return bool(status == highspy.HighsModelStatus.kOptimal)
+    def _pivot(self, cost: BigInts, clock: Clock) -> bool:
+        def checkpoint() -> None:
+            if clock.left <= 0:
+                raise Stop
+
+        columns = np.arange(len(cost), dtype=np.int32)
+        self._highs.changeColsCost(len(cost), columns, cost.astype(float))
+        with suppress(Stop):
+            return pivot(self._highs, PIVOTS_AT_A_TIME, checkpoint)
         return False
 
     def _vertex(self, cost: BigInts) -> tuple[tuple[BigInts, int], tuple[BigInts, int]] | None:
         """The basis's x ≥ 0 and its y, each as numerators and a denominator."""
-        basic = self._highs.getBasicVariables()[1]
+        with own_threads():
+            basic = self._highs.getBasicVariables()[1]
         columns = basic[basic >= 0]
         rows = np.setdiff1d(np.arange(len(self._b)), -1 - basic[basic < 0])
         basis = self._A[rows][:, columns]
@@ -98,43 +97,22 @@ class ExactRelaxation:
             return None
         return (x, primal[1]), (y, dual[1])
 
-    def _cover(self, x: BigInts, denominator: int) -> FractionalCover:
-        used = np.flatnonzero(x[: len(self._positions)])
-        used = used[np.argsort(self._positions[used], kind="stable")]
-        weights = tuple(Fraction(min(w, denominator), denominator) for w in x[used])
-        return FractionalCover(self._corpus, self._positions[used], self._lengths[used], weights)
-
-    def _costs(self, problem: Problem, strings: Ints) -> tuple[BigInts, BigInts, int]:
-        """c and d for every column, as integers over one denominator."""
-        costs = problem.costs
-        string_costs, pointer_costs = costs.distinct_costs(problem.longest)
-        denominator = math.lcm(*(cost.denominator for cost in string_costs | pointer_costs))
-        c, d = np.zeros((2, self._A.shape[1]), dtype=object)
-        pointers = np.arange(len(strings))
-        payers = np.where(strings == ONCE, pointers, len(strings) + strings)
-        for length in range(1, problem.longest + 1):
-            level = self._lengths == length
-            asked = self._positions[level][: 1 if isinstance(costs, AffineCosts) else None].tolist()
-            own = [costs.string_cost(self._corpus.string_at(j, length)) for j in asked]
-            c[payers[level]] = [int(cost * denominator) for cost in own]
-            d[pointers[level]] = [int(costs.pointer_cost(j, length) * denominator) for j in asked]
-        return c, d, denominator
-
-
-def _constraints(starts: Ints, lengths: Ints, strings: Ints, tokens: int) -> sparse.csr_array:
-    """The rows Xw, then z(s) − w_p. The columns are w, then z."""
-    X, linked = incidence(starts, lengths, tokens), np.flatnonzero(strings != ONCE)
-    w = sparse.eye_array(len(starts), dtype=int, format="csr")[linked]
-    z = sparse.eye_array(strings.max() + 1, dtype=int, format="csr")[strings[linked]]
-    blocks: Any = [[X, None], [-w, z]]
-    return sparse.csr_array(sparse.block_array(blocks))
+    def _cover(self, x: BigInts, denominator: int) -> RationalCover:
+        used = np.flatnonzero(x[: len(self._pointers)])
+        positions, lengths = (
+            part[self._pointers[used]] for part in (self._positions, self._lengths)
+        )
+        order = np.lexsort((lengths, positions))
+        weights = tuple(Fraction(min(w, denominator), denominator) for w in x[used[order]])
+        corpus, required = self._problem.corpus, self._problem.require
+        return RationalCover(corpus, positions[order], lengths[order], weights, required)
 
 
 def _load(matrix: sparse.csr_array, b: BigInts) -> highspy.Highs:
     highs = highspy.Highs()
     highs.setOptionValue("output_flag", False)
     highs.setOptionValue("presolve", "off")  # it would start afresh after every pause
-    highs.setOptionValue("simplex_iteration_limit", PIVOTS_AT_A_TIME)
+    highs.setOptionValue("threads", 1)
     width, sides = matrix.shape[1], b.astype(float)
     highs.addVars(width, np.zeros(width), np.full(width, highspy.kHighsInf))
     entries = matrix.indptr[:-1], matrix.indices, matrix.data.astype(float)

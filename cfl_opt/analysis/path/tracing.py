@@ -1,29 +1,30 @@
 """Finding every breakpoint by solving where two known solutions cost the same."""
 
 import math
-import time
 from collections.abc import Callable
 from typing import Any
 
+from ..._support.clock import Clock
 from ..._support.rationals import Number, to_fraction, to_seconds
 from ...corpus import Corpus
 from ...costs import CostModel, PointerCost, StringCost
 from ...errors import InputError
 from ...path import LambdaPath
 from ...problem import Problem
+from ..subject import problem_of
 from .search import Search
 
 SECONDS_A_SOLVE = 60
 
 
 def lambda_path(
-    corpus: Corpus,
-    k: int = 5,
+    corpus: Problem | Corpus,
+    k: int | None = None,
     *,
     low: Number = 0,
     high: Number | None = None,
     lp: bool = True,
-    costs: str | CostModel = "length",
+    costs: str | CostModel | None = None,
     string_cost: StringCost | None = None,
     pointer_cost: PointerCost | None = None,
     method: str = "exact",
@@ -32,46 +33,77 @@ def lambda_path(
     threads: int | None = None,
     progress: Callable[[str], None] | None = None,
 ) -> LambdaPath:
-    """The optimum at every λ from `low` to `high` (infinity by default), and with `lp` the LP's.
+    """Find the optimum at every λ, as an exact piecewise linear function.
+
+    Under any rules and weights, this is concave and piecewise linear::
 
         f(λ) = min over covers of (dictionary cost + λ · pointer cost)
 
-    is concave and piecewise linear. A solve where two known lines cross either finds a cheaper
-    line or proves a breakpoint (Eisner and Severance, 1976), so each takes about two solves.
+    A solve where two known lines cross either finds a cheaper line or proves a breakpoint (Eisner
+    and Severance, 1976), so each takes about two solves. At a limit or on Ctrl-C, the path comes
+    back with its open segments marked.
 
-    `time_limit` is for the whole path. Without one, each solve may take 60 s; `math.inf` lifts
-    that too. At a limit or on Ctrl-C, the path comes back with its open segments marked.
-    `progress` is handed a line of text before each solve.
+    Parameters
+    ----------
+    corpus : Problem or Corpus
+        A problem keeps its k, costs, rules and weights. Its own λ plays no part.
+    k, costs, string_cost, pointer_cost : optional
+        As for `Problem`. Those that are given replace a problem's own.
+    low, high : number or str
+        The range of λ; by default from 0 to infinity.
+    lp : bool
+        Whether to trace the LP too, which gives the integrality gap.
+    method, seed, threads : optional
+        As for `solve`.
+    time_limit : float, optional
+        Seconds for the whole path. Without it each solve may take 60; ``math.inf`` lifts that too.
+    progress : callable, optional
+        Is handed a line of text before each solve.
 
-    >>> path = lambda_path(Corpus.from_texts(["manamana"], unit="char"), k=8)
+    Returns
+    -------
+    LambdaPath
+
+    Raises
+    ------
+    InputError
+        If an argument is invalid, or a limit comes before any cover within the budget is found.
+    InfeasibleError
+        If no cover keeps the rules.
+
+    Examples
+    --------
+    >>> corpus = Corpus.from_texts(["manamana"], unit="char")
+    >>> path = lambda_path(corpus, k=8)
     >>> [str(lam) for lam in path.breakpoints], path.objective(1)
     (['1/6', '4'], Fraction(6, 1))
+    >>> lambda_path(Problem(corpus, k=8, max_strings=1)).breakpoints
+    (Fraction(4, 1),)
     """
-    started = time.perf_counter()
-    problem = Problem(
-        corpus, k, low, costs=costs, string_cost=string_cost, pointer_cost=pointer_cost
+    clock = Clock(to_seconds(time_limit))
+    problem = problem_of(
+        corpus, k=k, lam=low, costs=costs, string_cost=string_cost, pointer_cost=pointer_cost
     )
     end = None if high in (None, math.inf, "inf") else to_fraction(high, "the highest λ")
     if end is not None and end < problem.lam:
         raise InputError(f"the range of λ runs backwards, from {problem.lam} to {end}")
-    limit = to_seconds(time_limit)
     options: dict[str, Any] = {"method": method, "seed": seed, "threads": threads}
-    search = Search(problem, end, lp, options, progress or (lambda text: None))
+    allowance = SECONDS_A_SOLVE if time_limit is None else clock.limit
+    search = Search(problem, end, lp, options, progress or (lambda text: None), allowance)
     try:
-        if math.isinf(limit):
-            allowance = SECONDS_A_SOLVE if time_limit is None else math.inf
-            search.trace_lp(allowance, math.inf)
-            search.trace_ilp(allowance, math.inf)
+        if math.isinf(clock.limit):
+            search.trace_lp(allowance, clock)
+            search.trace_ilp(allowance, clock)
         else:
-            _share_out(search, started, limit)
+            _share_out(search, clock)
     except KeyboardInterrupt:
         search.stop_reason = "interrupted"
-    return search.finish(time.perf_counter() - started)
+    return search.finish(clock.seconds)
 
 
-def _share_out(search: Search, started: float, limit: float) -> None:
+def _share_out(search: Search, clock: Clock) -> None:
     """Short solves come first, so that one hard λ cannot take the time of all the others."""
-    search.trace_lp(limit, started + limit / 3)
+    search.trace_lp(clock.limit, Clock(clock.left / 3))
     for share in (1 / 50, 1 / 10, 1):
-        search.trace_ilp(share * limit, started + limit)
-    search.trace_lp(limit, started + limit)
+        search.trace_ilp(share * clock.limit, clock)
+    search.trace_lp(clock.limit, clock)

@@ -1,0 +1,185 @@
+"""`cvxpy_model`: the LP for a user to change."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from .._support.clock import Clock
+from .._support.highs import own_threads
+from ..errors import InfeasibleError, InputError
+from ..formulations.cvxpy_lp import Proposal, relaxed_model
+from ..formulations.program import checked_program
+from ..problem import Problem, require_problem
+from ..relaxation.outcome import Relaxation
+from ..relaxation.relax import first_fractional_cover, with_prices
+from ..relaxation.repair import made_covering, repaired, scored
+from .variables import by_pointer, by_string, drop_unneeded
+
+SLACK = 1e-3  # by which a first-order solver's answer may miss a constraint
+
+
+def cvxpy_model(problem: Problem) -> "CvxpyModel":
+    """Build a problem's LP relaxation in CVXPY, with its rules and weights, to add constraints to.
+
+    Parameters
+    ----------
+    problem : Problem
+        What to model.
+
+    Returns
+    -------
+    CvxpyModel
+        With ``model``, ``z[string]``, ``w[document, start, length]``, ``add()`` and ``solve()``.
+
+    Raises
+    ------
+    InputError
+        If the corpus is empty, or too large for the textbook model.
+    InfeasibleError
+        If the rules plainly leave no cover.
+
+    Examples
+    --------
+    >>> from cfl_opt import Corpus
+    >>> lp = cvxpy_model(Problem(Corpus.from_texts(["manamana"], unit="char"), k=8))
+    >>> lp.add(lp.z["mana"] <= 0.5)
+    >>> lp.solve()
+    Relaxation(feasible, objective=..., lower_bound=None, ...)
+    """
+    require_problem(problem, "cvxpy_model")
+    return CvxpyModel(problem)
+
+
+class CvxpyModel:
+    """What `cvxpy_model` returns.
+
+    Attributes
+    ----------
+    problem : Problem
+        What is modelled.
+    model : cvxpy.Problem
+        CVXPY's problems never change, so use `add`, or assign another that is built from this.
+    z : mapping
+        The variable of each string, given as text or as a tuple of tokens.
+    w : mapping
+        The variable of each pointer, by the index of its document, its start there and its length.
+    """
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self._program = problem, checked_program(problem, "lower k or use less text")
+        self.model, self._w, self._z = relaxed_model(self._program)
+        self.z = by_string(problem.corpus, self._program, self._z)
+        self.w = by_pointer(problem.corpus, self._program, self._w)
+        self._as_built = self.model
+
+    def add(self, *constraints: Any) -> None:
+        """Replace `model` with one that also has these constraints.
+
+        Parameters
+        ----------
+        *constraints : cvxpy.Constraint
+            Such as ``lp.z["to be"] >= 0.5``.
+
+        Raises
+        ------
+        InputError
+            If one is not a CVXPY constraint.
+        """
+        import cvxpy as cp
+
+        for constraint in constraints:
+            if not isinstance(constraint, cp.Constraint):
+                raise InputError(f"add takes CVXPY constraints, not {constraint!r:.60}")
+        self.model = cp.Problem(self.model.objective, [*self.model.constraints, *constraints])
+
+    def solve(self, solver: str = "HIGHS", **options: Any) -> Relaxation:
+        """Solve the model as it stands, repair the solver's w, and compute its cost afresh.
+
+        Parameters
+        ----------
+        solver : str
+            Any of ``cvxpy.installed_solvers()``.
+        **options
+            For ``cvxpy.Problem.solve``, such as ``time_limit`` for HiGHS.
+
+        Returns
+        -------
+        Relaxation
+            Its bound comes from the token prices. If the model was changed it has none, and its
+            `stop_reason` is `converged` where the solver calls it optimal.
+
+        Raises
+        ------
+        InfeasibleError
+            If the solver finds that nothing satisfies the constraints.
+        InputError
+            If the solver cannot be used, or stops with no solution.
+        """
+        import cvxpy as cp
+
+        clock, is_changed = Clock(), self.model is not self._as_built
+        try:
+            with own_threads():
+                self.model.solve(solver=solver, **options)
+        except cp.SolverError as error:
+            raise InputError(" ".join(str(error).split())) from None
+        status, lp = self.model.status, None
+        if status in (cp.INFEASIBLE, cp.settings.INFEASIBLE_OR_UNBOUNDED):
+            first_fractional_cover(self.problem, math.inf, 1)  # names a budget that is too small
+            if is_changed:
+                raise InfeasibleError(
+                    "no fractional cover satisfies the constraints of the changed model"
+                )
+        elif self._w.value is not None:
+            proposal = Proposal.of(self._program, self._as_built, self._w)
+            lp = self._changed_answer(proposal) if is_changed else self._answer(proposal)
+        if lp is None:
+            raise InputError(f"the solver stopped ({status}) with no solution of the model")
+        reason = "converged" if status == cp.OPTIMAL else "solver_limit"
+        return replace(
+            lp, stop_reason="proved" if lp.status == "optimal" else reason, seconds=clock.seconds
+        )
+
+    def _answer(self, proposal: Proposal) -> Relaxation | None:
+        lp = repaired(self.problem, proposal.w)
+        lp = lp or repaired(
+            self.problem, proposal.w, first_fractional_cover(self.problem, math.inf, 1)
+        )
+        return lp and with_prices(lp, proposal.prices)
+
+    def _changed_answer(self, proposal: Proposal) -> Relaxation | None:
+        """Keeps as much z as the user's constraints need, beyond that of the pointers."""
+        program, own = self._program, {row.id for row in self._as_built.constraints}
+        if (w := made_covering(self.problem, proposal.w)) is None:
+            return None
+        self._w.value = w[program.start, program.length - 1]
+        least = program.required.astype(float)
+        np.maximum.at(least, program.string, self._w.value)
+        self._z.value = np.clip(self._z.value, least, 1) * program.permitted
+        if _violation(self.model.constraints) > SLACK:
+            return None
+        added = [row for row in self.model.constraints if row.id not in own]
+        missed, cost = _violation(added), self._cost()
+
+        def try_dropping(strings: Sequence[int]) -> bool:
+            before, lowered = self._z.value, self._z.value.copy()
+            lowered[strings] = least[strings]
+            self._z.value = lowered
+            if not (holds := _violation(added) <= missed + 1e-9 and self._cost() <= cost):
+                self._z.value = before
+            return holds
+
+        drop_unneeded(np.flatnonzero(self._z.value > least).tolist(), try_dropping)
+        lp = scored(self.problem, w, dict(zip(self.z, self._z.value.tolist(), strict=True)))
+        return replace(lp, prices=proposal.prices)
+
+    def _cost(self) -> float:
+        objective = self.model.objective
+        return float(objective.value if objective.NAME == "minimize" else -objective.value)
+
+
+def _violation(constraints: Sequence[Any]) -> float:
+    return max((float(np.max(row.violation())) for row in constraints), default=0.0)

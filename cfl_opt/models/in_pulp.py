@@ -1,0 +1,188 @@
+"""`pulp_model`: the ILP for a user to change."""
+
+import statistics
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from .._support.clock import Clock
+from .._support.rationals import to_seconds
+from ..cover import Spans, feasible_cover
+from ..errors import InfeasibleError, InputError
+from ..formulations.program import checked_program
+from ..formulations.pulp_ilp import textbook_model
+from ..problem import Problem, require_problem
+from ..result import Result
+from ..solvers.ilp import default_solver
+from ..solvers.pulp_solvers import limited, require_usable, run_solver
+from ..solving import solve
+from .variables import by_pointer, by_string, drop_unneeded
+
+SLACK = 1e-5  # by which a solution may miss a constraint
+
+
+def pulp_model(problem: Problem) -> "PulpModel":
+    """Build a problem's ILP in PuLP, with its rules and weights, to add constraints to.
+
+    Parameters
+    ----------
+    problem : Problem
+        What to model.
+
+    Returns
+    -------
+    PulpModel
+        With ``model``, ``z[string]``, ``w[document, start, length]`` and ``solve()``.
+
+    Raises
+    ------
+    InputError
+        If the corpus is empty, or too large for the textbook model.
+    InfeasibleError
+        If the rules plainly leave no cover.
+
+    Examples
+    --------
+    >>> from cfl_opt import Corpus
+    >>> ilp = pulp_model(Problem(Corpus.from_texts(["manamana"], unit="char"), k=8))
+    >>> ilp.model += ilp.z["mana"] <= ilp.z["ma"]
+    >>> ilp.solve()
+    Result(feasible, objective=8, lower_bound=None, ...)
+    """
+    require_problem(problem, "pulp_model")
+    return PulpModel(problem)
+
+
+class PulpModel:
+    """What `pulp_model` returns.
+
+    Attributes
+    ----------
+    problem : Problem
+        What is modelled.
+    model : pulp.LpProblem
+        Add to it with ``+=``, as to any other.
+    z : mapping
+        The variable of each string, given as text or as a tuple of tokens.
+    w : mapping
+        The variable of each pointer, by the index of its document, its start there and its length.
+    """
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self._program = problem, checked_program(problem, "lower k or use less text")
+        self.model, self._w, self._z = textbook_model(self._program)
+        self.z = by_string(problem.corpus, self._program, self._z)
+        self.w = by_pointer(problem.corpus, self._program, self._w)
+        self._own_rows = {constraint.name for constraint in self.model.constraints()}
+        self._as_built = _digest(self.model)
+
+    def solve(self, solver: Any = None, *, time_limit: float | None = 60) -> Result:
+        """Solve the model as it stands, check the cover, and compute its cost afresh.
+
+        The variables keep the solution's values, and the model can be changed and solved again.
+
+        Parameters
+        ----------
+        solver : pulp.LpSolver, optional
+            Any that is installed. By default, HiGHS.
+        time_limit : float or None
+            In seconds. On a changed model the solver itself keeps to it, and may overrun.
+
+        Returns
+        -------
+        Result
+            If the model was changed it has no bound, and its `stop_reason` is `converged` where the
+            solver calls it optimal. A string that no pointer uses but your constraints need is in
+            the dictionary and paid for, and the result's problem requires it.
+
+        Raises
+        ------
+        InfeasibleError
+            If the solver finds that nothing satisfies the constraints.
+        InputError
+            If the solver cannot be used, or stops with no solution.
+        """
+        if _digest(self.model) == self._as_built:
+            result = solve(self.problem, "ilp", solver=solver, time_limit=time_limit, threads=1)
+            self._show(result)
+            return result
+        clock = Clock(to_seconds(time_limit))
+        require_usable(solver := default_solver() if solver is None else solver)
+        reason = self._run(limited(solver, clock.limit))
+        if reason == "infeasible":
+            raise InfeasibleError("no cover satisfies the constraints of the changed model")
+        if not self._round_values():
+            raise InputError(f"the solver stopped ({reason}) with no whole solution of the model")
+        problem, program = self._with_needed_strings(), self._program
+        chosen = _are_one(self._w)
+        cover = feasible_cover(problem, Spans(program.start[chosen], program.length[chosen]))
+        return Result(problem, cover, None, "ilp", reason, seconds=clock.seconds)
+
+    def _show(self, result: Result) -> None:
+        """Give the variables the values of a result."""
+        for variable in (*self._w, *self._z):
+            variable.varValue = 0.0
+        for string in result.dictionary:
+            self.z[string].varValue = 1.0
+        for document, pointers in enumerate(result.pointers):
+            for start, index in pointers:
+                self.w[document, start, len(result.dictionary[index])].varValue = 1.0
+
+    def _run(self, solver: Any) -> str:
+        for variable in self.model.variables():  # the last solution must not pass for this one
+            variable.varValue = variable.varValue if solver.optionsDict.get("warmStart") else None
+        objective = self.model.objective
+        usual = statistics.median_low([abs(cost) for cost in objective.values() if cost] or [1])
+        if 1e-3 <= usual <= 1e6:
+            return run_solver(self.model, solver).reason
+        objective = objective.copy()
+        self.model.objective = objective * (1 / usual)  # solvers' tolerances are absolute
+        try:
+            return run_solver(self.model, solver).reason
+        finally:
+            self.model.objective = objective
+
+    def _round_values(self) -> bool:
+        """Make w and z whole, and say whether they then satisfy the model."""
+        for variable in self.model.variables():
+            if variable.varValue is None:  # the solver never saw it, or has no solution
+                variable.varValue = variable.lowBound or 0.0
+        ours = [*self._w, *self._z]
+        if not self.model.valid(SLACK) or any(SLACK < (x.varValue or 0) < 1 - SLACK for x in ours):
+            return False
+        for variable in ours:
+            variable.varValue = float(round(variable.varValue or 0))
+        return True
+
+    def _with_needed_strings(self) -> Problem:
+        """The problem, also requiring each unused string that the changed model cannot lose."""
+        z, program, objective = self._z, self._program, dict(self.model.objective.items())
+        added = [row for row in self.model.constraints() if row.name not in self._own_rows]
+        is_unused = _are_one(z) & ~program.required
+        is_unused[program.string[_are_one(self._w)]] = False
+
+        def try_dropping(strings: Sequence[int]) -> bool:
+            for s in strings:
+                z[s].varValue = 0.0
+            holds = all(row.valid(SLACK) for row in added) and not any(
+                z[s].lowBound or self.model.sense * objective.get(z[s], 0) < 0 for s in strings
+            )
+            for s in strings:
+                z[s].varValue = float(not holds)
+            return holds
+
+        drop_unneeded(np.flatnonzero(is_unused).tolist(), try_dropping)
+        needed = [s for s, is_it in zip(self.z, is_unused & _are_one(z), strict=True) if is_it]
+        problem = self.problem
+        return problem.replace(require=[*problem.require, *needed]) if needed else problem
+
+
+def _are_one(variables: Sequence[Any]) -> Any:
+    return np.array([variable.varValue == 1 for variable in variables])
+
+
+def _digest(model: Any) -> int:
+    """Changes with the objective, any constraint, and any variable's bounds or kind."""
+    has_sos = model.has_sos() if hasattr(model, "has_sos") else bool(model.sos1 or model.sos2)
+    return hash((repr(model), has_sos))

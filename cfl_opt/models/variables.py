@@ -1,0 +1,59 @@
+"""A model's variables, found by string and by pointer."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+from ..corpus import Corpus
+from ..errors import InputError
+from ..formulations.program import Program
+from ..spelling import Splitter
+
+
+class MissingVariable(InputError, KeyError):
+    __str__ = InputError.__str__
+
+
+class Variables(Mapping[Any, Any]):
+    """`vector[i]` under the i-th key. `to_key` puts what the user wrote in a key's form."""
+
+    def __init__(
+        self, keys: Sequence[Any], vector: Any, to_key: Callable[[Any], Any], rule: str
+    ) -> None:
+        self._index = {key: index for index, key in enumerate(keys)}
+        self._vector, self._to_key, self._rule = vector, to_key, rule
+
+    def __getitem__(self, key: Any) -> Any:
+        index = self._index.get(key) if isinstance(key, tuple) else None
+        if index is None and (index := self._index.get(self._to_key(key))) is None:
+            raise MissingVariable(f"there is no variable for {key!r:.60}: {self._rule}")
+        return self._vector[index]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._index)
+
+    def __len__(self) -> int:
+        return len(self._index)
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} variables: {self._rule}>"
+
+
+def by_string(corpus: Corpus, program: Program, z: Any) -> Variables:
+    rule = f"z[string] takes a string of the corpus, of 1 to {program.longest} tokens"
+    return Variables(program.strings(corpus), z, Splitter(corpus).string, rule)
+
+
+def by_pointer(corpus: Corpus, program: Program, w: Any) -> Variables:
+    rule = f"w[document, start, length] takes indices from 0, and lengths to {program.longest}"
+    return Variables(program.places(corpus), w, lambda key: None, rule)
+
+
+def drop_unneeded(unused: Sequence[int], try_dropping: Callable[[Sequence[int]], bool]) -> None:
+    """Drop what can go of the strings that have more z than their pointers need.
+
+    A solver may raise the z of a string that costs nothing for no reason, but it may also do so
+    for the user's constraints. `try_dropping` lowers some, or else undoes that and says False.
+    """
+    if len(unused) and not try_dropping(unused) and len(unused) > 1:
+        drop_unneeded(unused[: len(unused) // 2], try_dropping)
+        drop_unneeded(unused[len(unused) // 2 :], try_dropping)

@@ -1,0 +1,38 @@
+import csv
+from pathlib import Path
+
+import pytest
+from cli.running import as_json, run
+
+WORDS = [part for word in ["abc", "abd", "abe", "bc", "bd", "be"] for part in ("--text", word)]
+RULES = (*WORDS, "--unit", "char", "--no-overlap", "--free-tokens", "--costs", "pointers")
+
+
+@pytest.fixture(autouse=True)
+def in_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_each_command_keeps_the_rules_and_states_them():
+    budget = (*RULES, "--max-strings", "3")
+    lp, path = as_json("relax", *budget), as_json("path", *budget)
+    swept = as_json("sweep", *budget, "--lam", "1")
+    assert {(file["version"], file["rules"]["max_strings"]) for file in (lp, path, swept)} == {
+        (2, 3)
+    }
+    assert (swept["rows"][0]["objective"], path["segments"][0]["pointer_cost"]) == (9, "9")
+    assert lp["objective"] == swept["rows"][0]["lp_objective"] <= 9
+    assert "no overlaps, at most 3 strings, free tokens" in run("path", *budget).stdout
+
+
+def test_a_sweep_over_budgets_writes_every_row():
+    text = ("--text", "abcdabcd", "--unit", "char", "-k", "2")
+    shown = run("sweep", *text, "--max-strings", "1,2", "--max-strings", "4", "--out", "out").stdout
+    rows = list(csv.DictReader(Path("out/sweep.csv").read_text().splitlines()))
+    assert [(row["lam"], row["max_strings"], row["objective"], row["status"]) for row in rows] == [
+        ("1", "1", "", "infeasible"),
+        ("1", "2", "8", "optimal"),
+        ("1", "4", "8", "optimal"),
+    ]
+    assert "too small for any cover" in shown
+    assert Path("out/sweep.png").read_bytes().startswith(b"\x89PNG")

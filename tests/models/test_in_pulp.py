@@ -1,0 +1,101 @@
+import random
+from fractions import Fraction
+
+import pulp
+import pytest
+from helpers import COST_MODELS, all_pointers, char_problem, random_problem, random_rules
+from lp_oracle import lp_by_scipy
+
+import cfl_opt as cfl
+
+pytestmark = [pytest.mark.pulp, pytest.mark.filterwarnings("ignore::DeprecationWarning")]
+
+MANAMANA = char_problem("manamana")
+SOLVERS = {"HiGHS", "SCIP_PY", "PULP_CBC_CMD"} & set(pulp.listSolvers(onlyAvailable=True))
+
+
+def test_variables_go_by_string_and_by_pointer():
+    ilp = cfl.pulp_model(cfl.Problem(cfl.Corpus.from_texts(["To be", "", "not to be"]), k=2))
+    assert ilp.z["To be"] is ilp.z["to", "be"] is ilp.z[["to", "be"]]
+    assert set(ilp.z) == {string for _, string in all_pointers(ilp.problem)}
+    assert (len(ilp.w), (2, 1, 2) in ilp.w, (2, 2, 2) in ilp.w) == (8, True, False)
+    with pytest.raises(cfl.InputError, match=r"^there is no variable for 'be not'"):
+        ilp.z["be not"]
+
+
+def test_an_unchanged_model_has_its_bound_and_shows_its_solution():
+    ilp = cfl.pulp_model(MANAMANA)
+    for _ in range(2):
+        result = ilp.solve()
+        assert (result.status, result.objective) == ("optimal", ilp.model.objective.value())
+    assert (ilp.z["mana"].value(), ilp.w[0, 4, 4].value(), ilp.z["m"].value()) == (1, 1, 0)
+
+
+@pytest.mark.parametrize("name", sorted(SOLVERS))
+def test_a_constraint_is_kept_by_any_solver_and_leaves_no_bound(name):
+    ilp, solver = cfl.pulp_model(MANAMANA), pulp.getSolver(name, msg=False)
+    ilp.model += ilp.z["mana"] == 0
+    result = ilp.solve(solver)
+    assert result.objective == cfl.solve(MANAMANA.replace(forbid=["mana"]), "brute").objective
+    assert (result.lower_bound, result.status, result.problem) == (None, "feasible", MANAMANA)
+    assert result.stop_reason == "converged"
+    ilp.model += ilp.w[0, 0, 4] == 1
+    with pytest.raises(cfl.InfeasibleError, match="no cover satisfies the constraints"):
+        ilp.solve(solver)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda ilp: setattr(ilp.z["mana"], "upBound", 0),
+        lambda ilp: ilp.model.setObjective(ilp.model.objective + 9 * ilp.z["mana"]),
+    ],
+    ids=["bound", "objective"],
+)
+def test_any_other_change_counts_too(change):
+    change(ilp := cfl.pulp_model(MANAMANA))
+    result = ilp.solve()
+    assert (result.objective, result.lower_bound, result.stop_reason) == (8, None, "converged")
+
+
+@pytest.mark.parametrize(("costs", "cost"), [("length", 9), ("pointers", 2)])
+def test_an_unused_string_stays_only_if_a_constraint_needs_it(tmp_path, costs, cost):
+    ilp = cfl.pulp_model(char_problem("manamana", k=4, costs=costs))
+    ilp.model += ilp.z["nam"] == 1
+    ilp.model += ilp.z["am"] + ilp.z["an"] <= 2
+    result = ilp.solve()
+    assert (result.dictionary, result.objective) == ((tuple("mana"), tuple("nam")), cost)
+    result.save(tmp_path / "result.json")
+    assert cfl.Result.load(tmp_path / "result.json").objective == cost
+
+
+def test_constraints_and_rules_hold_together():
+    for seed in range(40):
+        problem = random_rules(random_problem(seed, [*COST_MODELS, "pointers"][seed % 5]), seed)
+        _, string = random.Random(seed).choice(list(all_pointers(problem)))
+        optimum = lp_by_scipy(problem, integer=True, z_bounds={string: (seed % 2,) * 2})
+        try:
+            ilp = cfl.pulp_model(problem)
+            ilp.model += ilp.z[string] == seed % 2
+            result = ilp.solve()
+        except cfl.InfeasibleError:
+            assert optimum is None
+        else:
+            assert result.objective == pytest.approx(optimum)
+            assert (string in result.dictionary) == seed % 2
+
+
+def test_tiny_costs_do_not_blur_a_changed_model():
+    tiny = Fraction(1, 10**9)
+    ilp = cfl.pulp_model(char_problem("manamana", lam=tiny, string_cost=lambda s: tiny * len(s)))
+    ilp.model += ilp.z["mana"] == 0
+    assert ilp.solve().objective == 8 * tiny == pytest.approx(ilp.model.objective.value())
+
+
+def test_an_answer_that_is_no_whole_solution_is_refused():
+    ilp = cfl.pulp_model(MANAMANA)
+    ilp.model += 2 * ilp.w[0, 0, 4] == 1
+    with pytest.raises(cfl.InputError, match="no whole solution"):
+        ilp.solve(pulp.HiGHS(msg=False, mip=False))
+    with pytest.raises(cfl.InputError, match="must be a PuLP solver"):
+        ilp.solve("cbc")
