@@ -1,9 +1,12 @@
+import os
 import sys
 from pathlib import Path
 
 import pytest
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+os.environ["MPLBACKEND"] = "agg"  # no windows on a machine with a screen
 
 
 def pytest_runtest_setup(item):

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import os
 import sys
 import warnings
 from importlib import import_module
@@ -51,6 +52,7 @@ class LazyGroup(click.Group):
         # Libraries and results are millions of lasting objects, which the collector only rescans.
         gc.set_threshold(200_000)
         atexit.register(gc.freeze)
+        os.environ["MPLBACKEND"] = "agg"  # figures go to files, and need no working window system
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")  # not every console has a λ
         return super().main(*args, **kwargs)
