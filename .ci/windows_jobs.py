@@ -11,13 +11,13 @@ from typing import Any
 
 import cfl_opt as cfl
 
+PROGRAM = Path(sys.executable).with_name("cfl-opt.exe")
 MANAMANA = ("--text", "manamana", "--unit", "char", "-k", "8")
 
 
 def run(*arguments: str) -> Any:
     print("cfl-opt", *arguments, flush=True)
-    program = Path(sys.executable).with_name("cfl-opt.exe")
-    return json.loads(subprocess.check_output([program, *arguments, "--json"]))
+    return json.loads(subprocess.check_output([PROGRAM, *arguments, "--json"]))
 
 
 def try_relax_and_ilp() -> None:
@@ -30,6 +30,7 @@ def try_relax_and_ilp() -> None:
     assert lp["stop_reason"] == ilp["stop_reason"] == exact["stop_reason"] == "proved"
     assert math.ceil(lp["lower_bound"]) <= ilp["objective"] == exact["objective"]
     assert run("check", "result.json")["ok"]
+    subprocess.run([PROGRAM, "show", "result.json", "-o", "result.png"], check=True)
 
 
 def try_validate() -> None:

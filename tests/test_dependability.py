@@ -45,6 +45,7 @@ def python(*arguments, **options):
     return subprocess.check_output([sys.executable, *arguments], text=True, **options)
 
 
+@pytest.mark.posix
 def test_ctrl_c_at_any_moment_gives_a_result():
     assert python("-c", CTRL_C_AGAIN_AND_AGAIN).split() == ["interrupted"] * 30
 
@@ -62,6 +63,7 @@ def test_a_killed_sweep_resumes_from_its_finished_rows(tmp_path):
     assert all(path.stat().st_ino == inode for path, inode in finished.items())
 
 
+@pytest.mark.posix
 def test_an_install_with_no_cache_folder_runs(tmp_path):
     shutil.copytree(PACKAGE, tmp_path / "cfl_opt", ignore=shutil.ignore_patterns("__pycache__"))
     # A file where a folder should be stops even root.
@@ -76,6 +78,7 @@ def test_an_install_with_no_cache_folder_runs(tmp_path):
     assert shown == f"{tmp_path / 'cfl_opt' / '__init__.py'} 3\n"
 
 
+@pytest.mark.posix
 def test_ilp_keeps_its_limit_and_hears_an_interrupt_in_a_notebook():
     manager = pytest.importorskip("jupyter_client.manager")
     kernel, client = manager.start_new_kernel(kernel_name="python3")

@@ -35,6 +35,8 @@ def blocks(page):
 
 @each_page
 def test_examples_run(page, tmp_path, monkeypatch):
+    if sys.platform == "win32" and "sh" in dict(blocks(page)):
+        pytest.skip("needs bash")
     shutil.copy(files("cfl_opt") / "data" / "sample.txt", tmp_path)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)

@@ -8,9 +8,12 @@ import sys
 from importlib.resources import files
 from pathlib import Path
 
+import pytest
+
 PAGE = Path(__file__).parents[1] / "docs" / "validation.md"
 
 
+@pytest.mark.posix
 def test_the_ten_line_solver(tmp_path):
     shutil.copy(files("cfl_opt") / "data" / "sample.txt", tmp_path)
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])

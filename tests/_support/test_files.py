@@ -15,6 +15,7 @@ def test_a_failed_write_leaves_the_old_content_and_no_litter(tmp_path):
     assert (path.read_text(), list(tmp_path.iterdir())) == ("old", [path])
 
 
+@pytest.mark.posix
 def test_a_link_is_written_through(tmp_path):
     (tmp_path / "link").symlink_to(tmp_path / "real")
     with replacing(tmp_path / "link") as scratch:
@@ -29,6 +30,7 @@ def test_an_unwritable_path_is_known_beforehand(tmp_path, name):
         require_writable(tmp_path / name)
 
 
+@pytest.mark.posix
 def test_a_private_file_stays_private(tmp_path):
     path = tmp_path / "result.json"
     path.touch(mode=0o600)
@@ -37,6 +39,7 @@ def test_a_private_file_stays_private(tmp_path):
     assert path.stat().st_mode & 0o777 == 0o600
 
 
+@pytest.mark.posix
 def test_saving_finds_the_home_folder_and_makes_the_rest(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     with replacing("~/new/result.json") as scratch:

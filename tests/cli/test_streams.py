@@ -113,11 +113,13 @@ def test_outputs_inside_the_input_folder_are_not_input():
     assert Path("a.txt").read_text() == "to be or not to be"
 
 
+@pytest.mark.posix
 def test_a_tilde_in_an_output_is_the_home_folder(tmp_path):
     run("export", *MANAMANA, "--output=~/instance.json", env={"HOME": str(tmp_path / "home")})
     assert (tmp_path / "home" / "instance.json").is_file()
 
 
+@pytest.mark.posix
 def test_a_file_name_stays_text_in_a_note():
     assert run("export", *MANAMANA, "-o", "\x1b[31m.json").stderr == "Wrote \\x1b[31m.json\n"
 
@@ -128,6 +130,7 @@ def test_help_on_a_console_without_greek():
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.posix
 def test_a_full_disk_is_not_a_failed_check():
     run("solve", *MANAMANA, "-o", "result.json")
     with Path("/dev/full").open("w") as full:

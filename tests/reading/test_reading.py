@@ -154,6 +154,7 @@ def test_standard_input(monkeypatch, content, options):
     assert cfl.read_corpus("-", **options).documents == DOCUMENTS
 
 
+@pytest.mark.posix
 def test_a_folder_is_its_text_files_labelled_by_subfolder(tmp_path):
     strays = [".DS_Store", "ham/Thumbs.db", ".git/HEAD", "__MACOSX/x", "ham/1~", "ham/logo.png"]
     fill(tmp_path, dict.fromkeys(strays, b"\0\xff"))

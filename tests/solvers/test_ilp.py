@@ -175,6 +175,7 @@ def test_a_solver_that_never_returns_is_ended_at_the_limit():
     assert set(psutil.Process().children()) <= set(before)
 
 
+@pytest.mark.posix
 def test_ctrl_c_keeps_the_best_and_leaves_no_process(solving):
     script, cost, solver = solving
     script.send_signal(signal.SIGINT)
@@ -184,6 +185,7 @@ def test_ctrl_c_keeps_the_best_and_leaves_no_process(solving):
     assert not is_running(solver)
 
 
+@pytest.mark.posix
 def test_a_solver_that_dies_leaves_its_best(solving):
     script, cost, solver = solving
     os.kill(solver.pid, signal.SIGKILL)
@@ -192,6 +194,7 @@ def test_a_solver_that_dies_leaves_its_best(solving):
     assert int(objective) <= cost
 
 
+@pytest.mark.posix
 def test_the_solver_ends_with_a_killed_caller(solving):
     script, _, solver = solving
     script.kill()

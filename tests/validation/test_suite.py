@@ -59,6 +59,7 @@ def test_the_bundled_suite_needs_no_solving(solves, tmp_path):
 
 
 @pytest.mark.usefixtures("no_figures")
+@pytest.mark.posix
 def test_the_output_folder_may_begin_with_a_tilde(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     cfl.validate_suite("brute", {"toy": char_problem("abab")}, out="~/report")

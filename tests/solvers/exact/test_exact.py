@@ -193,6 +193,7 @@ def test_a_warm_start_is_never_made_worse():
 
 
 @pytest.mark.parametrize("lam", [1, 0.1 + 0.2])
+@pytest.mark.posix
 def test_ctrl_c_keeps_the_best_so_far(lam):
     script = f"""
 import cfl_opt as cfl
