@@ -49,14 +49,33 @@ class Cut(NamedTuple):
     caps: tuple[tuple[int, int], ...]  # −z_s ≥ −1 for the strings of these pointers
 
 
+class StringCut(NamedTuple):
+    """Σ_{s listed} z_s + Σ_{p over the position, its string not listed} w_p ≥ 1."""
+
+    position: int
+    strings: tuple[tuple[int, int], ...]  # each by one of its pointers
+
+
+AnyCut = Cut | StringCut
+
+
+@dataclass(frozen=True, eq=False)
+class Fix:
+    """Followed by one subtree. In it, each string is decided whose other choice would lift the
+    bound of these `prices` to `target`."""
+
+    prices: Prices
+    target: Fraction
+
+
 @dataclass(frozen=True)
 class Cuts:
     """Followed by one subtree, whose leaves may put prices on these cuts."""
 
-    cuts: tuple[Cut, ...]
+    cuts: tuple[AnyCut, ...]
 
 
-Node = Prices | Branch | Between | Above | Cuts
+Node = Prices | Branch | Between | Above | Cuts | Fix
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,12 +93,14 @@ class Proof:
 
     def leaf_prices(self) -> Iterator[Ints]:
         """Every leaf's prices in full, in order."""
-        leaves = (node for node in self.nodes if isinstance(node, Prices))
         prices = None
-        for leaf in leaves:
+        for node in self.nodes:
+            if not isinstance(leaf := node.prices if isinstance(node, Fix) else node, Prices):
+                continue
             if leaf.positions is None or prices is None:
                 prices = leaf.values
             else:
                 prices = prices.astype(object if leaf.values.dtype == object else prices.dtype)
                 prices[leaf.positions] = leaf.values
-            yield prices
+            if leaf is node:
+                yield prices

@@ -87,3 +87,15 @@ class EffectiveCosts:
         """No cover's pointers cost less: it needs ⌈length / k⌉ of them for each document."""
         cheapest = min(self.stated.distinct_costs(self.longest)[1], default=Fraction(0))
         return cheapest * int(self.corpus.weights @ -(-self.corpus.lengths // self.longest))
+
+    @cached_property
+    def dearest(self) -> tuple[Fraction, Fraction]:
+        """The most that the strings in use, and the pointers, of some optimal cover can cost.
+
+        Without the pointers that it could spare, a cover has at most one for each token.
+        """
+        strings, pointers = (
+            max(x, default=Fraction(0)) for x in self.stated.distinct_costs(self.longest)
+        )
+        corpus = self.corpus
+        return corpus.token_count * strings, int(corpus.weights @ corpus.lengths) * pointers

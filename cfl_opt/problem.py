@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ._support.arrays import Ints
-from ._support.rationals import Number, to_fraction, to_integer
+from ._support.rationals import Number, round_up, to_fraction, to_integer
 from ._support.trie import Trie
 from .corpus import Corpus
 from .costs import CostModel, PointerCost, StringCost, TableCosts, named_costs, tabulate_costs
@@ -225,6 +225,25 @@ class Problem:
 def required_spans(problem: Problem) -> tuple[Ints, Ints]:
     """The position and the length of one occurrence of each required string."""
     return problem._required_positions, np.array([*map(len, problem.require)], dtype=np.int64)
+
+
+def dearest_dictionary(problem: Problem) -> Fraction:
+    """At every λ, some optimal dictionary costs no more."""
+    costs = problem.effective_costs
+    return costs.dearest[0] + costs.dictionary_cost(problem.require)
+
+
+def least_slope(problem: Problem, lam: Fraction, bound: Fraction) -> Fraction:
+    """The least that the optimum rises per unit of λ above `lam`, where it is at least `bound`.
+
+    Rules can call for more pointers than the documents' lengths do. The bound then shows it: what
+    the dictionary cannot account for, the pointers must.
+    """
+    costs = problem.effective_costs
+    if not (problem.rules.names and lam and costs.steps[1]):
+        return costs.least_pointer_cost
+    shown = round_up((bound - dearest_dictionary(problem)) / lam, costs.steps[1])
+    return max(costs.least_pointer_cost, shown)
 
 
 def require_problem(value: object, function: str, more_arguments: str = "") -> None:

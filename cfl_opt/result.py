@@ -14,6 +14,12 @@ from .cover import Cover
 from .problem import Problem
 from .tokenizer import String
 
+STOP_REASONS = (
+    *("proved", "gap", "time_limit", "interrupted", "converged", "precision", "size"),
+    *("solver_failed", "solver_limit", "node_limit"),
+)
+PRECISION = Fraction(1, 10**7)  # the most that the gap may be where the stop reason is `precision`
+
 
 class Progress(NamedTuple):
     """The best cost and the best bound known after some seconds."""

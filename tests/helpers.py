@@ -1,9 +1,11 @@
 """Seeded tiny problems, and plain definitions to test the product against."""
 
 import random
+from contextlib import suppress
 from fractions import Fraction
 
 import cfl_opt as cfl
+from cfl_opt.cover import first_cover
 
 COST_MODELS = ("length", "constant", "bits", "custom")
 LAMS = (0, Fraction(1, 4), Fraction(1, 3), Fraction(1, 2), 1, Fraction(3, 2), 2, 4, 9)
@@ -58,3 +60,16 @@ def random_rules(problem, seed):
     if rng.random() < 0.2:
         changes["allow"] = [string for string in strings if rng.random() < 0.7]
     return problem.replace(**changes)
+
+
+def feasible_problems(count, tokens=12, costs=(*COST_MODELS, "pointers")):
+    """Seeded problems that have a cover; all but one in four have random rules."""
+    seed = 0
+    while count:
+        seed += 1
+        problem = random_problem(seed, costs[seed % len(costs)], tokens=tokens)
+        problem = random_rules(problem, seed) if seed % 4 else problem
+        with suppress(cfl.InfeasibleError):
+            if first_cover(problem) is not None:
+                count -= 1
+                yield problem

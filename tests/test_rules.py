@@ -80,7 +80,7 @@ def test_a_weight_is_so_many_copies(costs):
         ({"allow": [], "free_tokens": True, "forbid": ["b"]}, "covers 'b', token 1"),
     ],
 )
-@pytest.mark.parametrize("method", ["brute"])
+@pytest.mark.parametrize("method", ["brute", "ilp", "exact", "anytime"])
 def test_rules_with_no_cover_name_the_cause(rules, message, method):
     with pytest.raises(cfl.InfeasibleError, match=message):
         cfl.solve(char_problem("ababc", k=3, **rules), method)

@@ -8,11 +8,12 @@ from typing import Any
 
 from .._support.json_files import read_format, read_json
 from ..corpus import Corpus
-from ..cover import Cover, Spans
+from ..cover import Spans, feasible_cover
 from ..errors import InputError
 from ..formats.result import ResultShape, result_from_shape
 from ..problem import Problem
 from ..result import Result
+from .history import history_findings
 from .tree import proved_bound
 from .verdict import InvalidProof, Verdict
 
@@ -71,23 +72,22 @@ def _decode(saved: Result | ResultShape) -> tuple[Result, list[Finding]]:
     """The result with a cover that has been verified, and how its stated numbers fared."""
     if isinstance(saved, Result):
         result, errors = saved, []
-        cover = Cover.from_spans(
-            saved.problem.corpus, Spans(saved.cover.positions, saved.cover.lengths)
-        )
-        if cover.dictionary != saved.dictionary or cover.lengths.max(initial=0) > saved.problem.k:
-            raise InputError("its strings are not those of this corpus and k")
+        cover = feasible_cover(saved.problem, Spans(saved.cover.positions, saved.cover.lengths))
+        if cover.dictionary != saved.dictionary:
+            raise InputError("its strings are not those of this corpus and its rules")
     else:
         result = result_from_shape(saved)
         errors = list(_misstatements(saved, result))
-    if result.stop_reason == "proved" and result.status != "optimal":
-        errors.append("the stop reason is proved, but the lower bound is not the cost")
     problem = result.problem
     tokens, model = problem.corpus.token_count, problem.costs.model
     setting = f"k = {problem.k}, λ = {problem.lam}, {model} costs"
+    rules = [*problem.rules.describe(), *["weighted documents"] * problem.corpus.is_weighted]
     return result, [
         ("verified", f"{result.pointer_count:,} pointers cover all {tokens:,} tokens"),
+        *[("verified", f"the cover keeps the rules: {', '.join(rules)}")] * bool(rules),
         ("verified", f"the cover costs {result.objective} ({setting})"),
         *(("refused", error) for error in errors),
+        *history_findings(result),
     ]
 
 
@@ -96,17 +96,14 @@ def _misstatements(saved: ResultShape, result: Result) -> Iterator[str]:
         yield f"the file says that the cover costs {saved.exact.objective}"
     elif not _agree(saved.objective, result.objective):
         yield f"the file says that the cover costs {saved.objective}"
-    if len(saved.dictionary) != len(result.dictionary):
+    if not set(result.problem.require) <= set(saved.dictionary):
+        yield "the dictionary leaves out a required string"
+    elif len(saved.dictionary) != len(result.dictionary):
         yield "the dictionary lists a string twice, or one that no pointer uses"
     if not _agree(saved.lower_bound, result.lower_bound):
         yield f"the lower bound is given both as {saved.lower_bound} and as {result.lower_bound}"
     if saved.status != result.status:
         yield f"the status is {saved.status}, but the cost and the bound make it {result.status}"
-    if any(
-        (point.lower_bound or 0) > result.objective * (1 + Fraction(1, 10**12))
-        for point in result.trace
-    ):
-        yield "the trace has a bound above the cover's cost"
     if (result.lower_bound or 0) < 0:
         yield "the lower bound is negative"
     elif (result.lower_bound or 0) <= result.objective and not _agree(saved.gap, result.gap):
@@ -124,9 +121,13 @@ def _agree(stated: float | None, exact: Fraction | float | None) -> bool:
 
 def _input_findings(problem: Problem, given: Corpus | Problem) -> Iterator[Finding]:
     if problem.corpus != (given.corpus if isinstance(given, Problem) else given):
-        yield "refused", "the result encodes another corpus than the one given"
+        other = given.corpus if isinstance(given, Problem) else given
+        if other.documents == problem.corpus.documents:
+            yield "refused", "the result weights its documents otherwise than the corpus given"
+        else:
+            yield "refused", "the result encodes another corpus than the one given"
     elif isinstance(given, Problem) and problem != given:
-        yield "refused", "the result has another k, λ or costs than the instance given"
+        yield "refused", "the result has another k, λ, costs or rules than the instance given"
     else:
         yield "verified", "the cover decodes to the corpus given"
 

@@ -1,45 +1,74 @@
-"""The bound that token prices prove."""
+"""The bound that token prices prove, and the strings that they decide."""
 
-from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 import numpy as np
 
-from .._support.arrays import Ints
-from .strings import SAFE, Level, LevelCosts
+from .._support.arrays import Bools, Ints
+from .strings import IN, OUT, SAFE, UNDECIDED, Costs, Strings
 
-# For each length, the strings that branches have forced in (True) or out (False), by number.
-Forced = Sequence[Mapping[int, bool]]
+STRINGS_AT_A_TIME = 2**18
 
 
-def leaf_bound(
-    levels: Sequence[Level], costs: Sequence[LevelCosts], prices: Ints, forced: Forced
-) -> int:
-    """With y ≥ 0 the prices and y(p) their sum under pointer p, no cover costs less than
+def margins(strings: Strings, costs: Costs, prices: Ints) -> Ints:
+    """With y(p) the sum of the prices under pointer p, each string has
 
-        bound(y)   = Σ_j y_j + Σ_s min(0, c(s) − surplus(s))
-        surplus(s) = Σ_{p in J(s)} max(0, y(p) − d_p)
-
-    A string forced in contributes c(s) − surplus(s), and one forced out contributes 0.
+    margin(s) = c(s) − Σ_{p in J(s)} max(0, y(p) − d_p)
     """
     before = np.concatenate((np.zeros(1, dtype=prices.dtype), np.cumsum(prices)))
-    bound = int(before[-1])
-    for (length, starts, first), (c, d), decided in zip(levels, costs, forced, strict=True):
-        under = (before[length:] - before[:-length])[starts]
-        surplus = np.add.reduceat(np.maximum(under - d, 0), first)
-        margin = c - surplus
-        bound += int(np.minimum(margin, 0).sum())
-        for string, is_in in decided.items():
-            bound += (int(margin[string]) if is_in else 0) - min(int(margin[string]), 0)
-    return bound
+    surplus = [np.zeros(0, dtype=np.int64)]
+    for low, high in pairwise([*range(0, len(strings), STRINGS_AT_A_TIME), len(strings)]):
+        own = slice(strings.first[low], strings.first[high])
+        under = before[strings.end[own]] - before[strings.start[own]]
+        gain = summable(np.maximum(under - costs.pointers[own], 0))
+        surplus.append(np.add.reduceat(gain, strings.first[low:high] - own.start))
+    return summable(costs.strings - np.concatenate(surplus))
 
 
-def scaled_prices(prices: Ints, factor: int, longest: int) -> Ints:
-    """prices × factor, in 64 bits only if `leaf_bound` cannot overflow there.
+class Leaf:
+    """No cover that agrees with `status` costs less than `bound`, which is
 
-    A token lies under at most `longest` pointers of one length, so no sum in it exceeds
-    longest · Σ y.
+        base + the margins of the strings that are IN
+             + the most negative undecided margins, as many as the budget has places for
+
+    where `base` is Σ y and what the cuts earn. It is None if the strings IN are over the budget.
     """
-    can_add = int(prices.max(initial=0)) * len(prices) < SAFE
-    total = int(prices.sum(dtype=np.int64 if can_add else object))
-    fits = longest * (total + 1) * factor < SAFE
-    return np.asarray(prices.astype(np.int64 if fits else object) * factor)
+
+    def __init__(
+        self, base: int, margin: Ints, status: Ints, counted: Bools, budget: int | None
+    ) -> None:
+        self._margin, self._status = margin, status
+        is_in, wanted = status == IN, margin[(status == UNDECIDED) & (margin < 0)]
+        self._places = len(wanted) + 1
+        if budget is not None:
+            self._places = min(self._places, budget - int(np.count_nonzero(is_in & counted)))
+            wanted = np.sort(wanted)
+        self._wanted = wanted
+        taken = int(margin[is_in].sum()) + int(wanted[: self._places].sum())
+        self.bound = None if self._places < 0 else base + taken
+
+    def fixed(self, rise: int) -> Ints:
+        """`status`, with each string decided whose other choice would add `rise` to the bound."""
+        margin, places, wanted = self._margin, self._places, self._wanted
+        status, is_open = self._status.copy(), self._status == UNDECIDED
+        if places <= 0:
+            status[is_open] = OUT
+            return status
+        # A string that comes in takes the last place, and one that goes out frees its own.
+        last, following = (int(wanted[i]) if i < len(wanted) else 0 for i in (places - 1, places))
+        status[is_open & (margin >= last + max(rise, 1))] = OUT
+        status[is_open & (margin <= following - max(rise, 1))] = IN
+        return status
+
+
+def scaled_prices(prices: Ints, factor: int) -> Ints:
+    """prices × factor, in 64 bits only if every sum of them is below SAFE."""
+    return np.asarray(summable(prices, factor) * factor)
+
+
+def summable(values: Ints, factor: int = 1) -> Ints:
+    """As Python's own integers, unless Σ |value| · factor is well below SAFE."""
+    if values.dtype == object:
+        return values
+    size = int(np.abs(values.astype(np.float64)).sum()) + 1  # off by far less than half
+    return values.astype(np.int64 if size * factor < SAFE // 2 else object, copy=False)

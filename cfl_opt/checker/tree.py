@@ -8,11 +8,11 @@ import numpy as np
 
 from .._support.arrays import Ints
 from .._support.rationals import round_up
-from ..certificate import Above, Between, Branch, Cuts, Prices, Proof
-from ..problem import Problem
+from ..certificate import Above, Between, Branch, Cuts, Fix, Prices, Proof
+from ..problem import Problem, dearest_dictionary, least_slope
 from .cuts import CutRows
-from .leaf import leaf_bound, scaled_prices
-from .strings import Strings
+from .leaf import Leaf, margins, scaled_prices
+from .strings import IN, OUT, Strings
 from .verdict import InvalidProof
 
 # A node yields a value of λ to ask what its next subtree proves there, and returns its own bound.
@@ -52,7 +52,8 @@ class _Walk:
         self.nodes = iter(proof.nodes)
         self.denominator = proof.denominator
         self.strings = Strings(problem)
-        self.forced: list[dict[int, bool]] = [{} for _ in self.strings.levels]
+        self.status, self.counted = self.strings.under_rules()
+        self.ruled = self.status
         self.prices: Ints | None = None
         self.cuts: CutRows | None = None
         self.find = cache(self.strings.find)
@@ -62,9 +63,11 @@ class _Walk:
     def subtree(self, lam: Fraction) -> Step:
         match node := next(self.nodes, None):
             case Prices():
-                bound = self._leaf(node, lam)
+                bound = self._leaf(node, lam)[0]
             case Branch():
                 bound = yield from self._branch(node, lam)
+            case Fix():
+                bound = yield from self._fix(node, lam)
             case Between():
                 bound = yield from self._between(node, lam)
             case Above():
@@ -75,33 +78,50 @@ class _Walk:
                 raise InvalidProof("a subtree is missing")
         return round_up(max(bound, Fraction(0)), self.grid_at(lam))
 
-    def _leaf(self, leaf: Prices, lam: Fraction) -> Fraction:
-        self.prices = self._prices_of(leaf)
+    def _leaf(self, node: Prices, lam: Fraction) -> tuple[Fraction, Leaf, int]:
+        """The bound, and the leaf that has it in multiples of 1/scale, with that scale."""
+        self.prices = self._prices_of(node)
         scale, costs = self.costs_at(lam, self.denominator)
         factor, earned = scale // self.denominator, 0
-        if leaf.cut_prices:
+        if node.cut_prices:
             if self.cuts is None:
                 raise InvalidProof("a leaf prices cuts, but there are none")
-            earned, costs = self.cuts.charge(costs, leaf.cut_prices, factor)
-        prices = scaled_prices(self.prices, factor, self.problem.longest)
-        return Fraction(earned + leaf_bound(self.strings.levels, costs, prices, self.forced), scale)
+            earned, costs = self.cuts.charge(costs, node.cut_prices, factor)
+        prices, budget = scaled_prices(self.prices, factor), self.problem.max_strings
+        margin = margins(self.strings, costs, prices)
+        leaf = Leaf(earned + int(prices.sum()), margin, self.status, self.counted, budget)
+        if leaf.bound is None:  # with no cover here, any bound is true: one that no optimum passes
+            return (
+                dearest_dictionary(self.problem) + lam * self.problem.effective_costs.dearest[1],
+                leaf,
+                scale,
+            )
+        return Fraction(leaf.bound, scale), leaf, scale
 
     def _branch(self, branch: Branch, lam: Fraction) -> Step:
         """Every cover either pays for the string or does without it."""
         string = self.find(branch.string)
         if string is None:
             raise InvalidProof(f"it branches on {branch.string!r:.80}, which is not a string here")
-        decided = self.forced[len(branch.string) - 1]
-        earlier = decided.get(string)
-        decided[string] = True
-        with_it = yield lam
-        decided[string] = False
-        without_it = yield lam
-        if earlier is None:
-            del decided[string]
-        else:
-            decided[string] = earlier
-        return min(with_it, without_it)
+        status, bounds = self.status, []
+        for decision in (IN, OUT):
+            self.status = status.copy()
+            self.status[string] = decision
+            bounds.append((yield lam))
+        self.status = status
+        return min(bounds)
+
+    def _fix(self, fix: Fix, lam: Fraction) -> Step:
+        """A cover costs at least the target, or else it agrees with all that the prices decide."""
+        bound, leaf, scale = self._leaf(fix.prices, lam)
+        grid, status = self.grid_at(lam), self.status
+        just_short = (
+            round_up(fix.target, grid) - grid
+        )  # any bound above this rounds up to the target
+        self.status = leaf.fixed((just_short - bound) * scale // 1 + 1)
+        below = yield lam
+        self.status = status
+        return max(bound, min(fix.target, below))
 
     def _between(self, between: Between, lam: Fraction) -> Step:
         """The optimum is concave in λ, so it lies above every chord."""
@@ -116,9 +136,10 @@ class _Walk:
         """As λ rises, every cover gets dearer by its pointers' cost."""
         if not 0 <= above.lam <= lam:
             raise InvalidProof(f"λ = {lam} does not lie above {above.lam}")
-        problem = self.problem
-        least = problem.effective_costs.least_pointer_cost
-        return (yield above.lam) + (lam - above.lam) * least
+        bound = yield above.lam
+        # Below a decision, the bound may count strings that no cover needs.
+        known = bound if self.status is self.ruled else Fraction(0)
+        return bound + (lam - above.lam) * least_slope(self.problem, above.lam, known)
 
     def _cuts(self, cuts: Cuts, lam: Fraction) -> Step:
         if self.cuts is not None:
@@ -132,8 +153,8 @@ class _Walk:
         tokens = self.problem.corpus.token_count
         if leaf.values.dtype.kind not in "iO":
             raise InvalidProof("its prices are not integers")
-        if leaf.values.min(initial=0) < 0:
-            raise InvalidProof("a price is negative")
+        if self.problem.overlap and leaf.values.min(initial=0) < 0:
+            raise InvalidProof("a price is negative, but pointers may overlap")
         if leaf.positions is None:
             if len(leaf.values) != tokens:
                 raise InvalidProof(f"a leaf has {len(leaf.values):,} prices for {tokens:,} tokens")

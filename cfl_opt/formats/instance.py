@@ -73,10 +73,10 @@ class InstanceShape(StatementShape, kw_only=True):
     documents: list[list[Token]]
 
 
-def problem_header(kind: str, problem: Problem) -> dict[str, Any]:
+def problem_header(kind: str, problem: Problem, least: int = 1) -> dict[str, Any]:
     """Version 2 wherever a reader of version 1 would take the file for another problem."""
     is_plain = not (problem.rules.names or problem.corpus.is_weighted)
-    return header(kind, 1 if is_plain and problem.costs.model != "pointers" else 2)
+    return header(kind, least if is_plain and problem.costs.model != "pointers" else 2)
 
 
 def statement_to_json(problem: Problem) -> dict[str, Any]:

@@ -10,7 +10,19 @@ import numpy as np
 from .._support.arrays import Ints
 from .._support.json_files import FractionText
 from .._support.rationals import to_fraction
-from ..certificate import Above, Between, Branch, Cut, Cuts, Node, Prices, Proof
+from ..certificate import (
+    Above,
+    AnyCut,
+    Between,
+    Branch,
+    Cut,
+    Cuts,
+    Fix,
+    Node,
+    Prices,
+    Proof,
+    StringCut,
+)
 from ..errors import InputError
 from ..tokenizer import String
 
@@ -27,6 +39,10 @@ class PricesShape(NodeShape, tag="prices"):
     cut_prices: tuple[tuple[int, int], ...] = ()
 
 
+class FixShape(PricesShape, tag="fix", kw_only=True):
+    target: FractionText
+
+
 class BranchShape(NodeShape, tag="branch"):
     string: String
 
@@ -41,15 +57,16 @@ class AboveShape(NodeShape, tag="above"):
 
 class CutShape(msgspec.Struct, forbid_unknown_fields=True):
     positions: tuple[int, ...]
-    links: tuple[tuple[int, int], ...]
-    caps: tuple[tuple[int, int], ...]
+    links: tuple[tuple[int, int], ...] = ()
+    caps: tuple[tuple[int, int], ...] = ()
+    strings: tuple[tuple[int, int], ...] | None = None
 
 
 class CutsShape(NodeShape, tag="cuts"):
     cuts: list[CutShape]
 
 
-AnyNodeShape = PricesShape | BranchShape | BetweenShape | AboveShape | CutsShape
+AnyNodeShape = PricesShape | FixShape | BranchShape | BetweenShape | AboveShape | CutsShape
 
 
 class ProofShape(msgspec.Struct):
@@ -57,6 +74,13 @@ class ProofShape(msgspec.Struct):
     nodes: list[AnyNodeShape]
     bound: FractionText | None = None
     complete: bool = False
+
+
+def proof_version(proof: Proof | None) -> int:
+    """Version 1 has no fixing and no string cuts."""
+    nodes = () if proof is None else proof.nodes
+    cuts = [cut for node in nodes if isinstance(node, Cuts) for cut in node.cuts]
+    return 2 if any(isinstance(part, Fix | StringCut) for part in (*nodes, *cuts)) else 1
 
 
 def proof_to_json(proof: Proof) -> dict[str, Any]:
@@ -83,6 +107,8 @@ def _node_to_json(node: Node) -> dict[str, Any]:
         return {"kind": "above", "lam": str(node.lam)}
     if isinstance(node, Cuts):
         return {"kind": "cuts", "cuts": list(map(_cut_to_json, node.cuts))}
+    if isinstance(node, Fix):
+        return _node_to_json(node.prices) | {"kind": "fix", "target": str(node.target)}
     leaf: dict[str, Any] = {"kind": "prices"}
     if node.positions is None:
         leaf["prices"] = node.values.tolist()
@@ -93,7 +119,9 @@ def _node_to_json(node: Node) -> dict[str, Any]:
     return leaf
 
 
-def _cut_to_json(cut: Cut) -> dict[str, Any]:
+def _cut_to_json(cut: AnyCut) -> dict[str, Any]:
+    if isinstance(cut, StringCut):
+        return {"positions": [cut.position], "strings": list(map(list, cut.strings))}
     links, caps = list(map(list, cut.links)), list(map(list, cut.caps))
     return {"positions": list(cut.positions), "links": links, "caps": caps}
 
@@ -107,7 +135,21 @@ def _node_from_shape(node: AnyNodeShape) -> Node:
     if isinstance(node, AboveShape):
         return Above(to_fraction(node.lam, "λ in a proof"))
     if isinstance(node, CutsShape):
-        return Cuts(tuple(Cut(cut.positions, cut.links, cut.caps) for cut in node.cuts))
+        return Cuts(tuple(map(_cut_from_shape, node.cuts)))
+    if isinstance(node, FixShape):
+        return Fix(_prices_from_shape(node), Fraction(node.target))
+    return _prices_from_shape(node)
+
+
+def _cut_from_shape(cut: CutShape) -> AnyCut:
+    if cut.strings is None:
+        return Cut(cut.positions, cut.links, cut.caps)
+    if len(cut.positions) != 1 or cut.links or cut.caps:
+        raise InputError('a cut with "strings" must have one position, and no links or caps')
+    return StringCut(cut.positions[0], cut.strings)
+
+
+def _prices_from_shape(node: PricesShape) -> Prices:
     if node.prices is not None and node.changes is None:
         return Prices(_integers(node.prices), None, node.cut_prices)
     if node.changes is not None and node.prices is None:

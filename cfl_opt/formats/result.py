@@ -16,7 +16,7 @@ from ..result import Progress, Result
 from ..tokenizer import String, Token
 from ..version import __version__
 from .instance import StatementShape, problem_header, stated_problem, statement_to_json
-from .proof import ProofShape, proof_from_shape, proof_to_json
+from .proof import ProofShape, proof_from_shape, proof_to_json, proof_version
 
 
 class DocumentShape(msgspec.Struct):
@@ -53,7 +53,7 @@ def result_to_json(result: Result) -> dict[str, Any]:
     corpus, bound = result.problem.corpus, result.lower_bound
     documents = zip(corpus.ids, corpus.labels, corpus.lengths.tolist(), strict=True)
     return {
-        **problem_header("result", result.problem),
+        **problem_header("result", result.problem, proof_version(result.proof)),
         "producer": f"cfl-opt {__version__}",
         **statement_to_json(result.problem),
         "method": result.method,

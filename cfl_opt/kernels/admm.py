@@ -1,15 +1,27 @@
-"""The steps of the two published ADMM solvers. Arrays over pointers are [start, length − 1]."""
+"""The steps of the two published ADMM solvers. Arrays over pointers are [start, length − 1].
+
+`reach` is the length of the longest pointer from each position.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from .._support.arrays import Floats, Ints
-from .index import ONCE, Index
-from .jit import kernel
+from .jit import allocating_kernel
 
-FAR = 1e9  # below BLOCKED, so that a real pointer can always be used
+FAR = 1e9  # finite, so that a real pointer can always be used
+ONCE = -1  # the pointer's string occurs nowhere else, or the pointer would leave its document
 
 
-@kernel
+class Index(NamedTuple):
+    """Each pointer's string or ONCE; string s has first[s + 1] − first[s] pointers."""
+
+    string: Ints
+    first: Ints
+
+
+@allocating_kernel
 def coverage(w: Floats) -> Floats:
     """Xw."""
     tokens, longest = w.shape
@@ -22,19 +34,19 @@ def coverage(w: Floats) -> Floats:
     return covered[:tokens]
 
 
-@kernel
+@allocating_kernel
 def shrink_strings(index: Index, budget: Floats, w: Floats, slack: Floats | None) -> None:
     """Turn q ≥ 0 into the w ≥ 0 that minimises Σ_s budget(s) · max_p (w_p / slack_p) + ½‖w − q‖².
 
     That is w_p = min(q_p, cap · slack_p), with each string's cap set so that what it cuts off,
     Σ slack_p · (q_p − w_p), is the budget. Newton's method finds it from below in a few steps.
     """
-    string_at, lengths, first, starts = index
+    string_at, first = index
     tokens, longest = w.shape
     # Passes in the order of the text are far cheaper than a visit to each string's pointers.
     cursor = first[:-1].copy()
-    values = np.empty(len(starts))
-    slacks = np.empty(len(starts))
+    values = np.empty(first[-1])
+    slacks = np.empty(first[-1])
     for start in range(tokens):
         for column in range(longest):
             string = string_at[start, column]
@@ -46,8 +58,8 @@ def shrink_strings(index: Index, budget: Floats, w: Floats, slack: Floats | None
                     slacks[cursor[string]] = slack[start, column]
                 cursor[string] += 1
 
-    caps = np.zeros(len(lengths))
-    for string in range(len(lengths)):
+    caps = np.zeros(len(cursor))
+    for string in range(len(cursor)):
         low, high, cap = first[string], cursor[string], 0.0
         while low < high:
             above, moment, mass = low, 0.0, 0.0
@@ -76,7 +88,7 @@ def shrink_strings(index: Index, budget: Floats, w: Floats, slack: Floats | None
             w[start, column] = min(w[start, column], cap)
 
 
-@kernel
+@allocating_kernel
 def linearised_step(
     w: Floats, theta: Floats, b: Floats, d: Floats, pull: Floats, mu: float, rho: float
 ) -> None:
@@ -91,7 +103,7 @@ def linearised_step(
             w[p] = max(0.0, (mu * w[p] + rho * theta[p] - d[p] - b[p] - under) * step)
 
 
-@kernel
+@allocating_kernel
 def shortfall(w: Floats, b: Floats, d: Floats, rho: float, zeta: float, out: Floats) -> None:
     """out ← max(0, ζ − v)² with v = w + b/ρ; infinite where d is."""
     step = 1 / rho
@@ -102,7 +114,7 @@ def shortfall(w: Floats, b: Floats, d: Floats, rho: float, zeta: float, out: Flo
             out[p] = min(short * short, FAR) if d[p] < np.inf else np.inf
 
 
-@kernel
+@allocating_kernel
 def lift_cover(
     w: Floats, theta: Floats, b: Floats, rho: float, zeta: float, starts: Ints, lengths: Ints
 ) -> None:
@@ -120,26 +132,26 @@ def lift_cover(
             b[p] = rho * (v - theta[p])
 
 
-@kernel
+@allocating_kernel
 def weighted_step(
-    w: Floats, z: Floats, alpha: Floats, room: Ints, d: Floats, slack: Floats, rho: float
+    w: Floats, z: Floats, alpha: Floats, reach: Ints, d: Floats, slack: Floats, rho: float
 ) -> None:
     """w ← max(0, z + Xᵀα − d / (ρ · slack))."""
     for start in range(w.shape[0]):
         under = 0.0
-        for column in range(min(w.shape[1], room[start])):
+        for column in range(min(w.shape[1], reach[start])):
             under += alpha[start + column]
             p = start, column
             w[p] = max(0.0, z[p] + under - d[p] / (rho * slack[p]))
 
 
-@kernel
-def add_transposed(w: Floats, change: Floats, room: Ints, z: Floats) -> float:
+@allocating_kernel
+def add_transposed(w: Floats, change: Floats, reach: Ints, z: Floats) -> float:
     """z ← w + Xᵀ change. Returns the greater of ‖z − w‖∞ and ‖z − previous z‖∞."""
     residual = 0.0
     for start in range(w.shape[0]):
         under = 0.0
-        for column in range(min(w.shape[1], room[start])):
+        for column in range(min(w.shape[1], reach[start])):
             under += change[start + column]
             p = start, column
             residual = max(residual, max(abs(under), abs(w[p] + under - z[p])))
@@ -147,7 +159,7 @@ def add_transposed(w: Floats, change: Floats, room: Ints, z: Floats) -> float:
     return residual
 
 
-@kernel
+@allocating_kernel
 def nonzeros(z: Floats, zero: float) -> tuple[Ints, Ints, int]:
     """The pointers above `zero`, and how many tokens they cover before they leave a hole."""
     starts, lengths = np.empty(z.size, dtype=np.int32), np.empty(z.size, dtype=np.int32)
@@ -161,19 +173,19 @@ def nonzeros(z: Floats, zero: float) -> tuple[Ints, Ints, int]:
     return starts[:size], lengths[:size], reached
 
 
-@kernel
-def gram_band(room: Ints, longest: int) -> Floats:
+@allocating_kernel
+def gram_band(reach: Ints, longest: int) -> Floats:
     """XXᵀ as a band: [j, t] counts the pointers over both j and j + t."""
-    band = np.zeros((len(room), longest))
-    for start in range(len(room)):
-        reach = min(longest, room[start])
-        for near in range(reach):
-            for far in range(near, reach):
-                band[start + near, far - near] += reach - far
+    band = np.zeros((len(reach), longest))
+    for start in range(len(reach)):
+        most = min(longest, reach[start])
+        for near in range(most):
+            for far in range(near, most):
+                band[start + near, far - near] += most - far
     return band
 
 
-@kernel
+@allocating_kernel
 def sweep_multipliers(band: Floats, wanted: Floats, alpha: Floats, change: Floats) -> float:
     """One Gauss–Seidel sweep towards the least ½δᵀXXᵀδ − wanted·δ with α + δ ≥ 0.
 
@@ -191,3 +203,33 @@ def sweep_multipliers(band: Floats, wanted: Floats, alpha: Floats, change: Float
         moved = max(moved, abs(new - change[j]) * band[j, 0])
         change[j] = new
     return moved
+
+
+@allocating_kernel
+def cheapest_cover(cost: Floats) -> tuple[Ints, Ints]:
+    """The starts and lengths of a cheapest cover, where `cost` is [start, length − 1].
+
+    `reach` is the length of the longest pointer from each position.
+    """
+    tokens, longest = cost.shape
+    best = np.zeros(tokens + 1)
+    last_start = np.full(tokens + 1, -1, dtype=np.int32)
+    last_length = np.zeros(tokens + 1, dtype=np.int16)
+    for start in range(tokens):
+        cheapest, chosen = np.inf, 0
+        for length in range(min(longest, tokens - start), 0, -1):
+            if cost[start, length - 1] <= cheapest:
+                cheapest, chosen = cost[start, length - 1], length
+            end = start + length
+            if cheapest < np.inf and (last_start[end] < 0 or best[start] + cheapest < best[end]):
+                best[end] = best[start] + cheapest
+                last_start[end], last_length[end] = start, chosen
+
+    starts = np.empty(tokens, dtype=np.int32)
+    lengths = np.empty(tokens, dtype=np.int32)
+    entry = end = tokens
+    while end > 0:
+        entry -= 1
+        starts[entry], lengths[entry] = last_start[end], last_length[end]
+        end = int(last_start[end])
+    return starts[entry:].copy(), lengths[entry:].copy()

@@ -6,10 +6,10 @@ Pointer p covers `length[p]` tokens from `start[p]`. Pointers are sorted by thei
 import numpy as np
 
 from .._support.arrays import Bools, Floats, Ints
-from .jit import kernel
+from .jit import allocating_kernel
 
 
-@kernel
+@allocating_kernel
 def detours(
     tokens: int, start: Ints, length: Ints, cost: Floats, usable: Bools, overlap: bool
 ) -> Floats:
@@ -32,7 +32,7 @@ def detours(
     return extra
 
 
-@kernel
+@allocating_kernel
 def cheapest_rivals(start: Ints, length: Ints, string: Ints, extra: Floats, owner: Ints) -> Floats:
     """For each token, the least `extra` of a pointer over it whose string is not its `owner`."""
     rival = np.full(len(owner), np.inf)

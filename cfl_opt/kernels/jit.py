@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
@@ -14,46 +15,61 @@ from .interrupts import call_uninterrupted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+OPTIONS = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
 
 def kernel(function: Function) -> Function:
-    """Compile on first use, release the GIL, and keep the machine code where a folder allows."""
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
-    compiled.__class__ = _Uninterrupted
-    try:
+    """Compile on first use, without the GIL and without counting references to arrays."""
+    return _compiled(function, _nrt=False)
+
+
+def allocating_kernel(function: Function) -> Function:
+    """A kernel that makes arrays of its own."""
+    return _compiled(function)
+
+
+def helper(function: Function) -> Function:
+    """A function that only kernels call."""
+    return _compiled(function, _nrt=False, no_cpython_wrapper=True)
+
+
+def _compiled(function: Function, **options: bool) -> Function:
+    compiled = _Kernel(function, targetoptions=OPTIONS | options)
+    with suppress(RuntimeError):  # no folder can be written to
         compiled.enable_caching()
-    except RuntimeError:
-        logging.getLogger("cfl_opt").debug("no cache folder for %s", function.__name__)
     return cast(Function, compiled)
 
 
-def inlined(function: Function) -> Function:
-    """A kernel's helper, pasted into its caller so that passing it arrays costs nothing."""
-    return cast(Function, numba.njit(inline="always", error_model="numpy")(function))
-
-
-class _Uninterrupted(CPUDispatcher):  # type: ignore[misc]
+class _Kernel(CPUDispatcher):  # type: ignore[misc]
     def __call__(self, *arguments: Any) -> Any:
         return call_uninterrupted(super().__call__, *arguments)
 
+    def compile(self, signature: Any) -> Any:
+        """Off the clock, and in spite of NUMBA_DISABLE_JIT, which is meant for the user's code."""
+        with numba.core.compiler_lock.global_compiler_lock:
+            started, was_disabled = time.perf_counter(), numba.config.DISABLE_JIT
+            clock.compile_depth, numba.config.DISABLE_JIT = clock.compile_depth + 1, False
+            try:
+                with event.install_listener("numba:compile", _Notice()):
+                    return super().compile(signature)
+            finally:
+                clock.compile_depth, numba.config.DISABLE_JIT = (
+                    clock.compile_depth - 1,
+                    was_disabled,
+                )
+                if not clock.compile_depth:
+                    clock.compile_seconds += time.perf_counter() - started
 
-class _CompileNotice(event.Listener):  # type: ignore[misc]
-    """Times the compiler, and explains the wait when it first meets one of our kernels."""
 
-    said = False
-    started = 0.0
+class _Notice(event.Listener):  # type: ignore[misc]
+    """Explains the wait, once, if the cache does not have a kernel."""
+
+    was_given = False
 
     def on_start(self, compilation: Any) -> None:
-        if not self.said and compilation.data["dispatcher"].__module__.startswith(__package__):
-            self.said = True
+        if not _Notice.was_given:
+            _Notice.was_given = True
             logging.getLogger("cfl_opt").warning("Compiling kernels; later runs start at once.")
-        if not clock.compile_depth:
-            self.started = time.perf_counter()
-        clock.compile_depth += 1
 
     def on_end(self, compilation: Any) -> None:
-        clock.compile_depth -= 1
-        if not clock.compile_depth:
-            clock.compile_seconds += time.perf_counter() - self.started
-
-
-event.register("numba:compile", _CompileNotice())
+        pass

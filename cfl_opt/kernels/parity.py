@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._support.arrays import Bools, Floats, Ints
-from .jit import kernel
+from .jit import allocating_kernel
 
 WORDS = 4  # a search may meet 64 times this many equations
 
@@ -18,7 +18,7 @@ class Lists(NamedTuple):
     entries: Ints
 
 
-@kernel
+@allocating_kernel
 def odd_sets(equations: Lists, items: Lists, is_odd: Bools, size: Floats, seeds: Ints) -> Lists:
     """For each seed, at most one such set near it. `equations` lists each item's, and vice versa.
 

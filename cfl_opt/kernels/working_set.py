@@ -1,169 +1,211 @@
-"""Pick the few pointers and strings that are in use, or nearly worth using, at current prices."""
+"""Pick the few pointers, strings and cuts that are in use, or nearly so, at the present prices."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from .._support.arrays import Floats, Ints
-from .index import BLOCKED, ONCE, Model
-from .jit import kernel
-from .prices import FREE, IN, OUT, Cuts, Market
+from .jit import helper, kernel
+from .model import FREE, IN, PAID, Cuts, Model, Point, Scaling
+from .prices import ReducedCosts
 
-ABSENT, PAID = -1, 0  # the group of a string that is left at z = 0, or held at z = 1
+ABSENT = -1  # the group of a string that stays at z = 0; PAID is that of one held at z = 1
 SHORT = 8
 SAFE_SURPLUS = 1.5  # a string whose surplus is this many times its cost is held at z = 1
-
-
-class Point(NamedTuple):
-    """A primal and a dual point of the relaxation."""
-
-    w: Floats  # [start, length − 1]
-    z: Floats
-    y: Floats
-    cut_prices: Floats
+CUT_WEIGHT = 0.3  # rows of cuts are long, and at full weight would shorten every step they touch
+BUDGET_WEIGHT = 0.5
+NEARLY_TIGHT = 0.1
+POINTERS, GROUPS, ROWS, PLACES = range(4)  # the entries of `WorkingSet.count`
 
 
 class WorkingSet(NamedTuple):
-    """A smaller LP, whose variables are its pointers, by position, and then its groups.
+    """A smaller LP, whose variables are its pointers, by group, and then its groups.
 
-    A group is a string whose z may move. Its pointers are members[first[g]:first[g + 1]].
+    A group is a string whose z may move. Its pointers are first[g] up to first[g + 1].
+    Every array has room for the whole model; only the pages that get written take memory.
     """
 
+    count: Ints
+    first: Ints
     start: Ints
     end: Ints
-    group: Ints
-    string: Ints  # of each group; entry PAID is unused
-    first: Ints
-    members: Ints
+    origin: Ints  # each variable's pointer or string in the model
     cost: Floats
     value: Floats
-    paid: float  # the cost of the strings held at z = 1
+    stiffness: Floats  # the reciprocal of each variable's step size
+    trial: Floats
+    anchor: Floats
+    dual: Floats  # y, μ, and then the prices of `rows`
+    dual_step: Floats
+    dual_anchor: Floats
+    potential: Floats
+    flow: Ints  # a row for each thread: changes in coverage along the text, and then Σ z
+    rows: Cuts  # the cuts that take part
+    row_origin: Ints
+    group_of: Ints  # for each string of the model
+    allowance: Floats  # for each group: how far from worth using a pointer of it may be
+    variable_of: Ints  # for each pointer of the model; empty without cuts
 
 
 @kernel
-def group_strings(forced: Ints, z: Floats, market: Market, margin: int) -> Ints:
-    """Each string's group, or PAID, or ABSENT."""
-    groups = 1
-    group_of = np.full(len(z), ABSENT, dtype=np.int32)
-    for string in range(len(z)):
-        cost, surplus = market.net_cost[string], market.surplus[string]
-        if forced[string] == IN or (
-            forced[string] == FREE and z[string] >= 1 and surplus > SAFE_SURPLUS * cost + margin
-        ):
-            group_of[string], z[string] = PAID, 1
-        elif forced[string] == OUT:
-            z[string] = 0
-        elif z[string] > 0 or cost - surplus < margin:
-            group_of[string] = groups
-            groups += 1
-    return group_of
+def select(
+    model: Model,
+    scaling: Scaling,
+    cuts: Cuts,
+    point: Point,
+    reduced: ReducedCosts,
+    width: float,
+    work: WorkingSet,
+) -> None:
+    """Keep whatever is positive, or has a reduced cost below `width` typical prices.
 
-
-@kernel
-def select(model: Model, group_of: Ints, point: Point, market: Market, margin: int) -> WorkingSet:
-    """Keep the pointers with w > 0, and those whose reduced cost is below `margin`.
-
-    Long strings that occur once are many and alike, and would shorten every step. Only the best
-    from each start joins in one round.
+    Step sizes are reciprocals of row and column sums (Pock and Chambolle, 2011).
     """
-    tokens, longest = model.string.shape
-    starts = np.empty(tokens * longest, dtype=np.uint32)  # only the pages written take memory
-    ends = np.empty(tokens * longest, dtype=np.uint32)
-    groups = np.empty(tokens * longest, dtype=np.uint32)
-    group_count = 1
-    for group in group_of:
-        group_count = max(group_count, group + 1)
-    string_of = np.zeros(group_count, dtype=np.int32)
-    allowance = np.full(group_count + 1, margin)
-    allowance[ABSENT] = 0
-    paid = 0.0
-    for string, group in enumerate(group_of):
-        if group == PAID:
-            paid += model.string_cost[string]
-        elif group != ABSENT:
-            string_of[group] = string
-            allowance[group] -= max(0, market.net_cost[string] - market.surplus[string])
+    tokens, scale, count = len(model.first) - 1, scaling.scale, work.count
+    status, z, group_of, mu = point.status, point.z, work.group_of, point.dual[tokens]
+    groups, places = 1, model.budget + 1
+    least_width = width * (scaling.typical[0] if mu == 0 else 0) + 0.5 * width * mu
+    for s in range(len(status)):
+        own, surplus = reduced.net_cost[s] / scale + mu, reduced.surplus[s] / scale
+        group_of[s] = ABSENT
+        if status[s] == IN or (
+            status[s] == FREE and z[s] >= 1 and surplus > SAFE_SURPLUS * own + least_width
+        ):
+            group_of[s], z[s], places = PAID, 1, places - 1
+        elif status[s] != FREE:
+            z[s] = 0
+        elif z[s] > 0 or own - surplus < least_width:
+            work.allowance[groups] = width * min(1, 1 - (own - surplus) / least_width)
+            group_of[s], groups = groups, groups + 1
+    work.allowance[PAID], work.allowance[ABSENT] = width, 0
+    pointers = _list_pointers(model, scaling, point.w, reduced, groups, work)
+    count[POINTERS], count[GROUPS], count[PLACES] = pointers, groups, places
 
-    first = np.zeros(group_count + 1, dtype=np.uint32)
-    kept = 0
-    for start in range(tokens):
-        covered, best_end, least_loss = 0, 0, margin
-        for column in range(longest):
-            if model.pointer_cost[start, column] == BLOCKED:
-                break
-            covered += market.prices[start + column]
-            string = model.string[start, column]
-            group = PAID if string == ONCE else group_of[string]
-            loss = model.pointer_cost[start, column] * market.scale - covered
-            loss -= market.bonus[start, column] if len(market.bonus) else 0
-            # Written in any case and kept by counting, since a branch here is mispredicted.
-            starts[kept], ends[kept], groups[kept] = start, start + column + 1, group
-            point.w[start, column] *= group != ABSENT
-            is_near = max(0, loss) < allowance[group]
-            if string == ONCE and column >= SHORT and is_near:
-                is_near = False
-                if loss < least_loss and point.w[start, column] == 0:
-                    least_loss, best_end = loss, start + column + 1
-            kept += (point.w[start, column] > 0) | is_near
-        if best_end:
-            starts[kept], ends[kept], groups[kept] = start, best_end, PAID
-            kept += 1
+    # A budget that cannot bind leaves its price at 0.
+    budget_step = BUDGET_WEIGHT * max(mu, scaling.typical[0]) * (groups > places + 1 or mu > 0)
+    for s in range(len(status)):
+        if group_of[s] != ABSENT:
+            own_z = pointers + group_of[s]
+            work.origin[own_z], work.cost[own_z] = s, model.string_cost[s]
+            work.value[own_z], work.stiffness[own_z] = z[s], budget_step
+    degree = 0
+    for j in range(tokens):
+        degree, work.flow[0, j] = degree + work.flow[0, j], 0
+        work.dual[j], work.dual_step[j] = point.dual[j], scaling.typical[j] / max(degree, 1)
+    work.dual[tokens], work.dual_step[tokens], work.flow[0, tokens] = mu, budget_step / groups, 0
+    count[ROWS] = _list_cuts(cuts, point, work) if len(cuts.demand) else 0
 
-    for group in groups[:kept]:
-        first[group + 1] += group != PAID
-    for group in range(group_count):
-        first[group + 1] += first[group]
-    cursor = first.copy()
-    members = np.empty(first[-1], dtype=np.uint32)
-    cost = np.zeros(kept + group_count, dtype=np.float32)
-    value = np.ones(kept + group_count, dtype=np.float32)
-    for pointer in range(kept):
-        start = starts[pointer]
-        column = int(np.int64(ends[pointer] - start)) - 1
-        cost[pointer], value[pointer] = model.pointer_cost[start, column], point.w[start, column]
-        if groups[pointer] != PAID:
-            members[cursor[groups[pointer]]] = pointer
-            cursor[groups[pointer]] += 1
-    for group in range(1, group_count):
-        cost[kept + group] = model.string_cost[string_of[group]]
-        value[kept + group] = point.z[string_of[group]]
-    return WorkingSet(
-        starts[:kept], ends[:kept], groups[:kept], string_of, first, members, cost, value, paid
+
+@helper
+def _list_pointers(
+    model: Model, scaling: Scaling, w: Floats, reduced: ReducedCosts, groups: int, work: WorkingSet
+) -> int:
+    """Long strings that occur once are many and alike, and would shorten every step. Only the best
+    from each start joins in one round."""
+    first, length, string, cost = model.first, model.length, model.string, model.cost
+    potential, bonus, scale, group_of = (
+        reduced.potential,
+        reduced.bonus,
+        scaling.scale,
+        work.group_of,
     )
+    listed, starts, kept = work.trial.view(np.uint32), work.anchor.view(np.uint32), 0
+    for start in range(len(first) - 1):
+        typical = scaling.typical[start] * scale
+        best, least_loss = -1, work.allowance[PAID] * typical
+        for p in range(first[start], first[start + 1]):
+            group = group_of[string[p]]
+            loss = cost[p] * scale + potential[start] - potential[start + length[p]]
+            loss -= bonus[p] if len(bonus) else 0
+            w[p] *= group != ABSENT
+            is_near = max(0, loss) < work.allowance[group] * typical
+            if length[p] > SHORT and string[p] == PAID:
+                is_near = False
+                if loss < least_loss and w[p] == 0:
+                    best, least_loss = p, loss
+            # Written in any case and kept by counting, since a branch here is mispredicted.
+            listed[kept], starts[kept] = p, start
+            kept += (w[p] > 0) | is_near
+        if best >= 0:
+            listed[kept], starts[kept], kept = best, start, kept + 1
+
+    cursor = work.first[1:]  # as each group fills up, its cursor moves on to the next one's first
+    for group in range(groups + 2):
+        work.first[group] = 0
+    for entry in range(kept):
+        cursor[group_of[string[listed[entry]]] + 1] += 1
+    for group in range(groups):
+        cursor[group + 1] += cursor[group]
+    for p in range(len(work.variable_of)):
+        work.variable_of[p] = ABSENT
+    for entry in range(kept):
+        p, start = listed[entry], starts[entry]
+        own = cursor[group_of[string[p]]]
+        cursor[group_of[string[p]]] += 1
+        work.start[own], work.end[own], work.origin[own] = start, start + length[p], p
+        work.cost[own], work.value[own] = cost[p], w[p]
+        work.stiffness[own] = scaling.typical[start] * length[p]
+        work.flow[0, start] += 1
+        work.flow[0, start + length[p]] -= 1
+        if len(work.variable_of):
+            work.variable_of[p] = own
+    return kept
 
 
-@kernel
-def restrict_cuts(cuts: Cuts, working: WorkingSet, group_of: Ints, point: Point) -> Cuts:
-    """The cuts over the working set's variables, with the paid strings moved to the right."""
-    longest, pointers = point.w.shape[1], len(working.start)
-    variable_of = np.full(point.w.size if len(cuts.demand) else 0, ABSENT, dtype=np.int32)
-    for pointer in range(pointers if len(cuts.demand) else 0):
-        start, end = np.int64(working.start[pointer]), np.int64(working.end[pointer])
-        variable_of[start * longest + end - start - 1] = pointer
-    first, demand = cuts.first.copy(), cuts.demand.copy()
-    variables = np.empty(len(cuts.variable), dtype=np.uint32)
-    coefficients = np.empty(len(cuts.variable), dtype=np.float32)
-    kept = 0
-    for cut in range(len(demand)):
+@helper
+def _list_cuts(cuts: Cuts, point: Point, work: WorkingSet) -> int:
+    """Those that have a price or are nearly tight, with the paid strings moved to the right."""
+    rows, pointers, before = work.rows, len(point.w), work.flow.shape[1] - 1
+    count = kept = rows.first[0] = 0
+    for cut in range(len(cuts.demand)):
+        demand, supply, degree = cuts.demand[cut], np.float32(0), np.float32(0)
         for entry in range(cuts.first[cut], cuts.first[cut + 1]):
-            string = cuts.variable[entry] - len(variable_of)
-            variable = variable_of[cuts.variable[entry]] if string < 0 else group_of[string]
-            if string >= 0 and variable == PAID:
-                demand[cut] -= cuts.coefficient[entry]
-            elif variable != ABSENT:
-                variables[kept] = variable if string < 0 else pointers + variable
-                coefficients[kept] = cuts.coefficient[entry]
-                kept += 1
-        first[cut + 1] = kept
-    return Cuts(first, variables[:kept], coefficients[:kept], demand, cuts.number)
+            variable, coefficient = cuts.variable[entry], cuts.coefficient[entry]
+            if variable < pointers:
+                own = np.int64(work.variable_of[variable])
+            else:
+                group = work.group_of[variable - pointers]
+                demand -= coefficient * np.float32(group == PAID)
+                own = work.count[POINTERS] + group if group > PAID else ABSENT
+            rows.variable[kept], rows.coefficient[kept] = own, coefficient
+            kept += own != ABSENT
+        for entry in range(rows.first[count], kept):
+            supply += rows.coefficient[entry] * work.value[rows.variable[entry]]
+            degree += abs(rows.coefficient[entry])
+        price, weight = point.dual[before + cut], CUT_WEIGHT * cuts.typical[cut]
+        if price == 0 and (demand <= 0 or supply > demand + NEARLY_TIGHT):
+            kept = np.int64(rows.first[count])
+            continue
+        for entry in range(rows.first[count], kept):
+            work.stiffness[rows.variable[entry]] += weight * abs(rows.coefficient[entry])
+        work.dual[before + count], work.dual_step[before + count] = price, weight / max(degree, 1)
+        rows.first[count + 1], rows.demand[count], work.row_origin[count] = kept, demand, cut
+        count += 1
+    return count
 
 
 @kernel
-def store(working: WorkingSet, point: Point) -> None:
-    """Copy the working set's values back into the whole point."""
-    pointers = len(working.start)
-    for pointer in range(pointers):
-        column = np.int64(working.end[pointer] - working.start[pointer]) - 1
-        point.w[working.start[pointer], column] = working.value[pointer]
-    for group in range(1, len(working.string)):
-        point.z[working.string[group]] = working.value[pointers + group]
+def store(model: Model, work: WorkingSet, point: Point) -> float:
+    """Copy the working set's point back, and return its Lagrangian, cost · x + dual · (b − Ax).
+
+    That is no bound, but it nears the LP's value long before one does.
+    """
+    tokens, pointers, rows = len(model.first) - 1, work.count[POINTERS], work.rows
+    mu, potential = np.float64(work.dual[tokens]), work.potential
+    total = potential[tokens] - mu * work.count[PLACES]
+    for p in range(pointers):
+        point.w[work.origin[p]] = work.value[p]
+        total += (work.cost[p] + potential[work.start[p]] - potential[work.end[p]]) * work.value[p]
+    for own in range(pointers + 1, pointers + work.count[GROUPS]):
+        point.z[work.origin[own]] = work.value[own]
+        total += (work.cost[own] + mu) * work.value[own]
+    for s in range(len(point.z)):
+        total += model.string_cost[s] * (work.group_of[s] == PAID)
+    for j in range(tokens + 1):
+        point.dual[j] = work.dual[j]
+    for row in range(work.count[ROWS]):
+        price = point.dual[tokens + 1 + work.row_origin[row]] = work.dual[tokens + 1 + row]
+        total += price * rows.demand[row]
+        for entry in range(rows.first[row], rows.first[row + 1]):
+            total -= price * rows.coefficient[entry] * work.value[rows.variable[entry]]
+    return float(total)

@@ -6,10 +6,11 @@ from contextlib import suppress
 import joblib
 import numpy as np
 
-from .._support.arrays import Floats
+from .._support.arrays import Floats, Ints
 from ..problem import Problem
-from ..solvers.exact.pricing import NodeRelaxation
-from ..solvers.presolve import fold
+from ..solvers.exact.incumbent import rounded
+from ..solvers.exact.node_lp import root_lp
+from ..solvers.presolve import Presolved, presolve_finely
 from ..solvers.run import Stop
 
 MORE_STEPS, MOST_STEPS = 20, 400  # in a round
@@ -30,23 +31,32 @@ def iterate_lp(
         if must_stop():
             raise Stop
 
-    folded = fold(problem, merge=True)
-    relaxation = NodeRelaxation.at_root(folded, threads or joblib.cpu_count(), checkpoint)
-    best, steps, idle = relaxation.bound(), 0, 0
+    presolved = presolve_finely(problem, merge=True)
+    lp, point = root_lp(presolved, threads or joblib.cpu_count(), checkpoint)
+    best, steps, idle = lp.keep(*lp.best_prices(point)), 0, 0
     try:
         with suppress(Stop):
             while idle < IDLE_ROUNDS:
                 steps = min(steps + MORE_STEPS, MOST_STEPS)
-                relaxation.advance(steps)
-                bound = relaxation.bound()
-                idle = 0 if bound.value - best.value > NEGLIGIBLE * abs(best.value) else idle + 1
-                best = max(best, bound, key=lambda candidate: candidate.value)
+                lp.advance(point, steps)
+                value, prices = lp.best_prices(point)
+                idle = 0 if value - best.value > NEGLIGIBLE * abs(best.value) else idle + 1
+                best = lp.keep(value, prices) if value > best.value else best
     finally:
-        prices = best.prices / folded.copies * float(folded.unit / relaxation.setting.scale)
-        report_prices(prices[folded.target].astype(np.float64))
-        if idle < IDLE_ROUNDS:  # an early w leaves tokens uncovered, and rounding z does better
-            starts, lengths = folded.encode(relaxation.point.z > 0.5).spans
-            whole = np.zeros_like(relaxation.point.w)
-            whole[starts, lengths - 1] = 1
-            report_w(whole[folded.target])
-        report_w(relaxation.point.w[folded.target])
+        report_prices(
+            presolved.text.share_out(np.diff(best.potential)) * float(presolved.units.step)
+        )
+        encoding = rounded(presolved, point)
+        # An early w leaves tokens uncovered, and rounding z does better.
+        if idle < IDLE_ROUNDS and encoding.size <= presolved.model.budget:
+            report_w(_by_place(presolved, encoding.pointers, np.ones(len(encoding.pointers))))
+        used = np.flatnonzero(point.w)
+        report_w(_by_place(presolved, used, point.w[used]))
+
+
+def _by_place(presolved: Presolved, pointers: Ints, w: Floats) -> Floats:
+    """As [position in the corpus, length − 1]."""
+    problem, model = presolved.problem, presolved.model
+    by_place = np.zeros((len(model.first) - 1, problem.longest), dtype=np.float32)
+    by_place[presolved.starts[pointers], model.length[pointers] - 1] = w
+    return by_place[presolved.text.target(np.arange(problem.corpus.token_count))]

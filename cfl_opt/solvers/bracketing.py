@@ -9,12 +9,13 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
+from itertools import islice
 
 from .._support.arrays import times
 from .._support.rationals import round_up
-from ..certificate import Above, Between, Node, Prices, Proof
+from ..certificate import Above, Between, Fix, Node, Prices, Proof
 from ..cover import Spans
-from ..problem import Problem
+from ..problem import Problem, least_slope
 from ..result import Result
 from .run import Run, Stop
 
@@ -71,6 +72,8 @@ class _Side(Run):
         options = replace(main.options, time_limit=limit, gap=Fraction(0), progress=None)
         super().__init__(main.problem.with_lam(lam), options)
         self._main = main
+        for cover in islice(main.known_covers(), main.cost is not None):  # under a budget, hard won
+            self.propose(Spans(cover.positions, cover.lengths))
 
     def propose(self, spans: Spans, cost: Fraction | None = None) -> None:
         super().propose(spans, cost)
@@ -93,8 +96,8 @@ def _go_on(run: Run, *results: Result) -> None:
 
 def _report_above(run: Run, result: Result) -> None:
     problem, lam = run.problem, result.problem.lam
-    rise = (problem.lam - lam) * problem.effective_costs.least_pointer_cost
-    _report(run, Above(lam), [result], lambda bound: bound + rise)
+    rise = problem.lam - lam
+    _report(run, Above(lam), [result], lambda b: b + rise * least_slope(problem, lam, b))
 
 
 def _report_between(run: Run, below: Result, above: Result) -> None:
@@ -120,8 +123,12 @@ def _report(run: Run, node: Node, results: list[Result], combine: Callable[..., 
 
 
 def _scaled(node: Node, factor: int) -> Node:
-    if not isinstance(node, Prices) or factor == 1:
-        return node
+    if isinstance(node, Fix):
+        return Fix(_scaled_prices(node.prices, factor), node.target)
+    return _scaled_prices(node, factor) if isinstance(node, Prices) else node
+
+
+def _scaled_prices(node: Prices, factor: int) -> Prices:
     cut_prices = tuple((index, price * factor) for index, price in node.cut_prices)
     return Prices(times(node.values, factor), node.positions, cut_prices)
 

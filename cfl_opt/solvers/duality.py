@@ -1,37 +1,37 @@
-"""The lower bound that any token prices prove."""
+"""The lower bound that any token prices prove, for callers outside the tuned solver."""
 
-import math
 from fractions import Fraction
 
 import numpy as np
 
 from .._support.arrays import Floats
-from ..formulations.program import levels
+from ..kernels.model import IN, PAID, Scaling
+from ..kernels.prices import evaluate
 from ..problem import Problem
-
-ROOM = 2**62
+from .exact.workspace import reduced_costs
+from .presolve import presolve
+from .units import MAX_STEPS
 
 
 def price_bound(problem: Problem, prices: Floats) -> Fraction:
-    """No fractional cover costs less than this, whatever the prices y ≥ 0:
+    """No fractional cover costs less than this. With overlaps, negative prices count as 0.
 
-        surplus(s) = Σ_{p in J(s)} max(0, y(p) − d_p)
-        bound(y)   = Σ_j y_j + Σ_s min(0, c(s) − surplus(s))
-
-    It is computed exactly, with prices rounded to the finest tick whose sums fit in 64 bits.
+    Prices are rounded to the finest step whose sums fit in 64 bits, and the rest is exact.
     """
-    total = float(prices.sum())
-    if not 0 < total < math.inf:
-        return Fraction(0)
-    ticks_in_grid = problem.grid * ROOM / (2 * Fraction(total) * problem.longest**2)
-    tick = problem.grid / Fraction(2) ** math.floor(math.log2(ticks_in_grid))
-    y = np.rint(prices / float(tick)).astype(np.int64)
-    before = np.append(0, np.cumsum(y))
-    bound = int(before[-1])
-    for level in levels(problem):
-        c, d = level.costs(problem, lambda cost: min(cost // tick, ROOM))
-        gain = before[level.start + level.length] - before[level.start] - d
-        surplus = np.zeros(len(c), dtype=np.int64)
-        np.add.at(surplus, level.string, np.maximum(0, gain))
-        bound += int(np.minimum(0, c - surplus).sum())
-    return max(0, bound) * tick
+    prices = np.nan_to_num(np.maximum(prices, 0) if problem.overlap else prices, posinf=0, neginf=0)
+    if not (total := Fraction(float(np.abs(prices).sum()))):
+        return problem.effective_costs.dictionary_cost(problem.require)
+    # No pointer can gain more than `total`, so capping costs above that loses next to nothing.
+    presolved = presolve(problem, known_cost=total * 16)
+    model, units = presolved.model, presolved.units
+    scale = max(1, MAX_STEPS // units.cap)
+    reduced = reduced_costs(model, cuts=0)
+    steps = np.rint(prices[presolved.text.source()] * float(scale / units.unit))
+    reduced.potential[1:], reduced.net_cost[:] = (
+        np.cumsum(steps.astype(np.int64)),
+        model.string_cost * scale,
+    )
+    status, none = np.zeros(len(model.string_cost), dtype=np.int8), np.zeros(0, dtype=np.float32)
+    status[PAID] = IN
+    scaling = Scaling(scale, 4 * MAX_STEPS, none, none, presolved.text.merged)
+    return presolved.offset + max(0, evaluate(model, scaling, status, reduced)) * units.unit / scale

@@ -16,20 +16,24 @@ class Method(NamedTuple):
     keeps: tuple[str, ...] = ()  # the rules that it can keep; it refuses any other
 
 
-def _baseline(name: str, summary: str, has_bound: bool = False) -> Method:
-    return Method(summary, has_bound, module=f"baselines.{name}")
+def _baseline(name: str, summary: str, has_bound: bool, keeps: tuple[str, ...] = ()) -> Method:
+    return Method(summary, has_bound, module=f"baselines.{name}", keeps=keeps)
 
 
 METHODS = {
-    "exact": Method("prices, local search, then branch and cut", True, True, True, "exact.search"),
-    "ilp": Method(
-        "the textbook ILP in PuLP", has_bound=True, needs_plain_lam=True, keeps=EVERY_RULE
+    "exact": Method(
+        "prices, local search, then branch and cut", True, True, True, "exact.search", EVERY_RULE
     ),
+    "ilp": Method("the textbook ILP in PuLP", True, needs_plain_lam=True, keeps=EVERY_RULE),
     "brute": Method("enumeration, for tiny inputs", has_bound=True, keeps=EVERY_RULE),
-    "anytime": Method("prices and local search, for any size", True, True, module="exact.anytime"),
+    "anytime": Method(
+        "prices and local search, for any size", True, True, False, "exact.anytime", EVERY_RULE
+    ),
     "reweighted": _baseline("reweighted", "reweighted relaxations by ADMM (NIPS 2013)", True),
     "homotopy": _baseline("homotopy", "homotopy by linearised ADMM (AISTATS 2014)", True),
-    "rounding": _baseline("rounding", "threshold the LP, then encode", True),
-    "greedy": _baseline("greedy", "add the string that saves most, while one does"),
-    "bpe": _baseline("bpe", "byte-pair merges"),
+    "rounding": _baseline("rounding", "threshold the LP, then encode", True, EVERY_RULE),
+    "greedy": _baseline("greedy", "add the string that saves most", False, EVERY_RULE),
+    "bpe": _baseline(
+        "bpe", "byte-pair merges", False, ("overlap", "max_strings", "free_tokens", "weights")
+    ),
 }

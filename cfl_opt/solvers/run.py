@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
@@ -11,7 +11,7 @@ from typing import Any
 from .._support.clock import Clock
 from .._support.rationals import round_up
 from ..certificate import Proof
-from ..cover import Spans, feasible_cover, first_cover
+from ..cover import Cover, Spans, feasible_cover, first_cover
 from ..errors import InputError
 from ..problem import Problem
 from ..result import Progress, Result
@@ -66,6 +66,13 @@ class Run:
         if self.cost is None or cost < self.cost:
             self._spans, self.cost = spans, cost
             self._record()
+
+    def known_covers(self) -> Iterator[Cover]:
+        """The best proposal so far, and the warm start, which may break a rule."""
+        if self._spans is not None:
+            yield Cover.from_spans(self.problem.corpus, self._spans)
+        if self.options.warm_start is not None:
+            yield self.options.warm_start.cover
 
     def raise_bound(self, bound: Fraction) -> None:
         """Report a value that no cover can beat."""

@@ -86,7 +86,7 @@ def saved():
 
 
 def on_cuts(**fields):
-    return lambda nodes: [cut.update(fields) for cut in nodes[0]["cuts"]]
+    return lambda nodes: [c.update(fields) for c in nodes[0]["cuts"] if "strings" not in c]
 
 
 def on_leaves(cut_prices):

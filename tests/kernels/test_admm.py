@@ -8,7 +8,7 @@ from helpers import all_pointers, random_problem
 from scipy.optimize import brentq, linprog, nnls
 
 from cfl_opt.solvers.baselines import homotopy, reweighted
-from cfl_opt.solvers.baselines.attempts import Attempts
+from cfl_opt.solvers.baselines.attempts import DenseAttempts
 from cfl_opt.solvers.run import Options, Run
 
 
@@ -24,7 +24,7 @@ def dense(seed):
         x[start : start + len(string), p] = 1
         groups.setdefault(string, []).append(p)
     places = tuple(np.array([(start, len(string) - 1) for start, string in pointers]).T)
-    attempts = Attempts(Run(problem, Options()))
+    attempts = DenseAttempts(Run(problem, Options()))
     return SimpleNamespace(
         x=x, groups=groups, at=places, d=float(problem.lam), k=problem.longest, attempts=attempts
     )

@@ -7,8 +7,8 @@ from helpers import char_problem
 
 import cfl_opt as cfl
 from cfl_opt.kernels.pairs import merge_pairs
-from cfl_opt.solvers.baselines.attempts import Attempts
-from cfl_opt.solvers.run import Options, Run
+from cfl_opt.solvers.baselines.bpe import single_pieces
+from cfl_opt.solvers.presolve import presolve
 
 
 def merged(pieces, string):
@@ -24,16 +24,15 @@ def merged(pieces, string):
 @pytest.mark.parametrize("seed", range(10))
 def test_merges_and_counts_equal_those_on_plain_lists(seed):
     documents = sorted(cfl.generators.random_text(90, "aab", seed=seed, documents=3).documents)
-    attempts = Attempts(Run(char_problem(*map("".join, documents), k=6), Options()))
-    index = attempts.index
-    strings = ["".join(attempts.folded.tokens_of(s)) for s in range(len(index.length))]
-    piece = np.ones(90, dtype=np.int32)
-    count = np.where(index.length == 2, np.diff(index.first), 0)
+    presolved = presolve(char_problem(*map("".join, documents), k=6))
+    pieces = single_pieces(presolved)
+    piece, count = pieces.length, pieces.count
+    strings = ["", *("".join(presolved.tokens_of(s)) for s in range(1, len(count)))]
     while count.max() > 0:
         pairs = Counter(a + b for pieces in documents for a, b in pairwise(pieces))
         assert count.tolist() == [pairs[string] for string in strings]
         best = count.argmax()
-        merge_pairs(index, piece, count, np.array([best]), 1)
-        documents = [merged(pieces, strings[best]) for pieces in documents]
-        assert piece[piece > 0].tolist() == [len(p) for pieces in documents for p in pieces]
+        merge_pairs(presolved.model, pieces, np.array([best]), 1)
+        documents = [merged(parts, strings[best]) for parts in documents]
+        assert piece[piece > 0].tolist() == [len(p) for parts in documents for p in parts]
     assert piece.max() > 2

@@ -4,48 +4,44 @@ from collections import defaultdict
 from itertools import product
 
 import numpy as np
-import pytest
-from helpers import COST_MODELS, all_pointers, char_problem, random_problem
+from helpers import all_pointers, feasible_problems, random_problem
 
 import cfl_opt as cfl
-from cfl_opt.cover import Cover
-from cfl_opt.kernels.index import ONCE
+from cfl_opt.cover import feasible_cover
+from cfl_opt.kernels.model import PAID
 from cfl_opt.solvers.exact.fusion import fuse
-from cfl_opt.solvers.presolve import fold
+from cfl_opt.solvers.presolve import presolve
 
 
-def test_the_index_lists_each_repeated_string_with_its_pointers():
+def test_the_index_numbers_each_repeated_string():
     for seed in range(40):
         problem = random_problem(seed, tokens=40)
         expected = defaultdict(list)
         for start, string in all_pointers(problem):
             expected[string].append(start)
-        folded = fold(problem)
-        model, found = folded.model, {}
-        for string, length in enumerate(model.length):
-            starts = model.starts[model.first[string] : model.first[string + 1]]
-            assert np.all(np.diff(starts) > 0) and np.all(
-                model.string[starts, length - 1] == string
-            )
-            found[folded.tokens_of(string)] = sorted(folded.source[starts])
+        presolved = presolve(problem)
+        strings, starts = presolved.model.string, presolved.text.source(presolved.starts)
+        found = {
+            presolved.tokens_of(s): sorted(starts[strings == s]) for s in set(strings) - {PAID}
+        }
         assert found == {string: starts for string, starts in expected.items() if len(starts) > 1}
-        assert np.sum(model.string != ONCE) == len(model.starts)
 
 
-@pytest.mark.parametrize("costs", COST_MODELS)
-def test_folding_and_merging_keep_the_optimum(costs):
-    for seed in range(15):
-        problem = random_problem(seed, costs, tokens=6, k=3)
-        if costs != "custom":
+def test_presolving_and_merging_keep_the_optimum():
+    for problem in feasible_problems(60, tokens=5):
+        if problem.costs.model != "table":
             texts = ["".join(document) for document in problem.corpus.documents]
-            problem = char_problem(*texts, texts[0], texts[0], k=3, lam=problem.lam, costs=costs)
-        folded = fold(problem, merge=True)
-        choices = product((False, True), repeat=len(folded.model.length))
-        best = min((folded.encode(np.array(c, dtype=bool)) for c in choices), key=lambda e: e.cost)
-        cover = Cover.from_spans(problem.corpus, folded.unfold(best.spans))
-        assert (
-            best.cost * folded.unit == cover.cost(problem) == cfl.solve(problem, "brute").objective
-        )
+            weights = [*problem.corpus.weights, 1, 2]
+            copied = cfl.Corpus.from_texts([*texts, texts[0], texts[0]], "char", weights=weights)
+            problem = problem.replace(corpus=copied, k=max([3, *map(len, problem.require)]))
+        presolved = presolve(problem, merge=True)
+        choices = product((False, True), repeat=len(presolved.model.string_cost) - 1)
+        covers = (presolved.encode_with(np.array([True, *choice])) for choice in choices)
+        allowed = [cover for cover in covers if cover and cover.size <= presolved.model.budget]
+        if allowed:
+            best = min(allowed, key=lambda cover: cover.cost)
+            cost = feasible_cover(problem, presolved.spans_of(best)).cost(problem)
+            assert presolved.exact_cost(best.cost) == cost == cfl.solve(problem, "brute").objective
 
 
 def test_fusion_is_as_good_as_any_choice_of_cover_document_by_document():
@@ -53,22 +49,17 @@ def test_fusion_is_as_good_as_any_choice_of_cover_document_by_document():
     for seed in range(40):
         rng = np.random.default_rng(seed)
         corpus = cfl.generators.random_text(48, "abc", seed=seed, documents=6)
-        folded = fold(cfl.Problem(corpus, k=3))
-        model = folded.model
-        covers = [folded.encode(rng.random(len(model.length)) < 0.3) for _ in range(2)]
+        presolved = presolve(cfl.Problem(corpus, k=3))
+        model = presolved.model
+        covers = [presolved.encode_with(rng.random(len(model.string_cost)) < 0.3) for _ in range(2)]
         shared_strings = set(np.flatnonzero(covers[0].used & covers[1].used))
         mixes = []
         for choice in product(covers, repeat=6):
-            pointers = [
-                (start, length - 1)
-                for document, cover in enumerate(choice)
-                for start, length in zip(*cover.spans, strict=True)
-                if start // 8 == document
-            ]
-            strings = ({model.string[p] for p in pointers} | shared_strings) - {ONCE}
-            paid = sum(model.string_cost[string] for string in strings)
-            mixes.append(paid + sum(model.pointer_cost[p] for p in pointers))
-        fused = folded.encode(fuse(model, *covers)).cost
+            parts = [cover.pointers[cover.starts // 8 == i] for i, cover in enumerate(choice)]
+            pointers = np.concatenate(parts)
+            strings = list(set(model.string[pointers]) | shared_strings)
+            mixes.append(model.string_cost[strings].sum() + model.cost[pointers].sum())
+        fused = presolved.encode_with(fuse(model, *covers)).cost
         assert fused <= min(mixes)
         gains += fused < min(cover.cost for cover in covers)
     assert gains > 20

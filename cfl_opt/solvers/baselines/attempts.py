@@ -8,40 +8,48 @@ import numpy as np
 
 from ..._support.arrays import Bools, Floats
 from ...cover import Spans
-from ...kernels.encode import score
-from ...kernels.index import BLOCKED, Index
+from ...kernels.admm import ONCE, Index
+from ...kernels.model import PAID
 from ..duality import price_bound
-from ..presolve import fold
+from ..presolve import Encoding, presolve_finely
 from ..run import Run
 
 
 class Attempts:
-    """Scores covers of the folded model, and hands each new best to the run."""
+    """Scores covers of the presolved model, and hands each new best to the run."""
 
     def __init__(self, run: Run) -> None:
-        self.run = run
-        self.folded = fold(run.problem)
-        self.model = model = self.folded.model
-        self.index = Index(model.string, model.length, model.first, model.starts)
-        self._least = math.inf
-
-    def offer(self, spans: Spans) -> int:
-        """Returns the cover's cost in the model's unit."""
-        cost, _ = score(self.model, *spans)
-        if cost < self._least:
-            self._least = cost
-            # One length at a time, because rounding may keep two pointers with one start.
-            parts = [
-                self.folded.unfold(Spans(*(part[spans.lengths == length] for part in spans)))
-                for length in np.flatnonzero(np.bincount(spans.lengths))
-            ]
-            exact = self.folded.exact_cost(cost)
-            self.run.propose(Spans(*map(np.concatenate, zip(*parts, strict=True))), exact)
-        return cost
+        self.run, self.presolved = run, presolve_finely(run.problem)
+        self.model, self._least = self.presolved.model, math.inf
 
     def encode(self, chosen: Bools) -> None:
-        """Offer the cheapest cover by the `chosen` strings, with others paid for at each use."""
-        self.offer(self.folded.encode(chosen).spans)
+        """Offer the cheapest cover by the `chosen` strings, if they have one."""
+        if (encoding := self.presolved.encode_with(chosen)) is not None:
+            self.offer(encoding)
+
+    def offer(self, encoding: Encoding) -> int:
+        """Returns the cover's cost in the model's unit."""
+        presolved = self.presolved
+        if encoding.cost < self._least and encoding.size <= presolved.model.budget:
+            self._least = encoding.cost
+            self.run.propose(presolved.spans_of(encoding), presolved.exact_cost(encoding.cost))
+        return encoding.cost
+
+
+class DenseAttempts(Attempts):
+    """For the published solvers, whose arrays over pointers are [start, length − 1]."""
+
+    def scored(self, spans: Spans) -> Encoding:
+        pointers = self.model.first[spans.positions] + (spans.lengths - 1)
+        return self.presolved.scored(pointers, spans.positions)
+
+    @cached_property
+    def index(self) -> Index:
+        string = np.full(self._fits.shape, ONCE, dtype=np.int32)
+        string[self._fits] = self.model.string.astype(np.int32) - 1
+        sizes = np.bincount(self.model.string, minlength=len(self.model.string_cost))
+        sizes[PAID] = 0
+        return Index(string, np.cumsum(sizes))
 
     def real_costs(self) -> tuple[Floats, Floats]:
         """c and d, in a unit that makes the mean string of one token cost 1, as in the papers.
@@ -49,15 +57,19 @@ class Attempts:
         d is infinite past the end of a document. It includes c for a string that occurs once,
         which changes no iterate: the largest w of such a string is its only one.
         """
-        factor = float(self.folded.unit / self._real_unit)
-        pointer_cost = self.model.pointer_cost
-        d = np.where(pointer_cost == BLOCKED, np.inf, pointer_cost * factor)
-        return self.model.string_cost * factor, d
+        factor = float(self.presolved.units.unit / self._real_unit)
+        d = np.full(self._fits.shape, np.inf)
+        d[self._fits] = self.model.cost * factor
+        return self.model.string_cost[1:] * factor, d
 
     def offer_prices(self, prices: Floats) -> None:
         """Report the bound that a solver's multipliers prove, in the unit of `real_costs`."""
-        prices = np.maximum(prices, 0)[self.folded.target] * float(self._real_unit)
-        self.run.raise_bound(price_bound(self.run.problem, prices))
+        in_order = prices[self.presolved.text.target(np.arange(len(prices)))]
+        self.run.raise_bound(price_bound(self.run.problem, in_order * float(self._real_unit)))
+
+    @cached_property
+    def _fits(self) -> Bools:
+        return np.arange(self.run.problem.longest) < np.diff(self.model.first)[:, None]
 
     @cached_property
     def _real_unit(self) -> Fraction:

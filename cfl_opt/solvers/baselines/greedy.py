@@ -1,4 +1,4 @@
-"""Add the string that saves most, while one does. Nothing is ever dropped or swapped.
+"""Add the string that saves most, while one does and fits. Nothing is ever dropped or swapped.
 
 A saving is exact: the text is encoded again around the string's occurrences. Instead of a queue, a
 threshold falls by a tenth at a time, and every string that saves that much is added.
@@ -6,26 +6,36 @@ threshold falls by a tenth at a time, and every string that saves that much is a
 
 import numpy as np
 
-from ...kernels.moves import parse_with, try_moves
+from ...kernels.model import PAID
+from ...kernels.moves import Climate
+from ..local_search import LocalSearch
 from ..run import Run
 from .attempts import Attempts
 
 
 def search(run: Run) -> None:
     attempts = Attempts(run)
-    model = attempts.model
-    chosen = np.zeros(len(model.length), dtype=np.bool_)
-    parse = parse_with(model, chosen)
+    presolved, model = attempts.presolved, attempts.model
+    # Under a budget no string can be paid for at each use, so single tokens make the first cover.
+    chosen = presolved.single_tokens() & presolved.has_budget
     attempts.encode(chosen)
-    occurrences = np.diff(model.first).astype(np.int64)
-    # A string outside the dictionary is paid for at each use, so adding it saves at most this.
-    ceiling = (occurrences - 1) * model.string_cost
-    threshold = int(ceiling.max(initial=0))
-    while threshold > 0:
-        candidates = np.flatnonzero((ceiling >= threshold) & (parse.charge > 0))
-        tolerance = np.full(len(candidates), -float(threshold))
-        saved = -try_moves(model, parse, candidates, tolerance, run.checkpoint)
-        if saved:
-            attempts.encode(parse.charge == 0)
-        if threshold > 1 or not saved:
+    local = LocalSearch(presolved, model, chosen, run.checkpoint)
+    parse, strings = local.parse, np.arange(len(chosen), dtype=np.uint32)
+    # Adding a string saves at most its cost at each further use. Under a budget, savings
+    # seldom grow, so twice the first stands in for that.
+    ceiling = (np.diff(parse.first[:-1]).astype(np.int64) - 1) * model.string_cost.astype(float)
+    if presolved.has_budget:
+        local.sweep(strings[~parse.chosen], Climate(-np.inf, 0.0, 0.0, 0.0, 0.0))
+        ceiling = np.where(parse.chosen, 0, -2 * parse.seen)
+    ceiling[PAID] = 0
+    threshold = int(ceiling.max())
+    while threshold > 0 and local.excess < 0:
+        run.checkpoint()
+        candidates, before = strings[(ceiling >= threshold) & ~parse.chosen], local.cost
+        while len(candidates) and local.excess < 0:
+            batch, candidates = np.split(candidates, [-local.excess])
+            local.sweep(batch, Climate(-float(threshold), 0.0, 0.0, 0.0, 0.0))
+        if local.cost < before:
+            attempts.encode(parse.chosen)
+        if threshold > 1 or local.cost == before:
             threshold = threshold * 9 // 10

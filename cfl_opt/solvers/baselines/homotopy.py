@@ -11,10 +11,16 @@ from statistics import fmean
 import numpy as np
 
 from ...cover import Spans
-from ...kernels.admm import coverage, lift_cover, linearised_step, shortfall, shrink_strings
-from ...kernels.encode import cheapest_cover
+from ...kernels.admm import (
+    cheapest_cover,
+    coverage,
+    lift_cover,
+    linearised_step,
+    shortfall,
+    shrink_strings,
+)
 from ..run import Run
-from .attempts import Attempts
+from .attempts import DenseAttempts
 
 STAGES = 10  # ζ rises by 1/10
 STAGE_STEPS = 150
@@ -24,7 +30,7 @@ FIRST_STAGE_STEPS = 20_000  # ours: the paper sets no limit at ζ = 0
 
 
 def search(run: Run) -> None:
-    admm = Admm(Attempts(run))
+    admm = Admm(DenseAttempts(run))
     for stage in range(STAGES + 1):
         for step in range(STAGE_STEPS if stage else FIRST_STAGE_STEPS):
             r, t = admm.step(zeta=stage / STAGES)
@@ -40,7 +46,7 @@ def search(run: Run) -> None:
 
 
 class Admm:
-    def __init__(self, attempts: Attempts) -> None:
+    def __init__(self, attempts: DenseAttempts) -> None:
         self.attempts = attempts
         self.c, self.d = attempts.real_costs()
         tokens, self.k = self.d.shape
@@ -67,7 +73,7 @@ class Admm:
         """ψ: the cheapest cover under pointer costs max(0, ζ − v)², which is also a candidate."""
         shortfall(self.w, self.b, self.d, self.rho, float(zeta), self._scratch)
         psi = Spans(*cheapest_cover(self._scratch))
-        self.attempts.offer(psi)
+        self.attempts.offer(self.attempts.scored(psi))
         return psi
 
     def balance(self, r: float, t: float) -> None:

@@ -13,9 +13,8 @@ import numpy as np
 from ..._support.arrays import Floats
 from ...cover import Spans
 from ...kernels import admm
-from ...kernels.encode import score
 from ..run import Run
-from .attempts import Attempts
+from .attempts import DenseAttempts
 
 ROUNDS = 8
 ROUND_STEPS = 150
@@ -25,7 +24,7 @@ MOST_SWEEPS = 50
 
 
 def search(run: Run) -> None:
-    attempts = Attempts(run)
+    attempts = DenseAttempts(run)
     iteration = Admm(attempts)
     slack = np.ones_like(iteration.z)  # 1 / D
     for number in range(ROUNDS):
@@ -35,7 +34,8 @@ def search(run: Run) -> None:
             if (spans := iteration.rounded()) is not None:
                 # An early rounding keeps most pointers: too many to write out at a time limit.
                 is_answer = len(spans.positions) <= len(slack) or number == ROUNDS - 1
-                cost = attempts.offer(spans) if is_answer else score(attempts.model, *spans)[0]
+                encoding = attempts.scored(spans)
+                cost = attempts.offer(encoding) if is_answer else encoding.cost
                 if cost <= least:
                     least, cheapest = cost, np.clip(iteration.z, 0, 1) + EPSILON
             run.checkpoint()
@@ -49,12 +49,12 @@ def search(run: Run) -> None:
 class Admm:
     """The scaled multiplier of w = z is always −Xᵀα, with α that of the projection."""
 
-    def __init__(self, attempts: Attempts) -> None:
+    def __init__(self, attempts: DenseAttempts) -> None:
         self.index, self.checkpoint = attempts.index, attempts.run.checkpoint
         self.c, self.d = attempts.real_costs()
         tokens, k = self.d.shape
-        self.room = np.isfinite(self.d).sum(axis=1, dtype=np.int32)
-        self.band = admm.gram_band(self.room, k)
+        self.reach = np.isfinite(self.d).sum(axis=1, dtype=np.int32)
+        self.band = admm.gram_band(self.reach, k)
         self.rho = 1 + float(np.median(self.d[:, 0]))
         self.w, self.z, self.alpha = np.zeros_like(self.d), np.zeros_like(self.d), np.zeros(tokens)
         # At most k(k + 1)/2 pointers lie over a token, so one of them is above this.
@@ -64,11 +64,11 @@ class Admm:
     def step(self, slack: Floats) -> float:
         """Returns how far the step was from standing still."""
         w, z, rho = self.w, self.z, self.rho
-        admm.weighted_step(w, z, self.alpha, self.room, self.d, slack, rho)
+        admm.weighted_step(w, z, self.alpha, self.reach, self.d, slack, rho)
         admm.shrink_strings(self.index, self.c / rho, w, slack)
         change = self._project(1 - admm.coverage(w))
         self.alpha += change
-        self._residual = admm.add_transposed(w, change, self.room, z)
+        self._residual = admm.add_transposed(w, change, self.reach, z)
         return self._residual
 
     def rounded(self) -> Spans | None:

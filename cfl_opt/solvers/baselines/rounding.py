@@ -1,5 +1,6 @@
 """Solve the LP, keep the strings whose z reaches a threshold, and encode with them.
 
+Under a budget, only the strings with the largest z take part.
 It does not call `relax`, whose answer may come from our own price iteration.
 """
 
@@ -11,7 +12,6 @@ from ..._support.child import Child
 from ...errors import InputError
 from ...formulations.cvxpy_lp import BRIEF_ENTRIES, Proposal, solve_lp
 from ...formulations.program import MAX_ENTRIES, MAX_MODEL_POINTERS, Program, Size
-from ...kernels.index import ONCE
 from ..duality import price_bound
 from ..run import Run, Stop
 from .attempts import Attempts
@@ -27,14 +27,15 @@ def search(run: Run) -> None:
             f"and {MAX_ENTRIES:,} ones in X: use anytime"
         )
     attempts = Attempts(run)
-    z = np.zeros(len(attempts.model.length))
-    attempts.encode(z > 0)
+    presolved, model = attempts.presolved, attempts.model
+    z = np.zeros(len(model.string_cost))
+    attempts.encode(presolved.single_tokens() if presolved.has_budget else z > 0)
     run.checkpoint()
 
     w, prices = _solve(run, Program.of(run.problem), is_brief=size.entries <= BRIEF_ENTRIES)
-    run.raise_bound(price_bound(run.problem, np.maximum(prices, 0)))
-    string = attempts.model.string[attempts.folded.target]
-    np.maximum.at(z, string[string != ONCE], w[string != ONCE])
+    run.raise_bound(price_bound(run.problem, prices))
+    np.maximum.at(z, model.string, w[presolved.text.source(presolved.starts), model.length - 1])
+    z[1 + np.argsort(-z[1:], kind="stable")[model.budget :]] = 0
     for threshold in THRESHOLDS:
         attempts.encode(z >= threshold - 1e-9)
 

@@ -1,9 +1,15 @@
 """Prices and local search, in stages of doubling effort. Memory and time are linear in the text."""
 
-from ..presolve import fold
+from collections.abc import Callable
+from contextlib import suppress
+
+import numpy as np
+
+from ..presolve import presolve
 from ..run import Run
-from .incumbent import Incumbent
-from .pricing import Bound, NodeRelaxation
+from .feasibility import cover_within_budget
+from .incumbent import Incumbent, Rescale
+from .node_lp import Bound, root_lp
 from .proving import TreeNode, proof_of
 
 FIRST_STEPS, MOST_STEPS = 15, 240  # in a round; they double from stage to stage
@@ -14,20 +20,28 @@ NEGLIGIBLE_OF_GAP, NEGLIGIBLE_OF_COST = 0.02, 2e-5
 
 
 def search(run: Run) -> None:
-    Root(run).work_until_idle()
+    in_fitting_units(run, Root.work_until_idle)
+
+
+def in_fitting_units(run: Run, work: Callable[["Root"], None]) -> None:
+    """Start again whenever a much cheaper cover shows that costs can have finer units."""
+    while True:
+        with suppress(Rescale):
+            return work(Root(run))
 
 
 class Root:
     """The relaxation without branching or cuts, and the best cover that it leads to."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, fold: bool = True) -> None:
         self.run = run
-        self.folded = fold(run.problem, merge=True)
-        self.relaxation = NodeRelaxation.at_root(self.folded, run.options.threads, run.checkpoint)
-        self.scale = self.relaxation.setting.scale
-        self.incumbent = Incumbent(run, self.folded, self.relaxation.point.z > 0.5)
-        self._adopt(self.relaxation.bound())
-        self._stage = 0
+        self.presolved = presolve(run.problem, merge=True, fold=fold, known_cost=run.cost)
+        self.lp, self.point = root_lp(self.presolved, run.options.threads, run.checkpoint)
+        self.scale = self.lp.scaling.scale
+        self.incumbent = Incumbent(run, self.presolved)
+        self._find_first_cover()
+        self._adopt(self.lp.keep(*self.lp.best_prices(self.point)))
+        self.estimate, self.stage = 0.0, 0
 
     @property
     def gap(self) -> float:
@@ -36,32 +50,42 @@ class Root:
     def work_until_idle(self, or_gap: float = 0) -> None:
         """`or_gap` is a gap to stop at, in typical prices of a token."""
         idle = 0
-        while idle < IDLE_STAGES and self.gap > or_gap * self.relaxation.setting.typical_price:
+        while idle < IDLE_STAGES and self.gap > or_gap * self.lp.scaling.typical.min():
             gap = self.gap
             self.work_one_stage()
             negligible = max(NEGLIGIBLE_OF_GAP * gap, NEGLIGIBLE_OF_COST * self.incumbent.cost)
             idle = idle + 1 if gap - self.gap <= negligible else 0
 
     def work_one_stage(self) -> None:
+        lp, point = self.lp, self.point
         for done in range(ROUNDS_PER_STAGE):
-            if self._stage == 0 and done < 2:
+            if self.stage == 0 and done < 2 and lp.model.overlap:
                 # Early prices overshoot, and would draw half again as much into the working set.
-                self.relaxation.set_prices(self.bound)
-            steps = FIRST_STEPS * 2 ** (self._stage + done / ROUNDS_PER_STAGE)
-            self.relaxation.advance(int(min(steps, MOST_STEPS)))
-            if (bound := self.relaxation.bound()).value > self.bound.value:
-                self._adopt(bound)
-            del bound
-        self.incumbent.improve(self.relaxation, sweeps=min(2**self._stage, MOST_SWEEPS))
-        self._stage += 1
+                point.dual[: lp.tokens] = np.diff(self.bound.potential) / self.scale
+            if done == 0 or self.stage == 0:
+                lp.price(point)
+            steps = FIRST_STEPS * 2 ** (self.stage + done / ROUNDS_PER_STAGE)
+            self.estimate = lp.advance(point, int(min(steps, MOST_STEPS)))
+            value, prices = lp.best_prices(point)
+            if value > self.bound.value:
+                self._adopt(lp.keep(value, prices))
+        self.run.checkpoint()
+        self.incumbent.improve(lp, point, sweeps=min(2**self.stage, MOST_SWEEPS))
+        self.stage += 1
         self.run.checkpoint()
 
-    def raise_bound(self, value: int) -> None:
-        """Report a bound that is in steps of price."""
-        self.run.raise_bound(value * self.folded.unit / self.scale)
+    def _find_first_cover(self) -> None:
+        run, presolved, incumbent = self.run, self.presolved, self.incumbent
+        for cover in run.known_covers():
+            incumbent.offer(presolved.strings_of(cover))
+        incumbent.round(self.point)
+        if incumbent.best is None:
+            incumbent.offer(presolved.single_tokens())
+        if incumbent.best is None:
+            incumbent.offer(presolved.strings_of(cover_within_budget(run)))
 
     def _adopt(self, bound: Bound) -> None:
-        self.bound = bound
+        self.bound, presolved = bound, self.presolved
         # The proof comes first: one that shows more than is claimed is still true.
-        self.run.proof = lambda: proof_of(self.folded, self.scale, TreeNode(bound.value, bound))
-        self.raise_bound(bound.value)
+        self.run.proof = lambda: proof_of(presolved, TreeNode(bound.value, bound))
+        self.run.raise_bound(presolved.bound(bound.value))

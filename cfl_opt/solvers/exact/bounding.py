@@ -1,108 +1,130 @@
-"""How much work a node's bound gets: steps of the iteration, rounds of cuts, or the simplex."""
+"""How much work a node's bound gets: rounds of the iteration, fixing, and at need the simplex."""
 
-from collections.abc import Iterator
+from __future__ import annotations
+
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
-from operator import attrgetter
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from ..._support.arrays import Floats
+from ...kernels.model import FREE, Point
+from ...kernels.prices import USELESS, ReducedCosts, fix
 from .anytime import Root
-from .branching import FRACTIONAL, doubt
-from .cuts import Separator
-from .pricing import Bound, NodeRelaxation
+from .node_lp import Lp, copy_of
+from .proving import TreeNode
 
 if TYPE_CHECKING:
     from .simplex import Simplex
 
 ROUNDS = (40, 56, 80, 110, 150, 220, 300)  # steps in each round that a node may get
-STEPS_AFTER_CUTS = 60
-CUT_ROUNDS_PER_DIVE = 3
-LEAST_CUT_GAIN = 0.1  # the share of the room that the last two rounds of cuts must have closed
-FEW_STRINGS = 8  # with no more fractional strings than this, branching beats cutting
-MAX_CUT_ENTRIES = 10_000_000  # tokens × k², about twice the size of X
+FRACTIONAL = 0.02
 MAX_SIMPLEX_POINTERS = 300_000
 RESOLUTION = 0.01  # of a typical price: the iteration settles no finer margin than this
-ROUNDED_GAP = Fraction(1, 10**7)  # costs that were rounded to fit leave a gap in any case
+FINEST_COST = 2**40  # units; of a dearer cover, floating point cannot tell the last one
+FINE_GAP = Fraction(1, 2 * 10**7)
+POLISH = True
+ERROR = 0.3
 
-by_value = attrgetter("value")
+
+@dataclass(slots=True)
+class Node:
+    proof: TreeNode
+    point: Point
+    estimate: float  # of its LP's value; not a bound
+
+    @property
+    def value(self) -> int:
+        return self.proof.value
+
+    def child(self, string: int, decision: int) -> Node:
+        """The parent's prices prove as much under one more decision, until better are found."""
+        point = copy_of(self.point)
+        point.status[string] = decision
+        return Node(TreeNode(self.proof.value, self.proof.bound), point, self.estimate)
+
+
+def fractionality(point: Point) -> Floats:
+    """How far each z is from 0 and 1; negative for a string that is decided."""
+    return np.where(point.status == FREE, np.minimum(point.z, 1 - point.z), -1)
 
 
 class Bounder:
-    def __init__(self, root: Root) -> None:
-        self.incumbent, self.setting = root.incumbent, root.relaxation.setting
-        self.separator = Separator(self.setting, root.incumbent.random)
-        self._gap = max(root.run.options.gap, ROUNDED_GAP * root.folded.is_rounded)
-        tokens, longest = self.setting.model.string.shape
-        self._entries = tokens * longest**2
-        self._resolution = RESOLUTION * self.setting.typical_price
+    """For one thread and one set of cuts."""
 
-    @property
-    def cutoff(self) -> int:
-        """A bound above this shows that a node holds nothing worth finding."""
-        scale = self.setting.scale
-        cost = self.incumbent.cost * scale
-        return cost - max(scale, int(cost * self._gap) + 1)
+    def __init__(self, root: Root, lp: Lp) -> None:
+        self.incumbent, self.lp, self.scale = root.incumbent, lp, root.scale
+        self.keeps_prices = root.run.options.prove
+        is_too_fine = root.presolved.units.is_rounded or root.incumbent.cost > FINEST_COST
+        self._gap = max(root.run.options.gap, FINE_GAP * is_too_fine)
+        self._resolution = RESOLUTION * float(lp.scaling.typical.min())
+        self._simplex: Simplex | None = None
+        self.work = 0
+        self.aim_below(root.incumbent.cost)
 
-    def room(self, relaxation: NodeRelaxation) -> float:
+    def aim_below(self, cost: int) -> None:
+        """Look only for covers that are cheaper than this, by more than the gap that is allowed."""
+        self.cost = cost
+        allowed = (
+            int(
+                (cost + self.lp.presolved.offset / self.lp.presolved.units.unit)
+                * self.scale
+                * self._gap
+            )
+            if self._gap
+            else 0
+        )
+        self.cutoff = cost * self.scale - max(
+            self.scale, allowed + 1
+        )  # a bound above it closes a node
+
+    def distance(self, node: Node) -> float:
         """How far the LP's value must rise for the node to close."""
-        return max(self.cutoff / self.setting.scale - relaxation.estimate, 0.05)
+        return max(self.cutoff / self.scale - node.estimate, 0.05)
 
-    def cut_root(self, relaxation: NodeRelaxation) -> Iterator[Bound]:
-        """Add rounds of cuts while they pay, and yield the bounds. Deeper down they do not pay."""
-        estimates = [relaxation.estimate]
-        while True:
-            fractional = (doubt(relaxation) > FRACTIONAL).sum()
-            may_cut = self._entries <= MAX_CUT_ENTRIES and fractional > FEW_STRINGS
-            if may_cut and self._is_short(relaxation) and self.separator.tighten(relaxation):
-                relaxation.advance(STEPS_AFTER_CUTS)
-            yield (bound := self._converge(relaxation))
-            # Where prices lag behind an LP that would close, cuts only slow them further.
-            if bound.value > self.cutoff or not (may_cut and self._is_short(relaxation)):
-                break
-            estimates.append(relaxation.estimate)
-            if len(estimates) % CUT_ROUNDS_PER_DIVE == 0:
-                self.incumbent.improve(relaxation, sweeps=8)
-            wanted = LEAST_CUT_GAIN * max(self.room(relaxation), 0.5)
-            if len(estimates) > 2 and estimates[-1] - estimates[-3] < wanted:
-                bound = self._converge(relaxation)
-                break
-        yield self._decide(relaxation, bound)
-
-    def settle(self, relaxation: NodeRelaxation) -> Bound:
-        return self._decide(relaxation, self._converge(relaxation))
-
-    def _converge(self, relaxation: NodeRelaxation) -> Bound:
-        """Iterate until the node closes, or clearly will not."""
-        cutoff, scale = self.cutoff, self.setting.scale
-        best = relaxation.bound()
-        for steps in ROUNDS:
-            if best.value > cutoff:
-                break
-            relaxation.advance(steps)
-            best = max(best, relaxation.bound(), key=by_value)
-            if self._is_short(relaxation, 0.3 * abs(relaxation.estimate - best.value / scale)):
-                break
-        return best
-
-    def _is_short(self, relaxation: NodeRelaxation, error: float = 0) -> bool:
+    def is_short(self, node: Node, error: float = 0) -> bool:
         """Whether the LP's value is too low to close the node by a margin that prices can show."""
-        margin = min(2 * self._resolution, 0.1)
-        return relaxation.estimate + error < self.cutoff / self.setting.scale + margin
+        return node.estimate + error < self.cutoff / self.scale + min(2 * self._resolution, 0.1)
 
-    def _decide(self, relaxation: NodeRelaxation, bound: Bound) -> Bound:
-        """Call the simplex where branching would not help: z is whole, or the grid is too fine."""
-        is_whole = doubt(relaxation).max(initial=0) < FRACTIONAL
-        if is_whole and bound.value <= self.cutoff:
-            self.incumbent.round(relaxation)
-        is_too_fine = self._resolution > max(1, self.room(relaxation))
-        is_needed = bound.value <= self.cutoff and (is_whole or is_too_fine)
-        if not is_needed or self.setting.model.string.size > MAX_SIMPLEX_POINTERS:
-            return bound
-        point = self._simplex.solve(relaxation)
-        return bound if point is None else max(bound, relaxation.move_to(point), key=by_value)
+    def converge(self, node: Node, rounds: tuple[int, ...] | None = None) -> None:
+        """Iterate until the node closes, or clearly will not."""
+        lp, point = self.lp, node.point
+        self.take(node, lp.price(point), lp.space.reduced)
+        for steps in rounds or ROUNDS:
+            if node.value > self.cutoff:
+                break
+            node.estimate = lp.advance(point, steps)
+            value, prices = lp.best_prices(point) if POLISH else (lp.price(point), lp.space.reduced)
+            self.take(node, value, prices)
+            if self.is_short(node, ERROR * abs(node.estimate - value / self.scale)):
+                break
 
-    @cached_property
-    def _simplex(self) -> "Simplex":
-        from .simplex import Simplex
+    def take(self, node: Node, value: int, prices: ReducedCosts) -> None:
+        """Raise the node's bound to that of these prices, and fix the strings that they decide."""
+        slack = (self.cost - 1) * self.scale - value
+        has_fixed = value > USELESS and slack >= 0 and fix(node.point.status, prices, slack) > 0
+        kept = None
+        if self.keeps_prices and (has_fixed or value > node.value):
+            kept = self.lp.keep(value, prices)
+            node.proof.fixings += ((kept, self.cost),) * has_fixed
+        if value > node.value:
+            node.proof.value, node.proof.bound = value, kept
 
-        return Simplex(self.setting, penalty=self.incumbent.cost)
+    def needs_simplex(self, node: Node) -> bool:
+        """Whether branching would not help: z is whole, or the grid is too fine to iterate on."""
+        if node.value > self.cutoff or len(self.lp.model.cost) > MAX_SIMPLEX_POINTERS:
+            return False
+        is_too_fine = self._resolution > max(1, self.distance(node))
+        return is_too_fine or fractionality(node.point).max() < FRACTIONAL
+
+    def solve_exactly(self, node: Node) -> None:
+        if self._simplex is None:
+            from .simplex import Simplex
+
+            self._simplex = Simplex(self.lp, penalty=2 * self.cost)
+        if (point := self._simplex.solve(node.point.status)) is not None:
+            value, prices = self.lp.best_prices(point)
+            self.take(node, value, prices)
+            node.point = Point(point.status, *(part.astype(np.float32) for part in point[1:]))
+            node.estimate = value / self.scale

@@ -2,61 +2,74 @@
 
 import numpy as np
 
-from ..._support.arrays import Floats, Ints
-from ...kernels.prices import FREE, IN, OUT
-from .pricing import NodeRelaxation
+from ..._support.arrays import Ints
+from ...kernels.model import IN, OUT, Model, Point
+from .bounding import FRACTIONAL, Bounder, Node, fractionality
 
-Pair = tuple[NodeRelaxation, NodeRelaxation]  # with the string forced in, and out
+Pair = tuple[Node, Node]  # with the string forced in, and out
+Lesson = tuple[int, float, float]  # a string, and the LP's rise per unit of z in each child
 
-FRACTIONAL = 0.02
 PROBES, PROBE_STEPS = 4, 40  # untried strings that a node probes, and the steps for each child
+RELIABLE = 1
+FLOOR, CAP = 0.02, 1.5
 
 
 class Brancher:
     """Remembers how far forcing each string in and out has raised the LP, per unit of z."""
 
-    def __init__(self, strings: int) -> None:
-        self._gains = np.zeros((2, strings))
-        self._trials = np.zeros(strings)
+    def __init__(self, model: Model) -> None:
+        self._string, self._length = model.string.astype(np.intp), model.length.astype(np.float32)
+        self._gains = np.zeros((2, len(model.string_cost)))
+        self._trials = np.zeros(len(model.string_cost))
 
-    def split(self, parent: NodeRelaxation, room: float) -> tuple[int, Pair]:
-        """A free string and its two children. A rise of `room` would close a child."""
-        candidates = _candidates(parent)
-        z = parent.point.z[candidates]
-        untried = candidates[self._trials[candidates] == 0]
-        probed = {string: _probe(parent, string) for string in untried[:PROBES].tolist()}
-        for string, children in probed.items():
-            self.learn(parent, string, children)
-        rates = self._gains[:, candidates] / np.maximum(self._trials[candidates], 1)
-        # Rising far past the room is worth no more, and the floor lets one side count alone.
-        rises = np.minimum(rates * (1 - z, z), 1.5 * room) + 0.02 * room
-        string = int(candidates[np.argmax(rises.prod(axis=0))])
-        return string, probed.get(string) or _probe(parent, string)
+    def split(self, parent: Node, bounder: Bounder) -> tuple[int, Pair, list[Lesson]]:
+        """A free string, its two children with their bounds, and what was learnt on the way."""
+        point, distance = parent.point, bounder.distance(parent)
+        candidates = self._candidates(point)
+        z, trials = point.z[candidates], self._trials[candidates]
+        rates = self._gains[:, candidates] / np.maximum(trials, 1)
+        probed: dict[int, Pair] = {}
+        lessons = []
+        for entry in np.flatnonzero(trials < RELIABLE)[:PROBES].tolist():
+            string = int(candidates[entry])
+            probed[string] = parent.child(string, IN), parent.child(string, OUT)
+            for child in probed[string]:
+                bounder.converge(child, (PROBE_STEPS,))
+            lessons.append(_lesson(parent, string, probed[string], bounder))
+            rates[:, entry] = lessons[-1][1:]
+        # Rising far past the cutoff is worth no more, and the floor lets one side count alone.
+        rises = np.minimum(rates * (1 - z, z), CAP * distance) + FLOOR * distance
+        string = int(candidates[np.argmax(rises[0] * rises[1])])
+        children = probed.get(string) or (parent.child(string, IN), parent.child(string, OUT))
+        for child in children:
+            bounder.converge(child)
+        return string, children, [*lessons, _lesson(parent, string, children, bounder)]
 
-    def learn(self, parent: NodeRelaxation, string: int, children: Pair) -> None:
-        z = float(parent.point.z[string])
-        rises = np.maximum([child.estimate - parent.estimate for child in children], 0)
-        self._gains[:, string] += rises / np.maximum((1 - z, z), FRACTIONAL)
-        self._trials[string] += 1
+    def learn(self, lessons: list[Lesson]) -> None:
+        for string, with_it, without_it in lessons:
+            self._gains[0, string] += with_it
+            self._gains[1, string] += without_it
+            self._trials[string] += 1
+
+    def _candidates(self, point: Point) -> Ints:
+        """The fractional strings, led by those under which most text is in doubt."""
+        fraction = fractionality(point)
+        strings = np.flatnonzero(fraction >= min(FRACTIONAL, fraction.max()))
+        if self._trials[strings].min() >= RELIABLE:
+            return strings
+        text = np.bincount(self._string, point.w * self._length, len(point.z))[strings]
+        doubt = (fraction[strings] + 1e-3) * text / np.maximum(point.z[strings], 1e-3)
+        return strings[np.argsort(-doubt, kind="stable")]
 
 
-def _probe(parent: NodeRelaxation, string: int) -> Pair:
-    children = parent.forcing(string, IN), parent.forcing(string, OUT)
-    for child in children:
-        child.advance(PROBE_STEPS)
-    return children
-
-
-def doubt(relaxation: NodeRelaxation) -> Floats:
-    """How far each z is from 0 and 1; negative for a string that is forced."""
-    z = relaxation.point.z
-    return np.where(relaxation.terms.forced == FREE, np.minimum(z, 1 - z), -1)
-
-
-def _candidates(relaxation: NodeRelaxation) -> Ints:
-    """The fractional strings, led by those under which most text is in doubt."""
-    model, point, distance = relaxation.setting.model, relaxation.point, doubt(relaxation)
-    strings = np.flatnonzero(distance >= min(FRACTIONAL, distance.max()))
-    usage = np.bincount(model.string.ravel() + 1, point.w.ravel())[strings + 1]
-    text = usage / np.maximum(point.z[strings], 1e-3) * model.length[strings]
-    return strings[np.argsort(-(distance[strings] + 1e-3) * text, kind="stable")]
+def _lesson(parent: Node, string: int, children: Pair, bounder: Bounder) -> Lesson:
+    z, most = float(parent.point.z[string]), 2 * bounder.distance(parent)
+    rises = [
+        max(
+            0.0,
+            child.estimate - parent.estimate,
+            min(most, child.value / bounder.scale - parent.estimate),
+        )
+        for child in children
+    ]
+    return string, rises[0] / max(1 - z, FRACTIONAL), rises[1] / max(z, FRACTIONAL)

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 
 from ..._support.arrays import Bools, Floats, Ints
-from ...kernels.index import Model
+from ...kernels.model import Model
 from ..presolve import Encoding
 
 UNCUTTABLE = 2**30
@@ -19,26 +19,27 @@ OLD, NEW = 0, 1  # the network's source and sink; every other node ends on the s
 
 def fuse(model: Model, old: Encoding, new: Encoding) -> Bools:
     """A dictionary that costs no more than either cover. Ties follow `new`, to keep moving."""
-    length_at = np.zeros((2, len(model.string)), dtype=np.int16)
-    for side, spans in enumerate((old.spans, new.spans)):
-        length_at[side, spans.positions] = spans.lengths
-    differing = np.flatnonzero(length_at[OLD] != length_at[NEW])
-    lengths = length_at[:, differing]
+    pointer_at = np.full((2, len(model.first)), -1, dtype=np.int32)
+    for side, cover in enumerate((old, new)):
+        pointer_at[side, cover.starts] = cover.pointers
+    differing = np.flatnonzero(pointer_at[OLD] != pointer_at[NEW])
+    pointer_at = pointer_at[:, differing]
+    lengths = np.where(pointer_at >= 0, model.length[pointer_at], 0)
     reached = np.maximum.accumulate(differing + lengths.max(axis=0))
     stretch_at = 1 + np.cumsum(differing >= np.append(0, reached[:-1]))
 
     disputed = np.flatnonzero(old.used != new.used)
     first_string = int(stretch_at.max(initial=1)) + 1
-    node_of = np.zeros(len(old.used) + 1, dtype=np.int32)  # the last entry is for ONCE
+    node_of = np.zeros(len(old.used), dtype=np.int32)
     node_of[disputed] = first_string + np.arange(len(disputed))
 
     edges = []
     saving = np.zeros(first_string)
     for side, cover in enumerate((old, new)):
         present = lengths[side] > 0
-        pointers = differing[present], lengths[side, present] - 1
+        pointers = pointer_at[side, present]
         stretches, strings = stretch_at[present], node_of[model.string[pointers]]
-        costs = np.bincount(stretches, model.pointer_cost[pointers], first_string)
+        costs = np.bincount(stretches, model.cost[pointers], first_string)
         saving += costs if side == OLD else -costs
         own = disputed[cover.used[disputed]]
         edges.append(_pay(side, node_of[own], model.string_cost[own]))

@@ -2,85 +2,77 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ... import certificate
 from ..._support.arrays import Ints, times
 from ..._support.rationals import round_up
-from ...certificate import Branch, Cut, Cuts, Prices, Proof
-from ..presolve import Folded
-from .pricing import Bound
-
-if TYPE_CHECKING:
-    from .cuts import Separator
+from ...certificate import AnyCut, Branch, Cuts, Fix, Prices, Proof
+from ..presolve import Presolved
+from .node_lp import Bound
 
 
-@dataclass
+@dataclass(slots=True)
 class TreeNode:
-    value: int  # a bound on every cover below this node, in steps of price
+    value: int  # a bound on every cover below this node that could matter, in steps of price
     bound: Bound | None  # the prices that show it, where they are kept
+    fixings: tuple[tuple[Bound, int], ...] = ()  # prices that fixed strings, and the incumbent then
     branch: tuple[int, TreeNode, TreeNode] | None = None  # a string; with it in; with it out
 
 
 def proof_of(
-    folded: Folded, scale: int, top: TreeNode, separator: Separator | None = None
+    presolved: Presolved, top: TreeNode, cut_of: Callable[[int], AnyCut] | None = None
 ) -> Proof:
     """The smallest part of the tree that proves as much as all of it."""
-    step = folded.unit / scale
+    units, grid = presolved.units, presolved.problem.grid
+    targets = [cost * units.scale for node in _preorder(top) for _, cost in node.fixings]
+    least = min(targets + [node.value for node in _preorder(top) if not node.branch])
+    bound = round_up(max(presolved.bound(least), Fraction(0)), grid)
+    kept = list(_preorder(top, enough=(bound - grid - presolved.offset) // units.step))
+    priced = [prices.cuts for node in kept for prices, _ in node.fixings]
+    cuts = np.unique(
+        np.concatenate(priced + [n.bound.cuts for n in kept if n.bound and not n.branch])
+    )
+    previous: Ints | None = None
 
-    def proved(node: TreeNode) -> Fraction:
-        return round_up(max(node.value * step, Fraction(0)), folded.problem.grid)
-
-    bound = proved(min((n for n in _preorder(top) if not n.branch), key=lambda node: node.value))
-    kept = list(_preorder(top, enough=bound - folded.problem.grid, step=step))
-    bounds = [node.bound for node in kept if not node.branch and node.bound]
-    cuts = np.unique(np.concatenate([each.cuts for each in bounds]))
+    def leaf(prices: Bound) -> Prices:
+        nonlocal previous
+        factor = units.step.numerator
+        values = times(presolved.text.share_out(np.diff(prices.potential)), factor)
+        indices = np.searchsorted(cuts, prices.cuts).tolist()
+        by_cut = tuple(zip(indices, times(prices.cut_prices, factor).tolist(), strict=True))
+        written, previous = _shortest_form(values, previous), values
+        return replace(written, cut_prices=by_cut)
 
     nodes: list[certificate.Node] = []
-    if len(cuts) and separator:
-        nodes.append(Cuts(tuple(_cut(folded, *separator.origin(number)) for number in cuts)))
-    previous: Ints | None = None
+    if len(cuts) and cut_of:
+        nodes.append(Cuts(tuple(map(cut_of, cuts.tolist()))))
     for node in kept:
+        nodes += (Fix(leaf(prices), bound) for prices, _ in node.fixings)
         if node.branch:
-            nodes.append(Branch(folded.tokens_of(node.branch[0])))
+            nodes.append(Branch(presolved.tokens_of(node.branch[0])))
         elif node.bound:
-            _, merged_prices, numbers, cut_prices = node.bound
-            prices = times((merged_prices // folded.copies)[folded.target], step.numerator)
-            indices = np.searchsorted(cuts, numbers).tolist()
-            by_cut = zip(indices, times(cut_prices, step.numerator).tolist(), strict=True)
-            nodes.append(replace(_leaf(prices, previous), cut_prices=tuple(by_cut)))
-            previous = prices
-    return Proof(step.denominator, tuple(nodes), bound)
+            nodes.append(leaf(node.bound))
+    return Proof(units.step.denominator, tuple(nodes), bound)
 
 
-def _preorder(
-    top: TreeNode, enough: Fraction | None = None, step: Fraction = Fraction(1)
-) -> Iterator[TreeNode]:
+def _preorder(top: TreeNode, enough: int | None = None) -> Iterator[TreeNode]:
     """The nodes, with each one whose own prices prove more than `enough` made a leaf."""
     pending = [top]
     while pending:
         node = pending.pop()
-        if enough is not None and max(node.value * step, Fraction(0)) > enough:
+        if enough is not None and node.value > enough:
             node = replace(node, branch=None)
         yield node
         pending += node.branch[:0:-1] if node.branch else ()
 
 
-def _cut(folded: Folded, positions: Ints, links: Ints, caps: Ints) -> Cut:
-    def spans(pointers: Ints) -> tuple[tuple[int, int], ...]:
-        starts, columns = np.divmod(pointers, folded.problem.longest)
-        return tuple(zip(folded.source[starts].tolist(), (columns + 1).tolist(), strict=True))
-
-    return Cut(tuple(folded.source[positions].tolist()), spans(links), spans(caps))
-
-
-def _leaf(prices: Ints, previous: Ints | None) -> Prices:
-    """Whichever is shorter to write: a change takes about as much room as three prices."""
+def _shortest_form(prices: Ints, previous: Ints | None) -> Prices:
+    """All prices, or the changes: one of those takes about as much room as three prices."""
     if previous is not None:
         changed = np.flatnonzero(prices != previous)
         if 3 * len(changed) < len(prices):

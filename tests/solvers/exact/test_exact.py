@@ -118,11 +118,11 @@ def test_costs_too_fine_for_machine_integers_give_a_true_bound_and_say_so():
 @pytest.mark.parametrize(
     "changes",
     [
-        {"bounding.FEW_STRINGS": 0},
-        {"bounding.MAX_CUT_ENTRIES": 0},
-        {"bounding.MAX_CUT_ENTRIES": 0, "tree.FRONTIER_BYTES": 0},
-        {"bounding.MAX_CUT_ENTRIES": 0, "bounding.RESOLUTION": 1e9},
-        {"bounding.FEW_STRINGS": 0, "bounding.RESOLUTION": 1e9},
+        {"cutting.FEW_STRINGS": 0},
+        {"cutting.MAX_CUT_ENTRIES": 0},
+        {"cutting.MAX_CUT_ENTRIES": 0, "tree.FRONTIER_BYTES": 0},
+        {"cutting.MAX_CUT_ENTRIES": 0, "bounding.RESOLUTION": 1e9},
+        {"cutting.FEW_STRINGS": 0, "bounding.RESOLUTION": 1e9},
         {"incumbent.Incumbent.improve": lambda *_, **__: None},
     ],
     ids=["cuts", "no cuts", "depth first", "simplex", "simplex with cuts", "no heuristics"],
@@ -145,9 +145,8 @@ def test_a_hard_case_takes_cuts_and_branches_and_is_asserted_without_prove():
 @pytest.mark.parametrize("method", ["exact", "anytime"])
 def test_neither_order_nor_threads_change_the_dictionary(method, monkeypatch):
     for name, value in (
-        ("restriction.LARGE_ROUND", 10_000),
-        ("restriction.VARIABLES_PER_THREAD", 50),
-        ("pricing.BLOCK_TOKENS", 40),
+        ("workspace.LARGE_ROUND", 10_000),
+        ("workspace.POINTERS_PER_THREAD", 50),
     ):
         monkeypatch.setattr(f"cfl_opt.solvers.exact.{name}", value)
     documents = list(generators.random_text(72, "abcde", documents=6).documents)

@@ -7,26 +7,19 @@ and the row is broken if the right side was odd and the point had a slack of und
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, hstack, vstack
+from scipy.sparse import csr_array, hstack
 from scipy.sparse.csgraph import connected_components
 
 from ..._support.arrays import Bools, Floats, Ints
-from ...kernels.index import ONCE
+from ...kernels.model import PAID
 from ...kernels.parity import Lists, odd_sets
-from ...kernels.prices import Cuts
-from .matrices import cover_matrix, cut_matrix, from_lists, from_pairs, pointer_bounds
-from .pricing import CUT_ROOM, NodeRelaxation
-from .restriction import Setting
+from ..presolve import Presolved
 
 NOISE = 0.02  # values of w and z this close to a bound are taken to be at it
-LEAST_VIOLATION = 0.1
 MOST_SLACK = 0.35
-CUTS_PER_ROUND = 100
-IDLE_PRICE = 1e-3  # of a typical price
 
 
 class Sums(NamedTuple):
@@ -37,61 +30,32 @@ class Sums(NamedTuple):
     caps: csr_array  # by owner
 
 
-class Separator:
-    """Finds cuts, and remembers how each was made, for the proof.
+class ParityCuts:
+    """A pointer's *owner* is its string or, if that needs no z, a stand-in of its own with z = 1.
 
-    A pointer's *owner* is its string. For a string that occurs once it is a stand-in with z = 1.
+    Only the `usable` positions' rows are added up.
     """
 
-    def __init__(self, setting: Setting, random: np.random.Generator) -> None:
-        self.setting, self.random = setting, random
-        self.origins: list[tuple[Sums, int]] = []  # by the cut's number
-        strings = setting.model.string.ravel()
-        stand_ins = len(setting.model.length) + np.arange(len(strings))
-        self.owner = np.where(strings == ONCE, stand_ins, strings)
-        self.start, self.end = pointer_bounds(setting.model)
+    def __init__(
+        self, presolved: Presolved, X: csr_array, usable: Bools, random: np.random.Generator
+    ) -> None:
+        self.X, self.usable, self.random = X, usable, random
+        model = presolved.model
+        stand_ins = len(model.string_cost) + np.arange(len(model.string))
+        self.owner = np.where(model.string == PAID, stand_ins, model.string)
+        self.start, self.end = presolved.starts, presolved.starts + model.length
 
-    @cached_property
-    def X(self) -> csr_array:
-        return cover_matrix(self.setting.model)
+    def separate(self, w: Floats, z: Floats, y: Floats) -> tuple[csr_array, Ints, Sums]:
+        """Rows over (w, z) that may be broken, their demands, and how each was made."""
+        owners = np.concatenate((z, np.ones_like(w)))
+        sums = self._complete(self._find_positions(w, owners, y), w, owners)
+        return *self._rounded(sums, len(z)), sums
 
-    def origin(self, number: int) -> tuple[Ints, Ints, Ints]:
+    def origin(self, sums: Sums, row: int) -> tuple[Ints, Ints, Ints]:
         """A cut's positions, its linked pointers, and one pointer of each capped string."""
-        sums, row = self.origins[number]
         positions, links, caps = (m.indices[m.indptr[row] : m.indptr[row + 1]] for m in sums)
         owners, examples = np.unique(self.owner[links], return_index=True)
         return positions, links, links[examples[np.isin(owners, caps)]]
-
-    def tighten(self, relaxation: NodeRelaxation) -> bool:
-        """Swap the relaxation's idle cuts for broken ones, and say whether any were found."""
-        point, old = relaxation.point, relaxation.terms.cuts
-        w = point.w.ravel()
-        z = np.concatenate((point.z, np.ones_like(w)))
-        sums = self._complete(self._find_positions(w, z, point.y), w, z)
-        rows, demand = self._rounded(sums, len(point.z))
-        new = self._deepest(rows, demand, np.concatenate((w, point.z)))
-
-        kept = np.flatnonzero(point.cut_prices > IDLE_PRICE * self.setting.typical_price)
-        present = cut_matrix(self.setting.model, old)[kept]
-        weight = present.sum() + np.cumsum(rows.sum(axis=1)[new])
-        new = new[weight <= CUT_ROOM * self.X.nnz]
-
-        both = vstack((present, rows[new]), format="csr")
-        demands = np.append(old.demand[kept], demand[new])
-        numbers = np.append(old.number[kept], len(self.origins) + np.arange(len(new)))
-        self.origins += [(sums, row) for row in new.tolist()]
-        parts = both.indptr, both.indices, both.data, demands, numbers
-        prices = np.append(point.cut_prices[kept], np.zeros(len(new), dtype=np.float32))
-        relaxation.set_cuts(Cuts(*(part.astype(np.int64) for part in parts)), prices)
-        return len(new) > 0
-
-    def _deepest(self, rows: csr_array, demand: Ints, x: Floats) -> Ints:
-        """The distinct rows that x is furthest from obeying."""
-        violation = demand - rows @ x
-        depth = violation / np.sqrt(1 + rows.power(2) @ (x > NOISE))
-        _, distinct = np.unique(rows @ self.random.random(len(x)), return_index=True)
-        broken: Ints = distinct[violation[distinct] > LEAST_VIOLATION]
-        return broken[np.argsort(-depth[broken], kind="stable")[:CUTS_PER_ROUND]]
 
     def _complete(self, positions: csr_array, w: Floats, z: Floats) -> Sums:
         """Mend each odd coefficient by a link or a cap, where that has less slack than rounding."""
@@ -139,8 +103,7 @@ class Separator:
         used = np.flatnonzero(w > NOISE)
         start, end = self.start[used], self.end[used]
         usable = (self.X @ w < 1 + self._tolerances(tokens)) & (self.X @ (w > 1 - NOISE) == 0)
-        if self.setting.copies is not None:
-            usable &= self.setting.copies == 1  # a merged document's rows are not the corpus's
+        usable &= self.usable
         # Neighbours under the same pointers are alike; the dearest makes the strongest row.
         run = up_to(np.append(start, end))
         by_price = np.flatnonzero(usable)
@@ -181,3 +144,15 @@ def _sizes(matrix: csr_array) -> Ints:
 
 def _as_lists(matrix: csr_array) -> Lists:
     return Lists(matrix.indptr.astype(np.int64), matrix.indices.astype(np.int64))
+
+
+def from_lists(first: Ints, entries: Ints, width: int) -> csr_array:
+    """Row i counts the columns that `entries[first[i]:first[i + 1]]` names."""
+    ones = np.ones(len(entries), dtype=np.int64)
+    matrix = csr_array((ones, entries, first), shape=(len(first) - 1, width), copy=True)
+    matrix.sum_duplicates()
+    return matrix
+
+
+def from_pairs(rows: Ints, columns: Ints, height: int, width: int) -> csr_array:
+    return csr_array((np.ones(len(rows), dtype=np.int64), (rows, columns)), shape=(height, width))

@@ -1,0 +1,84 @@
+"""Sort the documents, so that their order cannot matter, and merge the equal ones."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from .._support.arrays import Ints, ranges
+from ..corpus import Corpus
+from ..costs import TableCosts
+from ..cover import Spans
+from ..problem import Problem
+
+
+@dataclass(frozen=True, eq=False)
+class Arrangement:
+    """The solver's text: its document i is the corpus's `kept[i]`, and begins at `offsets[i]`."""
+
+    corpus: Corpus
+    kept: Ints
+    stands_for: Ints  # for each document of the corpus, the solver's
+    offsets: Ints
+    copies: Ints  # how many equal documents of one weight each stands for
+
+    @classmethod
+    def of(cls, problem: Problem, merge: bool) -> Arrangement:
+        """Given a dictionary, the cheapest cover of one copy is the cheapest of each."""
+        corpus, codes = problem.corpus, problem.corpus.codes.astype(">i4")
+        # Equal documents are told apart by their pointers' costs, where those can differ.
+        rows = problem.costs.pointers if isinstance(problem.costs, TableCosts) else ()
+        bounds, weights = pairwise(corpus.offsets.tolist()), corpus.weights
+        keys = [
+            (codes[low:high].tobytes(), rows[low:high], weight)
+            for (low, high), weight in zip(bounds, weights.tolist(), strict=True)
+        ]
+        order = np.array(sorted(range(len(keys)), key=keys.__getitem__), dtype=np.int64)
+        is_kept = np.ones(len(order), dtype=np.bool_)
+        if merge:
+            is_kept[1:] = [keys[one] != keys[other] for one, other in pairwise(order.tolist())]
+        kept, stands_for = order[is_kept], np.empty_like(order)
+        stands_for[order] = np.cumsum(is_kept) - 1
+        offsets = np.append(0, np.cumsum(corpus.lengths[kept]))
+        return cls(corpus, kept, stands_for, offsets, np.bincount(stands_for))
+
+    @property
+    def lengths(self) -> Ints:
+        return np.diff(self.offsets)
+
+    @property
+    def weights(self) -> Ints:
+        return self.corpus.weights[self.kept] * self.copies
+
+    @property
+    def merged(self) -> Ints:
+        """(start, end, copies) of each document that stands for several."""
+        documents = np.column_stack((self.offsets[:-1], self.offsets[1:], self.copies))
+        return np.ascontiguousarray(documents[self.copies > 1])
+
+    def source(self, positions: Ints | None = None) -> Ints:
+        """For some of the solver's positions, or all, one of the corpus's that each stands for."""
+        if positions is None:
+            return ranges(self.corpus.offsets[self.kept], self.lengths)
+        documents = np.searchsorted(self.offsets, positions, side="right") - 1
+        return positions + self.corpus.offsets[self.kept[documents]] - self.offsets[documents]
+
+    def target(self, positions: Ints) -> Ints:
+        """The solver's position for each of these in the corpus."""
+        documents = self.corpus.document_of(positions)
+        return positions + self.offsets[self.stands_for[documents]] - self.corpus.offsets[documents]
+
+    def spread(self, spans: Spans) -> Spans:
+        """Pointers sorted by position, as the corpus's own."""
+        first = np.searchsorted(spans.positions, self.offsets)
+        counts = np.diff(first)[self.stands_for]
+        entries = ranges(first[self.stands_for], counts)
+        shifts = np.repeat(self.corpus.offsets[:-1] - self.offsets[self.stands_for], counts)
+        return Spans((spans.positions[entries] + shifts).astype(np.int32), spans.lengths[entries])
+
+    def share_out(self, prices: Ints) -> Ints:
+        """A price for each position of the corpus: copies pay equal shares."""
+        shares = prices // np.repeat(self.copies, self.lengths)
+        return shares[ranges(self.offsets[self.stands_for], self.corpus.lengths)]

@@ -1,0 +1,102 @@
+"""Work at the top of the tree: fix strings, drop their pointers, and add cuts while they pay."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...certificate import AnyCut
+from ...kernels.model import OUT
+from .anytime import Root
+from .bounding import FRACTIONAL, Bounder, Node, fractionality
+from .node_lp import Lp
+from .proving import TreeNode
+
+if TYPE_CHECKING:
+    from .cut_pool import CutPool
+
+STEPS_AFTER_CUTS = 60
+CUT_ROUNDS_PER_DIVE = 3
+LEAST_CUT_GAIN = 0.1  # the share of the distance to the cutoff that two rounds must have closed
+FEW_STRINGS = 8  # with no more fractional strings than this, branching beats cutting
+MAX_CUT_ENTRIES = 10_000_000  # in X
+PARITY = True
+
+
+class Cutter:
+    def __init__(self, root: Root) -> None:
+        self.root, self.lp = root, root.lp
+        self.top = Node(TreeNode(root.bound.value, root.bound), root.point, root.estimate)
+        self._pool: CutPool | None = None
+
+    def cut(self, number: int) -> AnyCut:
+        assert self._pool is not None
+        return self._pool.cut(number)
+
+    def tighten(self) -> None:
+        """Deeper in the tree, cuts do not pay."""
+        top, incumbent = self.top, self.root.incumbent
+        self._fix_by_pointers_alone()
+        bounder = self._converge()
+        self._drop_pointers()
+        estimates = [top.estimate]
+        while top.value <= bounder.cutoff and bounder.is_short(top) and self._add_cuts():
+            self.lp.price(top.point)
+            self.lp.advance(top.point, STEPS_AFTER_CUTS)
+            bounder = self._converge()
+            estimates.append(top.estimate)
+            if len(estimates) % CUT_ROUNDS_PER_DIVE == 0 and top.value <= bounder.cutoff:
+                incumbent.improve(self.lp, top.point, sweeps=8)
+                bounder.aim_below(incumbent.cost)
+            wanted = LEAST_CUT_GAIN * max(bounder.distance(top), 0.5)
+            if len(estimates) > 2 and estimates[-1] - estimates[-3] < wanted:
+                break
+        self._converge()
+
+    def _converge(self) -> Bounder:
+        bounder = Bounder(self.root, self.lp)
+        bounder.converge(self.top)
+        self._report()
+        return bounder
+
+    def _report(self) -> None:
+        root = self.root
+        root.run.raise_bound(
+            root.presolved.bound(min(self.top.value, root.incumbent.cost * root.scale))
+        )
+        root.run.checkpoint()
+
+    def _fix_by_pointers_alone(self) -> None:
+        """Leave out each string that costs too much beside the cheapest pointers of all.
+
+        The LP's prices miss this on runs, where a sliver of one long string covers everything.
+        """
+        lp, status, bounder = self.lp, self.top.point.status, Bounder(self.root, self.lp)
+        while self.top.value <= bounder.cutoff:
+            left_out = np.count_nonzero(status == OUT)
+            bounder.take(self.top, *lp.pointers_alone(status))
+            self._report()
+            if np.count_nonzero(status == OUT) == left_out:
+                break
+
+    def _drop_pointers(self) -> None:
+        lp, point = self.lp, self.top.point
+        kept = point.status[lp.model.string] != OUT
+        if kept.mean() < 0.9:
+            self.lp = Lp(lp.presolved.with_only(kept), lp.scaling, lp.checkpoint)
+            self.top.point = point._replace(w=point.w[kept])
+
+    def _add_cuts(self) -> bool:
+        point, model = self.top.point, self.lp.model
+        if np.count_nonzero(fractionality(point) > FRACTIONAL) <= FEW_STRINGS:
+            return False
+        if self._pool is None:
+            if model.length.sum(dtype=np.int64) > MAX_CUT_ENTRIES:
+                return False
+            from .cut_pool import CutPool
+
+            self._pool = CutPool(self.lp.presolved, self.root.incumbent.random)
+        if (tighter := self._pool.tighten(self.lp, point, PARITY)) is not None:
+            self.lp, self.top.point = tighter
+        return tighter is not None

@@ -1,0 +1,41 @@
+"""Any cover within a tight budget, or the proof that there is none.
+
+The fewest strings that a cover needs are the optimum of another problem of ours, with no budget.
+"""
+
+from dataclasses import replace
+from fractions import Fraction
+
+from ...cover import Cover
+from ...rules import budget_too_small
+from ..run import Run, Stop
+
+
+def cover_within_budget(run: Run) -> Cover:
+    from .search import search
+
+    fewest = _Fewest(run)
+    try:
+        search(fewest)
+    except Stop as stop:
+        if fewest.bound is not None and fewest.bound > fewest.budget:
+            reason = f"a cover needs at least {fewest.bound}"
+            raise budget_too_small(run.problem.rules, reason) from None
+        if fewest.cost is None or fewest.cost > fewest.budget:
+            raise stop
+    return next(fewest.known_covers())
+
+
+class _Fewest(Run):
+    """Ends once the number of strings is known to be on one side of the budget."""
+
+    def __init__(self, main: Run) -> None:
+        problem = main.problem.replace(lam=0, costs="constant", max_strings=None)
+        options = {"time_limit": main.seconds_left, "gap": Fraction(0), "prove": False}
+        super().__init__(problem, replace(main.options, **options, warm_start=None, progress=None))
+        self.budget = main.problem.max_strings or 0
+
+    def checkpoint(self) -> None:
+        if (self.cost is not None and self.cost <= self.budget) or (self.bound or 0) > self.budget:
+            raise Stop("gap")
+        super().checkpoint()
