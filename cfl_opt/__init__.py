@@ -1,7 +1,8 @@
 """Exact solvers, relaxations and proofs for Compressive Feature Learning.
 
-The names in `__all__`, with `cfl_opt.plots`, `cfl_opt.generators` and `cfl_opt.datasets`, are the
-public interface. Each loads when first used, so that no program pays for what it does not call.
+The names in `__all__`, with `cfl_opt.plots`, `cfl_opt.generators`, `cfl_opt.datasets` and
+`cfl_opt.vocab`, are the public interface. Each loads when first used, so that no program pays for
+what it does not call.
 """
 
 import sys
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from . import datasets as datasets
     from . import generators as generators
     from . import plots as plots
+    from . import vocab as vocab
     from .analysis.path.tracing import lambda_path as lambda_path
     from .analysis.sweep import sweep as sweep
     from .checker.entry import check as check
@@ -64,12 +66,13 @@ _HOMES = {
     "sweep": "analysis.sweep:sweep",
     "validate": "validation.validate:validate",
     "validate_suite": "validation.validate_suite:validate_suite",
+    "vocab": "vocab",
 }
 
 # CFLVectorizer is left out because `import *` must work without the `learn` extra.
 __all__ = [
     "__version__",
-    *sorted(_HOMES.keys() - {"CFLVectorizer", "datasets", "generators", "plots"}),
+    *sorted(_HOMES.keys() - {"CFLVectorizer", "datasets", "generators", "plots", "vocab"}),
 ]
 __getattr__ = lazy_names(__name__, _HOMES)
 sys.meta_path.append(OldModules())

@@ -28,6 +28,7 @@ COMMANDS = {
     "validate": "Judge another solver against the optimum.",
     "counterexample": "Find a small input on which a solver goes wrong.",
     "features": "Turn documents into a feature matrix.",
+    "vocab": "Train a language model's vocabulary, or audit a tokeniser.",
 }
 
 BAD_INPUT = 2

@@ -1,0 +1,225 @@
+"""`cfl-opt vocab train` and `cfl-opt vocab audit`"""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import click
+
+from .._support.files import require_apart, require_writable
+from ..errors import InputError
+from ..reading.finding import is_read_from
+from ..vocab import Files, audit, train
+from ..vocab.splitting import GPT2_PATTERN
+from ..vocab.streams import files_of, has_columns
+from . import options, vocab_reports
+from .output import console, deliver, live_status, note
+
+SECONDS_PER_LINE = 10
+
+
+class _Texts:
+    """The text and the held-out text that a command line names."""
+
+    def __init__(
+        self,
+        inputs: tuple[str, ...],
+        texts: tuple[str, ...],
+        sample: bool,
+        held_out: tuple[str, ...],
+        no_header: bool,
+        **layout: Any,
+    ) -> None:
+        if bool(inputs) + bool(texts) + sample != 1:
+            raise InputError("give one of: INPUT files, --text STRING or --sample")
+        if "-" in inputs and "-" in held_out:
+            raise InputError("standard input can hold the text or the held-out text, but not both")
+        if texts and (layout["column"] or layout["weight_column"]):
+            raise InputError("--text has no columns: give a CSV, TSV or JSON Lines file")
+        self.paths = inputs + held_out
+        inputs = inputs or (str(files("cfl_opt") / "data" / "sample.txt"),)
+        source = Files(inputs, header=not no_header, **layout)
+        typed = (part for t in texts for part in (t.splitlines() if source.lines else [t]))
+        self.text = typed if texts else source
+        self.held_out = replace(source, paths=held_out) if held_out else None
+        # A table of counted words may be judged on plain text.
+        if self.held_out and _is_tabular(source) and not _is_tabular(self.held_out):
+            self.held_out = Files(held_out, lines=source.lines, encoding=source.encoding)
+
+    def prepare(self, *outputs: Path | None, keeping: tuple[str, ...] = ()) -> None:
+        """Fail now if an output could not be written, or would replace an input or another."""
+        paths = [path for path in outputs if path is not None]
+        if len({path.resolve() for path in paths}) < len(paths):
+            raise InputError(f"cannot write two things to {paths[0]}: give each its own file")
+        for path in paths:
+            require_apart(path, self.paths + keeping)
+            require_writable(path)
+            if is_read_from(path, self.paths + keeping):
+                raise InputError(f"cannot write {path}: it is one of the input folder's files")
+
+
+def _is_tabular(source: Files) -> bool:
+    return any(map(has_columns, files_of(source)))
+
+
+_text_options = options._stacked(
+    click.argument("inputs", metavar="[INPUT]...", nargs=-1),
+    click.option("--text", "texts", multiple=True, help="A document, in place of INPUT."),
+    click.option("--sample", is_flag=True, help="The bundled sample text, in place of INPUT."),
+    click.option(
+        "--held-out", metavar="INPUT", multiple=True, help="Other text, only to measure on."
+    ),
+    click.option("--lines", is_flag=True, help="Each line of a text file is a document."),
+    click.option("--column", metavar="NAME", help="The column or field with the text."),
+    click.option("--weight-column", metavar="NAME", help="The one with how often each counts."),
+    click.option("--no-header", is_flag=True, help="A table's columns go by number, from 1."),
+    click.option(
+        "--quotes",
+        type=click.Choice(["csv", "literal"]),
+        help="Whether a table's quotes enclose cells, or are part of the text.",
+    ),
+    click.option("--encoding", metavar="NAME", default="utf-8", show_default=True),
+    options._bundled(
+        "source",
+        _Texts,
+        *("inputs", "texts", "sample", "held_out", "no_header"),
+        *("lines", "column", "weight_column", "quotes", "encoding"),
+    ),
+)
+_work_options = options._stacked(
+    click.option(
+        "-k",
+        type=click.IntRange(min=1),
+        metavar="BYTES",
+        help="The longest entry.  [default: the longest word]",
+    ),
+    options.solver_options,
+    click.option("--jobs", type=int, default=1, help="Files to count at once; -1 for every core."),
+    click.option("--scheduler", metavar="ADDRESS", help="Count the files on this Dask cluster."),
+)
+
+
+@click.group("vocab")
+def command() -> None:
+    """Train a language model's vocabulary with a bound, or audit a tokeniser."""
+
+
+@command.command("train", short_help="Find the vocabulary with the fewest tokens.")
+@_text_options
+@click.option("--size", type=int, required=True, help="Ids, with 256 bytes and special tokens.")
+@click.option(
+    "--special",
+    "--special-token",
+    "special_tokens",
+    metavar="TOKEN",
+    multiple=True,
+    help="A special token, such as '<|endoftext|>'. Repeat it for more.",
+)
+@click.option(
+    "--pattern",
+    metavar="REGEX",
+    default="gpt2",
+    show_default=True,
+    help="Words are its matches, and any text between them. With none, each document is a word.",
+)
+@_work_options
+@click.option(
+    "--export",
+    type=options.OUTPUT_PATH,
+    metavar="FILE",
+    help="Write a tokenizer.json. Entries must then be whole characters.",
+)
+@options.json_output_option("result")
+@options.json_option
+def train_command(
+    source: _Texts,
+    pattern: str,
+    limits: dict[str, Any],
+    export: Path | None,
+    output: Path | None,
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Find the vocabulary of a given size that cuts INPUT into the fewest tokens, with a bound.
+
+    INPUT may be of any size. For counted words, give --pattern none and --weight-column. At the
+    time limit or after Ctrl-C, you get the best vocabulary so far and a true bound.
+    """
+    source.prepare(output, export)
+    with _status("train") as status:
+        vocabulary = train(
+            source.text,
+            pattern={"gpt2": GPT2_PATTERN, "none": None}.get(pattern.lower(), pattern),
+            for_export=export is not None,
+            held_out=source.held_out,
+            status=status,
+            **settings,
+            **limits,
+        )
+    try:
+        if export is not None:
+            vocabulary.export(export)
+    finally:
+        deliver(vocabulary.to_json, vocab_reports.of_training(vocabulary), output, as_json)
+    if vocabulary.stop_reason == "interrupted":
+        raise KeyboardInterrupt
+
+
+@command.command("audit", short_help="Say how far a tokeniser is from the fewest tokens.")
+@click.argument("tokenizer")
+@_text_options
+@_work_options
+@click.option("--top", type=int, default=10, show_default=True, help="Entries to list.")
+@click.option(
+    "--result",
+    type=options.OUTPUT_PATH,
+    metavar="FILE",
+    help="Save the best known vocabulary and the proof, for `cfl-opt check`.",
+)
+@options.json_output_option("audit")
+@options.json_option
+def audit_command(
+    tokenizer: str,
+    source: _Texts,
+    limits: dict[str, Any],
+    result: Path | None,
+    output: Path | None,
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Compare TOKENIZER on INPUT with the best vocabulary of its size.
+
+    TOKENIZER is a byte-level tokenizer.json, its folder, or a name on the Hugging Face Hub, such
+    as openai-community/gpt2.
+    """
+    source.prepare(output, result, keeping=(tokenizer, f"{tokenizer}/tokenizer.json"))
+    with _status("audit") as status:
+        report = audit(
+            tokenizer, source.text, held_out=source.held_out, status=status, **settings, **limits
+        )
+    try:
+        if result is not None:
+            report.result.save(result)
+    finally:
+        deliver(report.to_json, vocab_reports.of_audit(report), output, as_json)
+    if report.result.stop_reason == "interrupted":
+        raise KeyboardInterrupt
+
+
+@contextmanager
+def _status(title: str) -> Iterator[Callable[[str], None]]:
+    """A live line on a terminal. A cluster's log gets a line now and then."""
+    is_terminal, last = console(stderr=True).is_terminal, time.monotonic()
+
+    def log(text: str) -> None:
+        nonlocal last
+        if time.monotonic() > last + SECONDS_PER_LINE:
+            last = time.monotonic()
+            note(f"{title}: {text}")
+
+    with live_status(title) as update:
+        yield update if is_terminal else log

@@ -1,0 +1,92 @@
+"""What `vocab train` and `vocab audit` print."""
+
+from collections.abc import Iterable, Iterator
+
+from rich.console import RenderableType
+
+from .._support.tables import printable, show_percent, text_table
+from ..result import Result
+from ..vocab import Audit, Vocabulary
+from ..vocab.problems import BYTES, whole_bound
+
+COMMON_ENTRIES = 10
+
+
+def of_training(vocabulary: Vocabulary) -> Iterator[RenderableType]:
+    """The text, the most used entries, and the counts."""
+    entries, training, held_out = vocabulary.entries, vocabulary.training, vocabulary.held_out
+    special = len(vocabulary.special_tokens)
+    yield _text(vocabulary, training.bytes)
+    if entries:
+        yield from ("", _table("entry", "uses", list(entries.items())[:COMMON_ENTRIES]))
+    reason = "" if vocabulary.status == "optimal" else f" (stopped: {vocabulary.stop_reason})"
+    rule = " of whole characters" * vocabulary.for_export
+    total = BYTES + len(entries) + special
+    asked = f", of the {vocabulary.size:,} asked for" * (total < vocabulary.size)
+    lines = {
+        "status": f"{vocabulary.status}{reason}",
+        "size": f"{total:,} = {BYTES} bytes + {len(entries):,} entries + {special} special{asked}",
+        "tokens": f"{training.tokens:,}",
+        "bytes per token": f"{training.bytes_per_token:.4f}",
+        "lower bound": f"{whole_bound(vocabulary):,}, for any entries{rule} "
+        f"up to k = {vocabulary.problem.k} bytes",
+        "gap": show_percent(vocabulary.gap),
+    }
+    if training.exported_tokens is not None:
+        lines["exported file"] = f"{training.exported_tokens:,} tokens"
+    if held_out is not None:
+        lines["held-out text"] = (
+            f"{held_out.tokens:,} tokens in {held_out.bytes:,} bytes, "
+            f"{held_out.bytes_per_token:.4f} bytes per token"
+        )
+        if held_out.exported_tokens is not None:
+            lines["held-out text"] += f"; {held_out.exported_tokens:,} by the exported file"
+    lines["method"] = f"{vocabulary.method}, {vocabulary.seconds:.2f} s"
+    yield ""
+    yield from (f"{name:<17}{value}" for name, value in lines.items())
+
+
+def of_audit(audit: Audit) -> Iterator[RenderableType]:
+    """The four counts, the two parts of the excess, and the two lists."""
+    yield f"{printable(audit.tokenizer)}: size {audit.size:,}, with {audit.budget:,} longer entries"
+    yield _text(audit.result, audit.bytes)
+    names = {
+        "tokens": "as it encodes",
+        "best_parse": "best parse, with its vocabulary",
+        "best_known": "best known vocabulary",
+        "lower_bound": "lower bound, for any vocabulary",
+    }
+    headers, rows = ["", "tokens", "bytes per token", "over the bound"], []
+    for field, name in names.items():
+        tokens, other = getattr(audit, field), getattr(audit.held_out, field, None)
+        over = show_percent(tokens / audit.lower_bound - 1 if audit.lower_bound else None)
+        rows.append([name, f"{tokens:,}", f"{audit.bytes / tokens:.4f}" if tokens else "–", over])
+        rows[-1] += ["–" if other is None else f"{other:,}"] * bool(audit.held_out)
+    headers += ["held-out tokens"] * bool(audit.held_out)
+    yield from ("", text_table(headers, rows, left=[""]), "")
+    low, high = audit.vocabulary_excess
+    between = f"{low:,}" if low == high else f"{low:,} to {high:,}"
+    yield f"The parse's part of the excess:  {audit.parse_excess:,} tokens"
+    yield f"The vocabulary's part:           {between} tokens"
+    yield f"\n{audit.unused:,} entries are unused on this text, and earn nothing."
+    if audit.least_earning:
+        yield from ("", _table("entry in use that earns least", "tokens", audit.least_earning))
+    if audit.most_saving:
+        yield from ("", _table("string that would save most", "tokens", audit.most_saving))
+
+
+def _text(result: Result, size: int) -> str:
+    corpus = result.problem.corpus
+    words = f"{sum(corpus.weights.tolist()):,} words, {len(corpus):,} of them distinct"
+    return f"{size:,} bytes in {words}; k = {result.problem.k}"
+
+
+def _table(what: str, number: str, rows: Iterable[tuple[bytes, int]]) -> RenderableType:
+    cells = [(_shown(string), f"{count:,}") for string, count in rows]
+    return text_table([what, number], cells, left=[what])
+
+
+def _shown(string: bytes) -> str:
+    """Whole characters as themselves, and other bytes by number."""
+    text = string.replace(b"\\", b"\\\\").decode(errors="backslashreplace")
+    return text.replace("␣", r"\u2423").replace(" ", "␣")

@@ -1,0 +1,119 @@
+"""What one entry is worth: the tokens that the best parse gains without it, or loses with it."""
+
+import heapq
+from collections import Counter
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from ..result import Result
+from .problems import word_bytes
+
+# The work grows with the square of a word, so a longer one is cut where its tokens end.
+STRETCH = 128
+
+Lengths = list[list[int]]  # for each start in a word, the lengths of the tokens that fit there
+
+
+class Earning(NamedTuple):
+    """A string, and the tokens that it saves while all other entries stay as they are."""
+
+    string: bytes
+    tokens: int
+
+
+class _Word(NamedTuple):
+    text: bytes
+    weight: int
+    lengths: Lengths
+    before: list[int]  # the fewest tokens for text[:i]
+    after: list[int]  # and for text[i:]
+
+
+def earnings(
+    parse: Result, entries: Collection[bytes], k: int, top: int
+) -> tuple[list[Earning], list[Earning]]:
+    """The `top` entries in use that earn least, and the `top` strings that would save most.
+
+    `parse` is a best parse with `entries`. The other strings have at most `k` bytes.
+    """
+    prefixes = {entry[:size] for entry in entries for size in range(2, len(entry) + 1)}
+    earned: Counter[bytes] = Counter()
+    improvable = []
+    for text, weight, tokens in _stretches(parse):
+        lengths = _fitting(text, entries, prefixes)
+        for entry in {token for token in tokens if len(token) > 1}:
+            earned[entry] += weight * (_tokens_with(text, lengths, entry, False) - len(tokens))
+        if len(tokens) > 1:
+            improvable.append(_Word(text, weight, lengths, _before(lengths), _after(lengths)))
+    least = heapq.nsmallest(top, earned.items(), key=lambda item: (item[1], item[0]))
+    return [Earning(*item) for item in least], _most_saving(improvable, k, top)
+
+
+def _most_saving(words: list[_Word], k: int, top: int) -> list[Earning]:
+    best: list[tuple[bytes, int]] = []
+    for size in range(2, min(k, STRETCH) + 1):  # a length at a time, to hold few strings at once
+        words = [word for word in words if len(word.text) >= size]
+        saved: Counter[bytes] = Counter()
+        for text, weight, lengths, before, after in words:
+            for start in range(len(text) - size + 1):
+                string = text[start : start + size]
+                if text.find(string) != start:
+                    continue
+                if text.find(string, start + 1) < 0:
+                    tokens = before[start] + 1 + after[start + size]
+                else:
+                    tokens = _tokens_with(text, lengths, string, True)
+                if tokens < after[0]:
+                    saved[string] += weight * (after[0] - tokens)
+        best = heapq.nsmallest(top, [*best, *saved.items()], key=lambda item: (-item[1], item[0]))
+    return [Earning(*item) for item in best]
+
+
+def _stretches(parse: Result) -> Iterator[tuple[bytes, int, list[bytes]]]:
+    corpus = parse.problem.corpus
+    words = zip(word_bytes(corpus), corpus.weights.tolist(), parse.pointers, strict=True)
+    for word, weight, pointers in words:
+        low, tokens = 0, list[bytes]()
+        for start, index in pointers:
+            end = start + len(parse.dictionary[index])
+            if end - low > STRETCH and tokens:
+                yield word[low:start], weight, tokens
+                low, tokens = start, []
+            tokens.append(word[start:end])
+        yield word[low:], weight, tokens
+
+
+def _fitting(text: bytes, entries: Collection[bytes], prefixes: Collection[bytes]) -> Lengths:
+    lengths = [[1] for _ in text]
+    for start, found in enumerate(lengths):
+        for end in range(start + 2, len(text) + 1):
+            if (string := text[start:end]) not in prefixes:
+                break
+            if string in entries:
+                found.append(end - start)
+    return lengths
+
+
+def _tokens_with(text: bytes, lengths: Lengths, string: bytes, is_entry: bool) -> int:
+    """The fewest tokens for `text` once `string` is an entry, or is none."""
+    changed, start = lengths.copy(), -1
+    while (start := text.find(string, start + 1)) >= 0:
+        changed[start] = [n for n in lengths[start] if n != len(string)] + [len(string)] * is_entry
+    return _before(changed)[-1]
+
+
+def _before(lengths: Lengths) -> list[int]:
+    fewest = list(range(len(lengths) + 1))
+    for start, fitting in enumerate(lengths):
+        tokens = fewest[start] + 1
+        for length in fitting:
+            if tokens < fewest[start + length]:
+                fewest[start + length] = tokens
+    return fewest
+
+
+def _after(lengths: Lengths) -> list[int]:
+    fewest = [0] * (len(lengths) + 1)
+    for start in reversed(range(len(lengths))):
+        fewest[start] = 1 + min([fewest[start + length] for length in lengths[start]])
+    return fewest

@@ -1,0 +1,109 @@
+"""Counted words as a problem: the fewest tokens, under a budget of entries."""
+
+import math
+import warnings
+from collections.abc import Iterable
+from itertools import pairwise
+
+import numpy as np
+
+from .._support.arrays import Ints
+from .._support.rationals import to_integer
+from ..corpus import Corpus
+from ..encoding import encode
+from ..problem import MAX_POINTERS, MAX_STRING_LENGTH, Problem
+from ..result import Result
+from .counting import Words
+
+BYTES = 256
+# Special tokens take one token each under any vocabulary, like this byte, which no UTF-8 holds.
+SPECIAL = b"\xff"
+# A word of n bytes has n² / 2 pointers. Entries past USUAL_K may add half as many again, and these.
+USUAL_K = 24
+SPARE_POINTERS = 1_000_000
+RARE_USES = 5
+RARE_SHARE = 0.1
+
+
+def word_corpus(words: Words) -> Corpus:
+    """Each distinct word as a document of bytes, weighted by its count; the commonest first."""
+    counts = {word.encode(): count for word, count in words.counts.items()}
+    if words.added:
+        counts[SPECIAL] = words.added
+    order = sorted(sorted(counts), key=counts.__getitem__, reverse=True)
+    return Corpus.from_texts(order, "byte", weights=[counts[word] for word in order])
+
+
+def word_bytes(corpus: Corpus) -> list[bytes]:
+    """The documents of a corpus of bytes."""
+    text = np.array(corpus.vocabulary, dtype=np.uint8)[corpus.codes].tobytes()
+    return [text[low:high] for low, high in pairwise(corpus.offsets.tolist())]
+
+
+def fewest_tokens_problem(corpus: Corpus, budget: int | None, k: int) -> Problem:
+    """Cut the words into single bytes and at most `budget` longer strings."""
+    return Problem(corpus, k, costs="pointers", overlap=False, free_tokens=True, max_strings=budget)
+
+
+def choose_k(corpus: Corpus, k: int | None) -> int:
+    """`k` if it is given; else the longest word, or as much of it as time and memory allow."""
+    if k is not None:
+        return to_integer(k, "k", least=1)
+    pointers = np.cumsum(pointers_by_length(corpus.lengths))
+    affordable = 1.5 * pointers[:USUAL_K][-1] + SPARE_POINTERS
+    within_budget = int(np.searchsorted(pointers, affordable, side="right"))
+    return max(1, min(within_budget, MAX_POINTERS // corpus.token_count))
+
+
+def pointers_by_length(lengths: Ints) -> Ints:
+    """The number of pointers of 1, 2, … tokens in documents of these lengths."""
+    at_least = np.cumsum(np.bincount(np.minimum(lengths, MAX_STRING_LENGTH))[:0:-1])
+    beyond = int(np.maximum(lengths - MAX_STRING_LENGTH, 0).sum())
+    pointers: Ints = np.cumsum(at_least)[::-1] + beyond
+    return pointers
+
+
+def best_parse(corpus: Corpus, entries: Iterable[bytes]) -> Result:
+    """The words in the fewest tokens that single bytes and `entries` allow."""
+    longest = int(corpus.lengths.max())
+    usable = [entry for entry in entries if 1 < len(entry) <= longest]
+    problem = fewest_tokens_problem(corpus, None, max(map(len, usable), default=1))
+    return encode(problem, usable)
+
+
+def entry_uses(result: Result) -> dict[bytes, int]:
+    """How often the text uses each string of two or more bytes; the most used first."""
+    cover, corpus = result.cover, result.problem.corpus
+    uses = np.zeros(len(cover.dictionary), dtype=np.int64)
+    np.add.at(uses, cover.strings, corpus.weights[corpus.document_of(cover.positions)])
+    return {
+        bytes(map(int, cover.dictionary[s])): int(uses[s])
+        for s in np.argsort(-uses, kind="stable").tolist()
+        if len(cover.dictionary[s]) > 1
+    }
+
+
+def whole_bound(result: Result) -> int:
+    """The result's bound as a number of tokens."""
+    return math.ceil(result.lower_bound or 0)
+
+
+def warn_of_limits(result: Result, budget: int, k_was_given: bool) -> bool:
+    """Warn of a k that we lowered and of a text too small for `budget`; return whether it is."""
+    k, longest = result.problem.k, int(result.problem.corpus.lengths.max())
+    if k < longest and not k_was_given:
+        warnings.warn(
+            f"the longest word has {longest:,} bytes, but entries were limited to k = {k:,} to "
+            "save time and memory. The bound holds for that k; set k to change it",
+            stacklevel=3,
+        )
+    rare = budget - sum(uses >= RARE_USES for uses in entry_uses(result).values())
+    is_small = rare > RARE_SHARE * budget
+    if is_small:
+        warnings.warn(
+            f"the text is too small for this size: {rare:,} of the {budget:,} entries to choose "
+            f"are used fewer than {RARE_USES} times, if at all. The best vocabulary for it says "
+            "little about other text: use more text or a smaller size, and hold some out",
+            stacklevel=3,
+        )
+    return is_small

@@ -1,0 +1,185 @@
+"""Split text into words as it arrives, with the same words wherever its chunks happen to end.
+
+The steps form a chain. Each is fed a piece of text in any number of chunks, is told where the piece
+ends, and hands its own pieces to the next. The last link counts them.
+"""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
+
+import regex
+
+from ..errors import InputError
+
+GPT2_PATTERN = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
+# A pattern sees at least this many characters on either side of a word.
+CONTEXT = 2**15
+_UNASSIGNED = "\u0378"
+_LAST_ASCII = regex.compile(r"(?r)[\x00-\x7f]")
+
+
+class Step(NamedTuple):
+    """One step of a tokeniser's way from text to words.
+
+    `split` cuts before and after each match of `pattern`, and `matches` also refuses text between
+    matches. `added` takes each match out as one token. `nfc` normalises, and `space` puts a space
+    before a piece that has none. `pattern` takes whatever `unknown` matches for unassigned.
+    """
+
+    kind: Literal["split", "matches", "added", "nfc", "space"]
+    pattern: str = ""
+    unknown: str = ""
+
+
+def any_of(texts: Iterable[str]) -> str:
+    """A pattern for these literal texts, which prefers the longest."""
+    return "|".join(map(regex.escape, sorted(texts, key=len, reverse=True)))
+
+
+class Link:
+    """Takes one piece of text after another."""
+
+    def feed(self, chunk: str) -> None:
+        """Take more of the current piece."""
+        raise NotImplementedError
+
+    def end(self) -> None:
+        """End the current piece, which may be empty."""
+        raise NotImplementedError
+
+    def take(self, pieces: Iterable[str]) -> None:
+        """Take whole pieces."""
+        for piece in pieces:
+            self.feed(piece)
+            self.end()
+
+
+class Tally(Link):
+    """The last link. Each piece is a word, and counts `weight` times."""
+
+    def __init__(self) -> None:
+        self.counts: Counter[str] = Counter()
+        self.added = 0
+        self.weight = 1
+        self._chunks: list[str] = []
+
+    def feed(self, chunk: str) -> None:
+        self._chunks.append(chunk)
+
+    def end(self) -> None:
+        if word := "".join(self._chunks):
+            self.counts[word] += self.weight
+        self._chunks.clear()
+
+    def take(self, pieces: Iterable[str]) -> None:
+        if self.weight == 1:
+            self.counts.update(filter(None, pieces))  # in C
+        else:
+            super().take(pieces)
+
+
+def chain(steps: Sequence[Step], tally: Tally) -> Link:
+    """The first link of a chain that leads through `steps` to `tally`."""
+    link: Link = tally
+    for step in reversed(steps):
+        if step.kind == "nfc":
+            link = _Normaliser(link)
+        elif step.kind == "space":
+            link = _SpacePrefix(link)
+        else:
+            link = _Cutter(step, link, tally)
+    return link
+
+
+class _Cutter(Link):
+    def __init__(self, step: Step, following: Link, tally: Tally) -> None:
+        try:
+            self.pattern = regex.compile(step.pattern)
+        except (regex.error, RecursionError) as error:
+            raise InputError(f"the pattern is not a regular expression: {error}") from None
+        self.unknown = regex.compile(step.unknown) if step.unknown else None
+        self.kind, self.following, self.tally = step.kind, following, tally
+        self.text, self.start, self.enough = "", 0, 0  # text before `start` is only context
+
+    def feed(self, chunk: str) -> None:
+        self.text += chunk
+        if len(self.text) > max(self.enough, 4 * CONTEXT):
+            done = self._cut(len(self.text) - CONTEXT)
+            self.start = min(done, CONTEXT)
+            self.text = self.text[done - self.start :]
+            self.enough = 2 * len(self.text)  # or one endless word would take quadratic time
+
+    def end(self) -> None:
+        if self.text:
+            self._cut(len(self.text))
+        self.following.end()
+        self.text, self.start, self.enough = "", 0, 0
+
+    def _cut(self, limit: int) -> int:
+        """Hand on all that is settled before `limit`, and return where that ends."""
+        text = seen = self.text
+        if self.unknown and not text.isascii():
+            seen = self.unknown.sub(_UNASSIGNED, text)
+        if self.kind != "added" and not self.pattern.groups and seen == text:
+            words, done = self.pattern.findall(text, self.start), len(text)
+            if sum(map(len, words)) == done - self.start:  # the usual case: nothing lies between
+                while words and done > limit:
+                    done -= len(words.pop())
+                if words:
+                    self.following.end()
+                    self.following.take(words)
+                return done
+
+        done = self.start
+        for match in self.pattern.finditer(seen, done):
+            low, high = match.span()
+            if high > limit:
+                limit = min(limit, low)
+                break
+            self._between(text[done:low])
+            self.following.end()
+            if self.kind == "added":
+                self.tally.added += self.tally.weight
+            else:
+                self.following.take([text[low:high]])
+            done = high
+        self._between(text[done:limit])
+        return max(done, limit)
+
+    def _between(self, text: str) -> None:
+        if text and self.kind == "matches":
+            raise InputError(f"this tokeniser cannot be judged fairly: it drops {text[:20]!r}")
+        self.following.feed(text)
+
+
+class _Normaliser(Link):
+    def __init__(self, following: Link) -> None:
+        self.following, self.text = following, ""
+
+    def feed(self, chunk: str) -> None:
+        # No ASCII character combines with what stands before it.
+        if last := _LAST_ASCII.search(chunk):
+            self.following.feed(unicodedata.normalize("NFC", self.text + chunk[: last.start()]))
+            self.text, chunk = "", chunk[last.start() :]
+        self.text += chunk
+
+    def end(self) -> None:
+        self.following.feed(unicodedata.normalize("NFC", self.text))
+        self.following.end()
+        self.text = ""
+
+
+class _SpacePrefix(Link):
+    def __init__(self, following: Link) -> None:
+        self.following, self.has_begun = following, False
+
+    def feed(self, chunk: str) -> None:
+        if chunk:
+            self.following.feed(chunk if self.has_begun or chunk[0] == " " else f" {chunk}")
+            self.has_begun = True
+
+    def end(self) -> None:
+        self.following.end()
+        self.has_begun = False

@@ -1,0 +1,153 @@
+import json
+import random
+from pathlib import Path
+
+import pytest
+from vocab_oracles import fewest, from_hub, library_count, optimum, write_bpe
+
+import cfl_opt as cfl
+from cfl_opt.vocab import audit, library, tokenizer_file, train
+from cfl_opt.vocab.counting import Counting
+
+tokenizers = pytest.importorskip("tokenizers")
+pytestmark = [pytest.mark.tokenizers, pytest.mark.filterwarnings("ignore:the text is too small")]
+
+# BPE joins b and c first, and so never reaches ab and cd.
+MERGES = [["b", "c"], ["a", "b"], ["c", "d"], ["x", "y"]]
+TEXTS = [
+    "It's 1813, and they'll say:  “Don't!”\r\n\r\n\tSo...   <|endoftext|> a <mask><s> b \n",
+    "Привет, мир! مرحبا بالعالم ١٢٣ 你好，世界。नमस्ते दुनिया ½ Ⅳ cafe\u0301 ไทย\u00a0\u2003x",
+    "👩‍👩‍👧 🇫🇷 😀😀 ❤️ 1️⃣ ok👍🏽<|im_start|>",
+    " \u088f's a\U00010940'll 1\U00011de0",  # letters and a digit that Unicode added lately
+]
+
+
+def added(content, number, **flags):
+    off = dict.fromkeys(["single_word", "lstrip", "rstrip", "normalized", "special"], False)
+    return {"id": number, "content": content, **off, **flags}
+
+
+def split(pattern, behavior="Isolated", invert=False):
+    return {"type": "Split", "pattern": pattern, "behavior": behavior, "invert": invert}
+
+
+def before_bytes(*steps, use_regex=False):
+    last = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": True}
+    steps = [*steps, last | {"use_regex": use_regex}]
+    return {"pre_tokenizer": {"type": "Sequence", "pretokenizers": steps}}
+
+
+def our_count(path, texts):
+    subject = tokenizer_file.understand(library.read_spec(path))
+    return subject.encoder.count(Counting(subject.steps).words(texts))
+
+
+def test_the_excess_is_divided_between_the_parse_and_the_vocabulary(tmp_path):
+    path = write_bpe(tmp_path / "t.json", MERGES[:3])
+    report = audit(path, {"abcd": 3, "pq": 1}, held_out=["abcd,xy"])
+    counts = {b"abcd": 3, b"pq": 1}
+    assert (report.size, report.budget, report.tokens) == (259, 3, 11)
+    assert report.best_parse == fewest(counts, {b"ab", b"bc", b"cd"}) == 8
+    assert report.best_known == report.lower_bound == optimum(counts, 3) == 4
+    assert (report.parse_excess, report.vocabulary_excess, report.unused) == (3, (4, 4), 1)
+    assert report.least_earning == [(b"ab", 3), (b"cd", 3)]
+    assert report.most_saving == [(b"abcd", 3), (b"pq", 1)]
+    assert report.held_out == (7, 6, 5, 4)
+    assert cfl.check(report.result).proved_optimal
+    saved = json.loads((Path(__file__).parents[1] / "fixtures" / "audit-v1.json").read_text())
+    del saved["producer"], saved["tokenizer"]
+    assert saved.items() <= report.to_json().items()
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["openai-community/gpt2", "FacebookAI/roberta-base", "HuggingFaceTB/SmolLM2-135M-Instruct"],
+)
+def test_published_tokenisers_count_as_in_the_library(name):
+    path, rng = from_hub(name), random.Random(0)
+    texts = TEXTS + ["".join(rng.choices("".join(TEXTS), k=40)) for _ in range(100)]
+    assert our_count(name, texts) == library_count(path, texts)
+
+
+def test_gpt2_from_end_to_end():
+    path = from_hub("openai-community/gpt2")
+    report = audit("openai-community/gpt2", TEXTS)
+    assert (report.size, report.budget) == (50257, 50000)
+    assert report.tokens == library_count(path, TEXTS) >= report.best_parse > report.lower_bound
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"pre_tokenizer": {"type": "ByteLevel", "add_prefix_space": True, "trim_offsets": True}},
+        {"normalizer": {"type": "NFC"}},
+        {"added_tokens": [added("cd", 258, rstrip=True), added("d,", 260, normalized=True)]},
+        {"added_tokens": [added("ab", 257, single_word=True), added("dd", 260, lstrip=True)]},
+        before_bytes({"type": "Digits", "individual_digits": False}, use_regex=True),
+        before_bytes({"type": "Punctuation", "behavior": "Contiguous"}),
+        before_bytes(split({"String": "c"})),
+        before_bytes(split({"Regex": r"(?i:A)b|[^a[cd]]+|^c"})),
+        before_bytes(split({"Regex": r"[ab]+|[^ab]{1,2}"}, "Removed", True)),
+    ],
+    ids=range(9),
+)
+def test_every_way_of_splitting_counts_as_in_the_library(tmp_path, fields):
+    path, rng = write_bpe(tmp_path / "t.json", MERGES, **fields), random.Random(0)
+    texts = ["".join(rng.choices([*"abcd 1,\n", "ab", "e\u0301"], k=20)) for _ in range(100)]
+    expected = library_count(path, texts)
+    assert our_count(path, texts) == expected
+    tokenizers.Tokenizer.from_file(str(path)).save(str(path))
+    assert our_count(path, texts) == expected  # 1.x saves it in another form
+
+
+def test_our_own_export_is_found_to_have_no_excess_in_the_parse(tmp_path):
+    texts = ["the cat, the hat <s> née née"]
+    vocabulary = train(texts, 260, special_tokens=["<s>"], for_export=True)
+    vocabulary.export(tmp_path / "tokenizer.json")
+    report = audit(tmp_path, texts)
+    assert (report.size, report.tokens, report.parse_excess) == (260, vocabulary.objective, 0)
+
+
+def test_padding_and_truncation_do_not_count(tmp_path):
+    cut = {"max_length": 2, "stride": 0, "strategy": "LongestFirst", "direction": "Right"}
+    assert audit(write_bpe(tmp_path / "t.json", MERGES, truncation=cut), ["abcd"]).tokens == 3
+
+
+@pytest.mark.parametrize(
+    ("fields", "reason"),
+    [
+        ({"pre_tokenizer": {"type": "Whitespace"}}, "not byte-level"),
+        ({"normalizer": {"type": "Lowercase"}}, "normaliser, Lowercase"),
+        ({"model": {"dropout": 0.1}}, "at random"),
+        ({"model": {"end_of_word_suffix": "</w>"}}, "place in the word"),
+        (before_bytes({"type": "WhitespaceSplit"}), "WhitespaceSplit"),
+        (before_bytes(split({"Regex": r"\w+"}, "Removed", True)), "it drops ' '"),
+        (before_bytes(split({"Regex": r"[a-d]{1}+"})), "differently"),
+        ({"without": "z"}, "loses part of ' z'"),
+        ({"pre_tokenizer": {}}, "malformed"),
+    ],
+    ids=range(9),
+)
+def test_what_cannot_be_judged_fairly_is_refused(tmp_path, fields, reason):
+    with pytest.raises(cfl.InputError, match=reason):
+        audit(write_bpe(tmp_path / "t.json", MERGES, **fields), ["abcd z"])
+
+
+@pytest.mark.parametrize("name", ["google-bert/bert-base-uncased", "google-t5/t5-small"])
+def test_published_tokenisers_that_lose_text_are_refused(name):
+    with pytest.raises(cfl.InputError, match="cannot be judged fairly: it is not byte-level"):
+        audit(from_hub(name), ["to be"])
+
+
+def test_bad_arguments(tmp_path, monkeypatch):
+    path = write_bpe(tmp_path / "t.json", MERGES)
+    with pytest.raises(cfl.InputError, match="k must be at least 2"):
+        audit(path, ["abcd"], k=1)
+    with pytest.raises(cfl.InputError, match=r"cannot read nonesuch\.json"):
+        audit("nonesuch.json", ["abcd"])
+    path.write_text("[]")
+    with pytest.raises(cfl.InputError, match="it has no model"):
+        audit(path, ["abcd"])
+    monkeypatch.setattr(library, "is_installed", lambda: False)
+    with pytest.raises(cfl.InputError, match=r"cfl-opt\[vocab\]"):
+        audit(path, ["abcd"])

@@ -1,0 +1,155 @@
+import bz2
+import csv
+import gzip
+import json
+import lzma
+import random
+import tracemalloc
+from collections import Counter
+
+import pytest
+import regex
+
+from cfl_opt import InputError
+from cfl_opt._support import files
+from cfl_opt.vocab import Files, streams
+from cfl_opt.vocab.counting import Counting
+from cfl_opt.vocab.splitting import GPT2_PATTERN, Step
+
+GPT2 = Counting([Step("split", GPT2_PATTERN)])
+WHOLE = Counting([])
+
+
+def texts(count, seed=0):
+    rng = random.Random(seed)
+    parts = ["to", " be", " ", "\n", "\r\n", '"', ",", "é", "中文", "😀", "12", "\t"]
+    return ["x" + "".join(rng.choices(parts, k=rng.randrange(30))) for _ in range(count)]
+
+
+def words_of(documents):
+    return Counter(word for text in documents for word in regex.findall(GPT2_PATTERN, text))
+
+
+@pytest.fixture(autouse=True)
+def small_blocks(monkeypatch):
+    monkeypatch.setattr(streams, "BLOCK", 101)
+    monkeypatch.setattr(files, "MAX_BYTES", 10)  # the limit on a file's size does not apply
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, bz2.compress, lzma.compress])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_plain_text_is_one_document_without_its_mark(tmp_path, pack, encoding):
+    text, path = "".join(texts(80)), tmp_path / "text"
+    path.write_bytes(pack(text.encode("utf-8-sig" if encoding == "utf-8" else encoding)))
+    words = GPT2.words(Files(path, encoding=encoding))
+    assert (words.counts, words.bytes) == (words_of([text]), len(text.encode()))
+
+
+def test_lines(tmp_path):
+    text, path = "".join(texts(80)), tmp_path / "a.txt"
+    path.write_bytes(text.encode())
+    assert WHOLE.words(Files(path, lines=True)).counts == Counter(filter(None, text.splitlines()))
+
+
+@pytest.mark.parametrize("form", ["lines", "indented", "array", "no suffix"])
+def test_json(tmp_path, form):
+    records = [{"id": number, "text": text} for number, text in enumerate(texts(60))]
+    indent = 1 if form in ("indented", "array") else None
+    values = [records] if form == "array" else records
+    path = tmp_path / ("pipe" if form == "no suffix" else "a.jsonl")
+    path.write_text("\n".join(json.dumps(value, indent=indent) for value in values))
+    assert GPT2.words(path).counts == words_of(texts(60))
+
+
+@pytest.mark.parametrize(
+    ("separator", "header"), [(",", True), (";", True), ("\t", True), ("\t", False)]
+)
+def test_tables_with_weights_and_line_breaks_in_cells(tmp_path, separator, header):
+    rows = [(text, number % 7 + 1) for number, text in enumerate(texts(90))]
+    path = tmp_path / ("a.tsv" if separator == "\t" else "a.csv")
+    with path.open("w", newline="", encoding="utf-8-sig") as file:
+        csv.writer(file, delimiter=separator).writerows([("word", "n")] * header + rows)
+    names = ("word", "n") if header else ("1", "2")
+    quotes = "csv" if separator == "\t" else None
+    source = Files(path, column=names[0], weight_column=names[1], header=header, quotes=quotes)
+    assert WHOLE.words(source).counts == Counter(text for text, n in rows for _ in range(n))
+
+
+def test_quotes_are_read_alike_in_every_block(tmp_path):
+    words = ['"', 'a"b', *(f"word{number}" for number in range(50)), '"quoted"']
+    path = tmp_path / "a.tsv"
+    path.write_text("text\tn\n" + "".join(f"{word}\t2\n" for word in words))
+    assert WHOLE.words(Files(path, weight_column="n")).counts == dict.fromkeys(words, 2)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", b"text,n\n" + b"word,1\n" * 70 + b"word,-1\n", "line 72: a weight"),
+        ("a.jsonl", b'{"text": "a", "n": 1}\n' * 70 + b"{\n", "line 71: not valid JSON"),
+        ("a.jsonl", b'{"text": "a", "n": 1}\n' * 9 + b'{"text": "\\ud800", "n": 1}', "line 10 is"),
+        ("a.jsonl", b'{"tokens": [1], "n": 1}', "needs text"),
+        ("a.csv", b"text,n\ncaf\xe9,1", "--encoding"),
+        ("a.csv.gz", gzip.compress(b"text,n\n" * 99)[:-9], "cannot read"),
+        ("a.csv", b"text,n\n", "the text is empty"),
+        ("a.txt", b"text", "no column of weights"),
+        ("a.pdf", b"text", "not a text file"),
+    ],
+    ids=range(9),
+)
+def test_bad_files_are_refused_with_the_place(tmp_path, name, content, message):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(InputError, match=message):
+        GPT2.words(Files(tmp_path / name, weight_column="n"))
+
+
+def test_texts_and_paths_are_not_taken_for_each_other(tmp_path):
+    (path := tmp_path / "a.txt").write_text("to be")
+    for given in (path, str(path), [path], tmp_path, ["to be"], iter([b"to be"]), {"to be": 1}):
+        assert GPT2.words(given).counts == {"to": 1, " be": 1}
+    for given, message in [
+        ("to be", r"write \[text\]"),
+        ([str(path)], "Files"),
+        ([None], "document 0 must be a str"),
+        ({"a": 0}, "a count"),
+        ([b"\xff"], "not UTF-8"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            GPT2.words(given)
+    with pytest.warns(UserWarning, match="is not held out"):
+        GPT2.both(tmp_path, path)
+
+
+@pytest.mark.parametrize("suffix", [".txt", ".jsonl"])
+def test_memory_follows_the_distinct_words(tmp_path, monkeypatch, suffix):
+    monkeypatch.setattr(streams, "BLOCK", 2**13)
+    line, peaks = json.dumps({"text": " ".join(c * 200 for c in "abcde")}) + "\n", []
+    for copies in (400, 4000):
+        (path := tmp_path / f"{copies}{suffix}").write_text(line * copies)
+        tracemalloc.start()
+        assert GPT2.words(path).counts[" " + "b" * 200] == copies
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[1] - peaks[0] < 0.05 * path.stat().st_size
+
+
+@pytest.fixture
+def many_files(tmp_path):
+    for number, text in enumerate(texts(40)):
+        (tmp_path / f"{number}.txt").write_bytes(text.encode())
+    return tmp_path
+
+
+def test_jobs_give_the_same_words_and_report_progress(many_files):
+    lines = []
+    words = GPT2._replace(jobs=2, status=lines.append).words(many_files)
+    assert (words.counts, words.bytes) == (words_of(texts(40)), len("".join(texts(40)).encode()))
+    assert lines[-1].startswith("40 of 40 files")
+
+
+def test_a_cluster_gives_the_same_words(many_files):
+    distributed = pytest.importorskip("distributed")
+    settings = {"processes": False, "dashboard_address": "127.0.0.1:0", "host": "127.0.0.1"}
+    with distributed.LocalCluster(n_workers=2, protocol="tcp", **settings) as cluster:
+        words = GPT2._replace(scheduler=cluster.scheduler_address).words(many_files)
+    assert words.counts == words_of(texts(40))

@@ -1,0 +1,31 @@
+import random
+
+import pytest
+from vocab_oracles import fewest, substrings
+
+import cfl_opt as cfl
+from cfl_opt.vocab.earnings import earnings
+from cfl_opt.vocab.problems import best_parse, entry_uses
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_earnings_are_those_of_parsing_everything_again(seed):
+    rng = random.Random(seed)
+    words = (bytes(rng.choices(b"aab", k=rng.randint(1, 12))) for _ in range(6))
+    counts = {word: rng.randint(1, 5) for word in words}
+    entries = set(rng.sample(sorted(substrings(counts)), 5))
+    parse = best_parse(cfl.Corpus.from_texts([*counts], "byte", weights=counts.values()), entries)
+    least, most = earnings(parse, entries, k=6, top=3)
+    tokens = fewest(counts, entries)
+    assert parse.objective == tokens
+    earned = sorted((fewest(counts, entries - {e}) - tokens, e) for e in entry_uses(parse))
+    assert least == [(entry, gain) for gain, entry in earned[:3]]
+    others = (string for string in substrings(counts) if len(string) <= 6)
+    saved = sorted((fewest(counts, entries | {s}) - tokens, s) for s in others)
+    assert most == [(string, -change) for change, string in saved[:3] if change]
+
+
+def test_a_long_word_is_taken_in_stretches():
+    parse = best_parse(cfl.Corpus.from_texts([b"abcd" * 320], "byte"), [b"ab", b"cd"])
+    least, most = earnings(parse, {b"ab", b"cd"}, k=4, top=1)
+    assert (least, most) == ([(b"ab", 320)], [(b"abcd", 320)])

@@ -1,0 +1,157 @@
+import json
+import pickle
+import random
+from collections import Counter
+
+import numpy as np
+import pytest
+from vocab_oracles import fewest, library_count, library_tokenizer, optimum, substrings
+
+import cfl_opt as cfl
+from cfl_opt.vocab import characters, library, problems, train
+from cfl_opt.vocab.splitting import GPT2_PATTERN
+
+pytestmark = pytest.mark.filterwarnings("ignore:the text is too small")
+
+ODD_TEXT = "a <0x41> <0xC3><0x+1>\0\r\n\tnaïve Ελληνικά 中文 👩‍👩‍👧 ▁Ġ\ufffd\ufeff <|end|>  "
+
+
+def random_words(seed, letters, longest=5):
+    rng = random.Random(seed)
+    words = ("".join(rng.choices(letters, k=rng.randint(1, longest))) for _ in range(5))
+    return {word: rng.choice([1, 2, 9, 1000]) for word in words}
+
+
+def as_bytes(words):
+    return {word.encode(): count for word, count in words.items()}
+
+
+def is_whole(string):
+    return string.decode(errors="ignore").encode() == string
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_optimum_is_that_of_trying_every_vocabulary(seed):
+    words, other = random_words(seed, "abc"), random_words(seed + 100, "abcd", 9)
+    vocabulary = train(words, 256 + seed % 4, pattern=None, held_out=other)
+    assert vocabulary.objective == vocabulary.training.tokens == optimum(as_bytes(words), seed % 4)
+    assert cfl.check(json.loads(json.dumps(vocabulary.to_json()))).proved_optimal
+    assert vocabulary.held_out.tokens == fewest(as_bytes(other), vocabulary.entries)
+    assert vocabulary.held_out.bytes == fewest(as_bytes(other), ())
+
+
+@pytest.mark.tokenizers
+@pytest.mark.parametrize(("seed", "letters"), [*enumerate(["abé", "中丸丹", "aαβ", "a中😀"])])
+def test_for_export_the_optimum_is_over_whole_characters(seed, letters):
+    words = random_words(seed, letters, 3)
+    vocabulary = train(words, 258, pattern=None, for_export=True)
+    counts = as_bytes(words)
+    assert vocabulary.objective == optimum(counts, 2, is_whole)
+    assert cfl.check(vocabulary).proved_optimal
+    for string in substrings(counts):
+        assert vocabulary.problem.rules.permits(tuple(string)) == is_whole(string)
+
+
+@pytest.mark.tokenizers
+@pytest.mark.parametrize("pattern", [GPT2_PATTERN, r"\S+", None], ids=["gpt2", "gaps", "none"])
+def test_the_exported_file_gives_text_back_and_the_count_reported(tmp_path, pattern):
+    texts, path = ["the cat, the hat<|end|>", "née <0x41> 中文 中文"] * 2, tmp_path / "t.json"
+    settings = {"special_tokens": ["<|end|>", "<pad>"], "pattern": pattern, "gap": 0.2}
+    vocabulary = train(texts, 264, for_export=True, held_out=[ODD_TEXT], **settings)
+    vocabulary.export(path)
+    tokenizer = library_tokenizer(path)
+    assert tokenizer.get_vocab_size() == 258 + len(vocabulary.entries) <= 264
+    assert vocabulary.training.exported_tokens == library_count(path, texts)
+    assert vocabulary.held_out.exported_tokens == library_count(path, [ODD_TEXT])
+    rng = random.Random(0)
+    for text in [ODD_TEXT, "", *("".join(rng.choices(ODD_TEXT, k=30)) for _ in range(50))]:
+        assert tokenizer.decode(tokenizer.encode(text).ids, skip_special_tokens=False) == text
+
+
+@pytest.mark.tokenizers
+@pytest.mark.parametrize("letters", ["abc ", "abαβγ ", "a中丸丹 "])
+def test_the_file_gives_the_fewest_tokens_where_characters_have_one_width(letters):
+    pytest.importorskip("tokenizers")
+    rng = random.Random(1)
+    text, other = ("".join(rng.choices(letters, k=150)) for _ in range(2))
+    vocabulary = train([text], 259, for_export=True, held_out=[other], gap=0.2)
+    for count in (vocabulary.training, vocabulary.held_out):
+        assert count.exported_tokens == count.tokens
+
+
+@pytest.mark.tokenizers
+def test_a_pattern_that_the_library_reads_otherwise_is_refused_before_the_search():
+    pytest.importorskip("tokenizers")
+    with pytest.raises(cfl.InputError, match="splits this text differently"):
+        train(["ab cd\nab cd\nab cd"], 258, pattern=r"^\w+", for_export=True)
+    with pytest.raises(cfl.InputError, match="cannot load"):
+        train(["ab cd"], 258, pattern=r"(?V1)\w+", for_export=True)
+
+
+def test_export_needs_whole_characters_but_not_the_library(tmp_path, monkeypatch):
+    with pytest.raises(cfl.InputError, match="for_export=True"):
+        train(["to be"], 257).export(tmp_path / "t.json")
+    monkeypatch.setattr(library, "is_installed", lambda: False)
+    with pytest.warns(UserWarning, match="not tried or counted"):
+        vocabulary = train(["to be"], 257, for_export=True)
+    vocabulary.export(tmp_path / "t.json")
+    assert vocabulary.training.exported_tokens is None
+    assert json.loads((tmp_path / "t.json").read_bytes())["model"]["vocab"][256][0] == " be"
+
+
+def test_special_tokens_take_an_id_and_one_token_each():
+    vocabulary = train(["abc<s>abc<s>de"], 258, special_tokens=["<s>"])
+    assert (vocabulary.objective, vocabulary.entries) == (6, {b"abc": 2})
+    assert pickle.loads(pickle.dumps(vocabulary)).special_tokens == ("<s>",)
+
+
+def test_a_small_text_gets_a_warning_and_a_large_one_none(recwarn):
+    assert not train({"to be": 5}, 258).too_small
+    assert not recwarn.list
+    for words, size in (({"to be": 4}, 258), ({"to be": 5}, 300)):
+        with pytest.warns(UserWarning, match="too small for this size"):
+            assert train(words, size).too_small
+
+
+def test_k_is_the_longest_word_unless_that_costs_too_much(monkeypatch):
+    assert train(["to " + "ab" * 20], 257).problem.k == 41
+    monkeypatch.setattr(problems, "SPARE_POINTERS", 0)
+    long_word = "".join(random.Random(0).choices("acgt", k=300))
+    with pytest.warns(UserWarning, match="300 bytes, but entries were limited to k = 36"):
+        assert train([long_word], 257, gap=1).problem.k == 36
+    assert train([long_word], 257, k=3, gap=1).problem.k == 3
+
+
+def test_pointers_are_counted_by_length():
+    lengths = [1, 3, 3, 7, 10_020]
+    expected = [sum(max(0, n - size) for n in lengths) for size in range(10_000)]
+    assert problems.pointers_by_length(np.array(lengths)).tolist() == expected
+
+
+def test_the_list_of_whole_strings_is_kept_short_by_k(monkeypatch):
+    monkeypatch.setattr(characters, "MAX_LISTED_BYTES", 10)
+    corpus = cfl.Corpus.from_texts(["中文" * 9], "byte")
+    problem = problems.fewest_tokens_problem(corpus, 1, 54)
+    assert characters.of_whole_characters(problem, may_lower_k=True).k == characters.SHORTEST_K
+    lengths = Counter(map(len, characters.of_whole_characters(problem, may_lower_k=False).allow))
+    assert lengths == dict.fromkeys(range(3, 54, 3), 2) | {54: 1}
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"size": 255}, "255 is below 256"),
+        ({"size": 256, "special_tokens": ["<s>"]}, "256 is below 257"),
+        ({"size": 300.5}, "the size"),
+        ({"special_tokens": "<s>"}, "must be a list"),
+        ({"special_tokens": [""]}, "two or more bytes"),
+        ({"pattern": "("}, "not a regular expression"),
+        ({"pattern": ""}, "the pattern must be"),
+        ({"k": 0}, "k must"),
+        ({"timelimit": 1}, "no option 'timelimit'"),
+        ({"held_out": [""]}, "the held-out text is empty"),
+    ],
+)
+def test_bad_arguments(settings, message):
+    with pytest.raises(cfl.InputError, match=message):
+        train(["to be"], **{"size": 300} | settings)
