@@ -1,14 +1,17 @@
-"""Rebuild the suite that the package bundles: python -m experiments.build_suite
+"""Rebuild the bundled suites: python -m experiments.benchmarks.build_suite
 
 Every instance is our own text or a seeded generator's, and every optimum comes with its proof.
 """
 
+from collections import Counter
 from dataclasses import replace
 from importlib.resources import files
+from itertools import pairwise
 from pathlib import Path
 
 import cfl_opt as cfl
 from cfl_opt import generators
+from cfl_opt.validation.references import BUNDLED
 
 LAMS = ("1/4", "1", "4")
 
@@ -33,11 +36,39 @@ def corpora() -> dict[str, cfl.Corpus]:
     }
 
 
-def rebuild(folder: Path) -> None:
+def problems() -> dict[str, dict[str, cfl.Problem]]:
+    """Each suite's problems, at λ = 1."""
+    plain = {name: cfl.Problem(corpus) for name, corpus in corpora().items()}
+    words, planted = plain["ferry-w505"], plain["planted-w400"]
+    text = words.corpus.documents[0]
+    counts = Counter(map(str, text))
+    counted = cfl.Corpus.from_texts(list(counts), "byte", weights=list(counts.values()))
+    paragraphs = cfl.Corpus.from_tokens(plain["ferry-d4"].corpus.documents, weights=[5, 1, 2, 1])
+    pairs = [pair for pair, count in Counter(pairwise(text)).items() if count > 1]
+    ruled = {
+        "ferry-c200-no-overlap": plain["ferry-c200"].replace(overlap=False),
+        "ferry-c200-free-budget": plain["ferry-c200"].replace(free_tokens=True, max_strings=8),
+        "ferry-d4-weights": cfl.Problem(paragraphs),
+        "ferry-w505-allow": words.replace(allow=[*zip(text), *pairs]),
+        "ferry-w505-require-forbid": words.replace(
+            require=["the north", "of the"], forbid=["the north bank", "the"]
+        ),
+        "ferry-vocabulary": cfl.Problem(
+            counted, k=8, costs="pointers", overlap=False, free_tokens=True, max_strings=20
+        ),
+        "fibonacci-c55-no-overlap": plain["fibonacci-c55"].replace(overlap=False),
+        "manamana-d3-budget": plain["manamana-d3"].replace(max_strings=6, require=["ana"]),
+        "planted-w400-free-tokens": planted.replace(free_tokens=True),
+        "random2-c50-budget": plain["random2-c50"].replace(overlap=False, max_strings=4),
+    }
+    return {"plain": plain, "rules": ruled}
+
+
+def rebuild(folder: Path, suite: dict[str, cfl.Problem]) -> None:
     folder.mkdir(exist_ok=True)
-    for name, corpus in corpora().items():
+    for name, problem in suite.items():
         for number, lam in enumerate(LAMS):
-            result = cfl.solve(cfl.Problem(corpus, lam=lam), prove=True, threads=1)
+            result = cfl.solve(problem.with_lam(lam), prove=True, threads=1)
             verdict = cfl.check(result)
             if not verdict.proved_optimal:
                 raise SystemExit(f"{name} at λ = {lam} was not proved:\n{verdict}")
@@ -47,4 +78,5 @@ def rebuild(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    rebuild(Path(cfl.__file__).parent / "data" / "suite")
+    for name, suite in problems().items():
+        rebuild(BUNDLED[name], suite)

@@ -49,7 +49,7 @@ def test_check_tokenises_the_input_as_the_file_says():
     assert "this one is optimal" in run("check r.json text.txt --require-proof").stdout
     assert "REFUSED: the result encodes another" in run("check r.json --text mana", 1).stdout
     cfl.export(char_problem("manamana", lam=2), "other.json")
-    assert "another k, λ or costs" in run("check r.json other.json", 1).stdout
+    assert "another k, λ" in run("check r.json other.json", 1).stdout
     assert holds_all_of(json.loads(run("check r.json --json").stdout), "check")
 
 
@@ -172,3 +172,17 @@ def test_several_counterexamples_go_to_numbered_files():
     saved = [json.loads(Path(name).read_text()) for name in ("case.json", "case-2.json")]
     assert saved == [case["instance"] for case in value["cases"]] and saved[0] == value["instance"]
     assert saved[0]["documents"] != saved[1]["documents"]
+
+
+def test_rules_reach_a_solution_a_suite_and_a_counterexample():
+    Path("d.txt").write_text("ma\n")
+    shown = run(f"validate {TOY} --free-tokens --max-strings 1 --solution d.txt").stdout
+    assert "swap       mana  in place of  ma  (saves 2)" in shown and "add " not in shown
+    line = f"validate --suite {TOY} --lam 1 --method brute --forbid d.txt --no-overlap --json"
+    assert json.loads(run(line).stdout)["rows"][0]["rules"] == "no-overlap forbid"
+
+    letters = shlex.join([sys.executable, "-S", "-c", """print('["a", "b", "c", "d"]')"""])
+    line = f"validate --suite plain rules --lam 1 --command {shlex.quote(letters)} --json"
+    assert len(json.loads(run(line, 1).stdout)["rows"]) == 22
+    run(f"counterexample --command {shlex.quote(letters)} --max-strings 1 -o case.json", 1)
+    assert json.loads(Path("case.json").read_text())["rules"]["max_strings"] == 1

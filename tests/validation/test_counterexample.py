@@ -44,3 +44,36 @@ def test_several_cases_of_a_least_length():
         cfl.find_counterexample("bpe", min_tokens=7, max_tokens=6)
     with pytest.raises(TypeError, match="min_token"):
         cfl.find_counterexample("bpe", min_token=7)
+
+
+def ignoring(**changes):
+    return lambda problem: cfl.solve(problem.replace(**changes), "brute")
+
+
+@pytest.mark.parametrize(
+    ("rules", "forgotten", "error"),
+    [
+        ({"overlap": False}, {"overlap": True}, "overlaps are not allowed"),
+        ({"max_strings": 1}, {"max_strings": None}, "over the budget of 1"),
+        ({"require": ["ab"]}, {"require": ()}, "'ab' is required"),
+    ],
+)
+def test_a_solver_that_ignores_a_rule_is_caught_on_a_text_with_a_cover(rules, forgotten, error):
+    found = cfl.find_counterexample(ignoring(**forgotten), max_tokens=10, **rules)
+    assert error in found.error and found.problem == found.problem.replace(**rules)
+    assert cfl.solve(found.problem, "brute").objective == found.best_known
+    assert cfl.find_counterexample("brute", tries=15, max_tokens=10, **rules) is None
+
+
+def test_a_solver_that_ignores_weights_is_caught():
+    def unweighted(problem):
+        corpus = cfl.Corpus.from_texts(map("".join, problem.corpus.documents), "char")
+        return cfl.solve(problem.replace(corpus=corpus), "brute")
+
+    found = cfl.find_counterexample(unweighted, max_tokens=10, max_weight=9)
+    assert found.problem.corpus.is_weighted and found.solver_status == "suboptimal"
+
+
+def test_rules_that_no_text_can_keep_are_not_taken_for_success():
+    with pytest.raises(cfl.InfeasibleError, match="none of the texts"):
+        cfl.find_counterexample("brute", tries=5, max_strings=0)

@@ -10,7 +10,7 @@ import cfl_opt as cfl
 from cfl_opt import datasets
 from cfl_opt.validation import references
 from cfl_opt.validation.cases import SUITE_NAMES
-from experiments.benchmarks.build_suite import LAMS, corpora
+from experiments.benchmarks.build_suite import LAMS, corpora, problems
 
 TOYS = {"one": char_problem("manamana"), "two": char_problem("thatthat", lam=8)}
 
@@ -35,19 +35,54 @@ def singles(problem):
     return [[token] for token in problem.corpus.vocabulary]
 
 
-def test_every_stored_proof_holds_for_the_instance_that_it_was_built_from():
-    built = corpora()
-    assert len(references.bundled("plain")) == len(built) * len(LAMS)
-    for name, corpus in built.items():
+@pytest.mark.parametrize("suite", references.BUNDLED)
+def test_every_stored_proof_holds_for_the_problem_that_it_was_built_from(suite):
+    built = problems()[suite]
+    assert len(references.bundled(suite)) == len(built) * len(LAMS)
+    for name, problem in built.items():
         for number, lam in enumerate(LAMS):
-            path = references.BUNDLED["plain"] / f"{name}.{number}.json"
-            assert cfl.check(path, cfl.Problem(corpus, lam=lam), require_proof=True).proved_optimal
+            path = references.BUNDLED[suite] / f"{name}.{number}.json"
+            assert cfl.check(path, problem.with_lam(lam), require_proof=True).proved_optimal
+
+
+@pytest.mark.usefixtures("no_figures")
+def test_the_bundled_rules_are_judged_on_request_and_need_no_solving(solves, tmp_path):
+    table = cfl.validate_suite(singles, "rules", [1], timeout=None, out=tmp_path)
+    assert not solves and cfl.check(tmp_path, require_proof=True)
+    assert {label.partition("=")[0] for label in " ".join(table["rules"]).split()} == {
+        *("no-overlap", "max-strings", "free-tokens", "require", "forbid", "allow", "weights")
+    }
+    errors = table.set_index("instance")["error"].dropna()
+    assert list(errors.index) == ["ferry-w505-require-forbid", "manamana-d3-budget"]
+    assert "'the' is forbidden" in errors.iloc[0] and "'ana' is required" in errors.iloc[1]
+
+
+def test_the_cache_tells_rules_and_weights_apart(solves):
+    plain = char_problem("abab", "ba", k=2)
+    changes = [
+        {},
+        {"max_strings": 1},
+        {"free_tokens": True},
+        {"forbid": ["ab"]},
+        {"require": ["a"]},
+        {"allow": ["a", "b"]},
+        {"corpus": cfl.Corpus.from_texts(["abab", "ba"], "char", weights=[1, 9])},
+    ]
+    instances = {str(n): plain.replace(**change) for n, change in enumerate(changes)}
+    with pytest.raises(cfl.InfeasibleError, match=r"^1: the budget"):
+        cfl.validate_suite("brute", instances)
+    del instances["1"]
+    for _ in range(2):
+        table = cfl.validate_suite("brute", instances, [2])
+        assert set(table["solver_status"]) == {"optimal"} and table["best_known"].nunique() > 3
+    assert len(solves) == 2 + len(instances)
 
 
 def test_the_bundled_suite_needs_no_solving(solves, tmp_path):
     table = cfl.validate_suite(singles, timeout=None, out=tmp_path / "out")
     assert not solves
     assert len(table) == 36 and table["feasible"].all() and set(table["status"]) == {"optimal"}
+    assert set(table["rules"]) == {""}
     row = table.set_index(["instance", "lam"]).loc["thuemorse-c64", Fraction(1, 4)]
     assert (row["objective"], row["best_known"], row["excess_high"]) == (18, 12, 0.5)
     assert sorted(path.name for path in (tmp_path / "out").iterdir()) == [
