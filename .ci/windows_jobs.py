@@ -20,14 +20,19 @@ def run(*arguments: str) -> Any:
     return json.loads(subprocess.check_output([PROGRAM, *arguments, "--json"]))
 
 
+def proved(*arguments: str) -> Any:
+    result = run(*arguments, "words.txt", "--time-limit", "600")  # a busy machine is no failure
+    assert result["stop_reason"] == "proved", result["stop_reason"]
+    return result
+
+
 def try_relax_and_ilp() -> None:
     """On 3,000 words both run HiGHS in a child process."""
     assert run("relax", *MANAMANA)["objective"] == 6
     words = cfl.generators.planted_phrases(3000).documents[0]
     Path("words.txt").write_text(" ".join(words))
-    lp, ilp = run("relax", "words.txt"), run("solve", "words.txt", "--method", "ilp")
-    exact = run("solve", "words.txt", "--prove", "-o", "result.json")
-    assert lp["stop_reason"] == ilp["stop_reason"] == exact["stop_reason"] == "proved"
+    lp, ilp = proved("relax"), proved("solve", "--method", "ilp")
+    exact = proved("solve", "--prove", "-o", "result.json")
     assert math.ceil(lp["lower_bound"]) <= ilp["objective"] == exact["objective"]
     assert run("check", "result.json")["ok"]
     subprocess.run([PROGRAM, "show", "result.json", "-o", "result.png"], check=True)
