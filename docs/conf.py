@@ -26,7 +26,7 @@ smartquotes = False  # --lam must keep both its hyphens
 myst_heading_anchors = 4
 
 default_role = "py:obj"  # `solve` is a link, and any other `text` is code
-autodoc_default_options = {"members": True, "member-order": "bysource"}
+autodoc_default_options = {"members": True, "inherited-members": True, "member-order": "bysource"}
 autodoc_typehints = "none"  # the docstrings give types in a reader's words
 napoleon_google_docstring = False
 napoleon_use_ivar = True

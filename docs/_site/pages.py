@@ -1,5 +1,6 @@
 """A Sphinx extension: the README as the front page, and the pages under `reference/`."""
 
+import inspect
 import re
 import shutil
 from collections.abc import Iterable
@@ -7,7 +8,7 @@ from pathlib import Path
 
 from sphinx.application import Sphinx
 
-from .public import exported, returned
+from .public import exported, is_ours, returned
 
 DOCS = Path(__file__).parents[1]
 REFERENCE = DOCS / "reference"
@@ -23,8 +24,9 @@ COMMANDS = """
 def setup(app: Sphinx) -> None:
     app.connect("config-inited", write_reference)
     app.connect("source-read", adapt_page)
-    app.connect("autodoc-skip-member", is_scikit_learns)
-    app.connect("sphinx-click-process-options", drop_empty_defaults)
+    app.connect("autodoc-skip-member", is_foreign)
+    for part in ("description", "options", "epilog"):
+        app.connect(f"sphinx-click-process-{part}", keep_help_as_text)
 
 
 def write_reference(*_: object) -> None:
@@ -51,13 +53,18 @@ def adapt_page(app: Sphinx, name: str, source: list[str]) -> None:
     source[0] = source[0].replace("](../README.md", "](index.md")
 
 
-def is_scikit_learns(app: Sphinx, kind: str, name: str, *_: object) -> bool | None:
-    """It adds methods to `CFLVectorizer` whose docstrings refer to its own manual."""
-    return True if re.fullmatch(r"set_\w+_request", name) else None
+def is_foreign(app: Sphinx, kind: str, name: str, member: object, *_: object) -> bool | None:
+    """A method that comes from scikit-learn or from Python belongs in their manuals."""
+    return True if inspect.isroutine(member) and not is_ours(member) else None
 
 
-def drop_empty_defaults(app: Sphinx, context: object, lines: list[str]) -> None:
-    lines[:] = [line for line in lines if line.strip() != ":default: ````"]
+def keep_help_as_text(app: Sphinx, context: object, lines: list[str]) -> None:
+    """Help is written for a terminal, where `<|end|>` and `*.txt` are not markup."""
+    for number, line in enumerate(lines):
+        if line.strip() == ":default: ````":
+            lines[number] = ""
+        elif not line.lstrip().startswith(("..", ":")):
+            lines[number] = re.sub(r"(?<![\w*])[|*](?=[^\s*])", r"\\\g<0>", line)
 
 
 def _front_page(index: str) -> str:

@@ -40,16 +40,16 @@ def returned() -> Named:
 def methods(kind: type) -> Named:
     """The public methods that we wrote, and not those that scikit-learn adds."""
     members = inspect.getmembers(kind, inspect.isroutine)
-    return {name: method for name, method in members if name[0] != "_" and _is_ours(method)}
+    return {name: method for name, method in members if name[0] != "_" and is_ours(method)}
 
 
 def _classes_returned_by(function: Any) -> Iterator[type]:
     """From the annotation as text, since it may name a library that loads only when needed."""
     function = inspect.unwrap(function)
     for name in re.findall(r"\w+", str(function.__annotations__.get("return"))):
-        if inspect.isclass(kind := function.__globals__.get(name)) and _is_ours(kind):
+        if inspect.isclass(kind := function.__globals__.get(name)) and is_ours(kind):
             yield kind
 
 
-def _is_ours(value: Any) -> bool:
+def is_ours(value: Any) -> bool:
     return str(getattr(value, "__module__", None)).startswith("cfl_opt")
