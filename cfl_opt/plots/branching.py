@@ -1,29 +1,38 @@
 """A proof as a tree that grows to the right."""
 
+from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from fractions import Fraction
+from itertools import chain
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 
 from .._support.rationals import to_integer
 from .._support.tables import show_string
-from ..certificate import Above, Between, Branch, Cuts, Node, Prices
+from ..certificate import Above, Between, Branch, Cuts, Fix, Node, Prices, StringCut
 from ..checker.tree import subtree_bounds
 from ..checker.verdict import InvalidProof
 from ..errors import InputError
+from ..problem import Problem
+from ..relaxation.relax import relax
 from ..result import Result
 from . import captions
+from .direction import isolated
 from .palette import GREEN, GREY, LIGHT_GREY, ORANGE, SKY
 from .sheet import SMALL_SIZE, Sheet, shortened, text_width
 from .style import styled
 from .subjects import require_subject
 
-ROW, EDGE = 24, 38
+ROW, EDGE = 31, 38
 MAX_LEVELS = 6
+MAX_LP_POINTERS = 1000  # beyond, an LP for each question would keep the reader waiting
 MEANINGS = {
     Branch: "A question splits the covers by whether their dictionary holds a string.",
     Cuts: "Cuts are inequalities that every cover obeys.",
+    Fix: "Fixing decides each string whose other choice is already too dear.",
     Between: "The optimum is concave in λ, so bounds on both sides of λ interpolate.",
     Above: "No cover gets cheaper as λ rises.",
 }
@@ -33,7 +42,8 @@ MEANINGS = {
 def proof(result: Result, ax: Axes | None = None, *, max_leaves: int = 24) -> Axes:
     """Draw a proof as a tree, with the bound that the checker finds for every node.
 
-    An inner node shows what its subtree proves: for a branch, the lesser of its two cases.
+    An inner node shows what its subtree proves: for a branch, the lesser of its two cases. Where
+    tokens × k is at most 1,000, a branch also shows the LP's value under the decisions above it.
 
     Parameters
     ----------
@@ -77,9 +87,13 @@ def proof(result: Result, ax: Axes | None = None, *, max_leaves: int = 24) -> Ax
     sheet.y += 8
     tree.place(0, level=0)
     sheet.y += 4
-    sheet.note("Each node shows the bound that its subtree proves. A leaf holds prices.")
+    sheet.note("After ≥ is what a node's subtree proves. A leaf holds prices.")
     kinds = {type(tree.nodes[node]) for node in tree.opened}
     sheet.note(" ".join(meaning for kind, meaning in MEANINGS.items() if kind in kinds))
+    if tree.lp_values:
+        sheet.note(
+            "LP is the relaxation's value, without cuts or fixing, given the answers so far."
+        )
     if bounds[0] < result.objective:
         sheet.note("Orange leaves fall short of the cover's cost.")
     if tree.is_cut:
@@ -96,10 +110,14 @@ class _Tree:
         self.result, self.nodes, self.bounds = result, nodes, bounds
         self.children: list[list[int]] = [[] for _ in nodes]
         self.leaves = [1] * len(nodes)
+        self.repeats = [1] * len(nodes)  # a run of fixings is drawn as one box
         finished: list[int] = []  # read backwards, a node finds its subtrees on top of this stack
         for node in reversed(range(len(nodes))):
             self.children[node] = [finished.pop() for _ in _edges(nodes[node])]
             self.leaves[node] = sum(self.leaves[child] for child in self.children[node]) or 1
+            if isinstance(nodes[node], Fix) and isinstance(nodes[node + 1], Fix):
+                self.children[node] = self.children[node + 1]
+                self.repeats[node] += self.repeats[node + 1]
             finished.append(node)
 
         self.opened: set[int] = set()
@@ -112,7 +130,10 @@ class _Tree:
                     self.opened.add(node)
                     below += self.children[node]
             levels.append(below)
-        self.is_cut = tips < self.leaves[0]
+        self.is_cut = any(self.children[n] and n not in self.opened for n in chain(*levels))
+        self.lp_values: dict[int, float] = {}
+        if result.problem.corpus.token_count * result.problem.longest <= MAX_LP_POINTERS:
+            self.relax_branches(0, result.problem)
         self.columns = [0.0]
         for level in filter(None, levels):
             widest = max(self.width(node) for node in level)
@@ -120,8 +141,28 @@ class _Tree:
         self.sheet = Sheet(self.columns[-1])
         self.sheet.width = max(self.sheet.width, self.columns[-1] - EDGE)
 
+    def relax_branches(self, node: int, case: Problem) -> None:
+        """Solve the LP at each question that is drawn, from `node` down."""
+        if node not in self.opened:
+            return
+        kind = self.nodes[node]
+        if isinstance(kind, Branch):
+            self.lp_values[node] = relax(case).objective
+            changes: list[dict[str, Any]] = [
+                {rule: [*getattr(case, rule), kind.string]} for rule in ("require", "forbid")
+            ]
+        elif isinstance(kind, Between | Above):
+            changes = [
+                {"lam": lam} for lam in (kind.lams if isinstance(kind, Between) else [kind.lam])
+            ]
+        else:
+            changes = [{}]
+        for child, change in zip(self.children[node], changes, strict=True):
+            with suppress(InputError):  # a case with no cover has no LP
+                self.relax_branches(child, case.replace(**change))
+
     def width(self, node: int) -> float:
-        return max(map(text_width, self.box(node)[0])) + 8
+        return max(map(text_width, self.box(node)[0])) + 10
 
     def box(self, node: int) -> tuple[list[str], object]:
         """A node's lines of text, and its colour."""
@@ -131,13 +172,10 @@ class _Tree:
             return [bound], to_rgba(ORANGE if falls_short else GREEN, 0.4)
         if node not in self.opened:
             return [f"{bound} (leaves: {self.leaves[node]:,})"], LIGHT_GREY
-        if isinstance(kind, Branch):
-            label = shortened(show_string(kind.string, self.result.problem.corpus.unit), 90) + " ?"
-        elif isinstance(kind, Above):
-            label = f"at the smaller λ {float(kind.lam):.3g}"
-        else:
-            label = "interpolate" if isinstance(kind, Between) else "add cuts"
-        return [label, bound], to_rgba(SKY, 0.4)
+        label = _label(kind, self.result.problem.corpus.unit)
+        label += f" ×{self.repeats[node]}" if self.repeats[node] > 1 else ""
+        lp = [f"LP {self.lp_values[node]:.2f}"] if node in self.lp_values else []
+        return [label, *lp, bound], to_rgba(SKY, 0.4)
 
     def place(self, node: int, level: int) -> float:
         """Draw a subtree below what is drawn already, and return the height of its root."""
@@ -159,6 +197,21 @@ class _Tree:
         for number, line in enumerate(lines):
             sheet.write(x + 4, y - height / 2 + 8 + 12 * number, line)
         return y
+
+
+def _label(node: Branch | Cuts | Fix | Between | Above, unit: str) -> str:
+    match node:
+        case Branch():
+            return isolated(shortened(show_string(node.string, unit), 90)) + " ?"
+        case Cuts():
+            kinds = Counter("string" if isinstance(c, StringCut) else "parity" for c in node.cuts)
+            return "cuts: " + (", ".join(f"{n:,} {kind}" for kind, n in kinds.items()) or "none")
+        case Fix():
+            return "fix"
+        case Between():
+            return "interpolate"
+        case Above():
+            return f"at the smaller λ {float(node.lam):.3g}"
 
 
 def _edges(node: Node) -> list[str]:

@@ -72,7 +72,7 @@ def path(path: LambdaPath, ax: Axes | None = None, *, log: bool | None = None) -
         ]
         if marked:
             ax.plot(*np.transpose(marked), "o", color=ILP_COLOUR, mfc=face, label=label, zorder=3)
-    ax.legend(loc="upper left")
+    ax.legend(loc="lower right")
     if log_costs := axis.log and path.objective(axis.low) > 0:
         log_scale(ax, "y", base=2)
     return _labelled(ax, path, axis, "cost (log scale)" if log_costs else "cost")

@@ -5,6 +5,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from .._support.arrays import Floats
+from ..certificate import Fix, Prices
 from ..errors import InputError
 from ..relaxation.outcome import Relaxation
 from ..result import Result
@@ -75,7 +76,8 @@ def _prices_of(priced: Relaxation | Result) -> tuple[Floats, str]:
     if not isinstance(priced, Result):
         return priced.prices, "of the LP"
     proof = priced.proof
-    leaf = None if proof is None else next(proof.leaf_prices(), None)
+    nodes = (n.prices if isinstance(n, Fix) else n for n in (proof.nodes if proof else ()))
+    leaf = next((node.values for node in nodes if isinstance(node, Prices)), None)
     if proof is None or leaf is None:
         raise InputError("this result has no token prices: solve with exact or anytime")
     if len(leaf) != priced.problem.corpus.token_count or proof.denominator < 1:

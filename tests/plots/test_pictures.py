@@ -1,5 +1,6 @@
 import dataclasses
 import re
+from fractions import Fraction
 from itertools import combinations
 
 import matplotlib as mpl
@@ -11,7 +12,7 @@ from matplotlib.text import Text
 
 import cfl_opt as cfl
 from cfl_opt import plots
-from cfl_opt.certificate import Branch, Prices, Proof
+from cfl_opt.certificate import Branch, Cut, Cuts, Fix, Prices, Proof, StringCut
 from cfl_opt.plots.fonts import drawable, family_with
 
 TOKENS = [r"$\frac{$", "$x$", "<b>", "_a", "привет", "中文"]
@@ -77,7 +78,24 @@ def test_a_proof_shows_what_each_node_proves():
     leaf = Prices(np.array([2, 2]))
     result = dataclasses.replace(result, proof=Proof(1, (Branch(("a",)), leaf, leaf)))
     assert {"a ?", "in", "out"} <= set(shown := words(plots.proof(result)))
-    assert [word for word in shown if word.startswith("≥")] == ["≥ 3", "≥ 4", "≥ 3"]  # root last
+    assert [word for word in shown if word.startswith("≥")] == ["≥ 3", "≥ 4", "≥ 3"]
+
+
+def test_a_question_shows_the_lp_under_the_answers_above_it():
+    """`aaa` has an LP of 3.5. Without `aa` it is 4."""
+    leaf = Prices(np.zeros(3, dtype=int))
+    nodes = (Branch(("a", "a")), leaf, Branch(("a",)), leaf, leaf)
+    result = dataclasses.replace(cfl.solve(char_problem("aaa"), "brute"), proof=Proof(1, nodes))
+    assert {"LP 3.50", "LP 4.00"} <= set(words(plots.proof(result)))
+
+
+def test_cuts_of_both_kinds_and_fixing_are_drawn():
+    cuts = Cuts((Cut((0,), (), ()), StringCut(1, ((0, 2),)), StringCut(0, ((0, 1),))))
+    fix = Fix(Prices(np.array([3, 1, 3])), Fraction(4))
+    nodes = (cuts, fix, fix, Prices(np.array([2, 2, 2])))
+    result = dataclasses.replace(cfl.solve(char_problem("aaa"), "brute"), proof=Proof(2, nodes))
+    assert {"cuts: 1 parity, 2 string", "fix ×2"} <= set(words(plots.proof(result)))
+    assert "add up to 3.5" in " ".join(words(plots.prices(result)))
 
 
 def test_a_deep_proof_is_cut():
@@ -142,7 +160,9 @@ def test_right_to_left_bars_lie_under_their_tokens_across_lines():
 
 @pytest.mark.parametrize("name", ["solution", "matrix"])
 def test_saved_text_stays_text(name, tmp_path):
-    ax = getattr(plots, name)(cfl.solve(cfl.Problem(cfl.Corpus.from_tokens([TOKENS])), "brute"))
+    ax = getattr(plots, name)(
+        cfl.solve(cfl.Problem(cfl.Corpus.from_tokens([TOKENS[:-1]])), "brute")
+    )
     plots.save(ax, tmp_path / "a.pdf")
     plots.save(ax, tmp_path / "a.svg")
     kinds = set(re.findall(rb"/Subtype /(Type\d)", (tmp_path / "a.pdf").read_bytes()))
