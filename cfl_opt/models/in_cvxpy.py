@@ -46,8 +46,9 @@ def cvxpy_model(problem: Problem) -> "CvxpyModel":
     >>> from cfl_opt import Corpus
     >>> lp = cvxpy_model(Problem(Corpus.from_texts(["manamana"], unit="char"), k=8))
     >>> lp.add(lp.z["mana"] <= 0.5)
-    >>> lp.solve()
-    Relaxation(feasible, objective=..., lower_bound=None, ...)
+    >>> relaxed = lp.solve()
+    >>> round(relaxed.objective, 3), relaxed.lower_bound
+    (7.0, None)
     """
     require_problem(problem, "cvxpy_model")
     return CvxpyModel(problem)

@@ -47,8 +47,9 @@ def pulp_model(problem: Problem) -> "PulpModel":
     >>> from cfl_opt import Corpus
     >>> ilp = pulp_model(Problem(Corpus.from_texts(["manamana"], unit="char"), k=8))
     >>> ilp.model += ilp.z["mana"] <= ilp.z["ma"]
-    >>> ilp.solve()
-    Result(feasible, objective=8, lower_bound=None, ...)
+    >>> result = ilp.solve()
+    >>> result.objective, result.lower_bound
+    (Fraction(8, 1), None)
     """
     require_problem(problem, "pulp_model")
     return PulpModel(problem)

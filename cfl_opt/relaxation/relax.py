@@ -17,6 +17,7 @@ from ..formulations.program import Program, Size
 from ..problem import Problem, require_problem
 from ..rules import budget_too_small
 from ..solvers.duality import price_bound
+from ..solvers.ilp import PRECISION
 from .capping import capped
 from .outcome import TOLERANCE, Relaxation
 from .repair import by_place, repaired
@@ -73,9 +74,12 @@ def relax(
         reason = attempt.carry_out()
     except KeyboardInterrupt:
         reason = "interrupted"
-    if attempt.best.status == "optimal" and reason != "interrupted":
+    best = attempt.best
+    if best.status == "optimal" and reason != "interrupted":
         reason = "proved"
-    return replace(attempt.best, stop_reason=reason, seconds=attempt.clock.seconds)
+    elif reason == "precision" and (best.lower_bound or 0) < (1 - PRECISION) * best.objective:
+        reason = "converged"
+    return replace(best, stop_reason=reason, seconds=attempt.clock.seconds)
 
 
 class _Attempt:

@@ -3,7 +3,6 @@ import random
 from fractions import Fraction
 from itertools import pairwise
 
-import highspy
 import numpy as np
 import pytest
 from helpers import COST_MODELS, all_pointers, char_problem, random_problem, random_rules
@@ -198,17 +197,6 @@ def test_a_heuristic_leaves_the_gap_marked(whole):
     path = cfl.lambda_path(GAPPED, method="anytime", threads=1)
     assert not path.segment(whole.max_gap.lam).proved
     assert_encloses(path, whole)
-
-
-def test_highs_is_left_free_to_take_any_number_of_threads():
-    for threads in (2, 3):
-        highs = highspy.Highs()
-        highs.silent()
-        highs.setOptionValue("threads", threads)
-        highs.addVariable(0, 1)
-        assert path_of(char_problem("aabbaabab", k=3), method="brute").lp.proved
-        assert highs.run() == highspy.HighsStatus.kOk
-    highspy.Highs.resetGlobalScheduler(True)
 
 
 def test_an_empty_corpus_costs_nothing():

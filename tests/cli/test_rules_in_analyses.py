@@ -1,10 +1,12 @@
 import csv
+import json
 from pathlib import Path
 
 import pytest
 from cli.running import as_json, run
 
 WORDS = [part for word in ["abc", "abd", "abe", "bc", "bd", "be"] for part in ("--text", word)]
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 RULES = (*WORDS, "--unit", "char", "--no-overlap", "--free-tokens", "--costs", "pointers")
 
 
@@ -23,6 +25,18 @@ def test_each_command_keeps_the_rules_and_states_them():
     assert (swept["rows"][0]["objective"], path["segments"][0]["pointer_cost"]) == (9, "9")
     assert lp["objective"] == swept["rows"][0]["lp_objective"] <= 9
     assert "no overlaps, at most 3 strings, free tokens" in run("path", *budget).stdout
+
+
+def test_the_saved_formats_with_rules_stay():
+    old = json.loads((FIXTURES / "relaxation-v2.json").read_text())
+    new = as_json("relax", *RULES, "--max-strings", "3")
+    assert old.keys() <= new.keys()
+    assert (new["objective"], new["rules"]) == (old["objective"], old["rules"])
+    old = json.loads((FIXTURES / "sweep-v2.json").read_text())
+    new = as_json("sweep", *RULES, "--max-strings", "0,3")
+    assert old.keys() <= new.keys()
+    for name in ("max_strings", "objective", "lp_objective", "status"):
+        assert [row[name] for row in new["rows"]] == [row[name] for row in old["rows"]]
 
 
 def test_a_sweep_over_budgets_writes_every_row():

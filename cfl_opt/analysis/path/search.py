@@ -80,7 +80,7 @@ class Search:
             self._relaxation = self._relaxation or ExactRelaxation(self.problem)
             own_clock = Clock(min(allowance, clock.left))
             if (found := self._relaxation.solve(lam, own_clock)) is None:
-                self.stop_reason = "precision" if own_clock.left > 0 else "time_limit"
+                self.stop_reason = "solver_failed" if own_clock.left > 0 else "time_limit"
                 continue
             solution, optimum = found
             self.lp.add(solution)
