@@ -73,7 +73,7 @@ def best_plane(split: Split, features: Features, scaling: str, cache: Path) -> c
 
     def accuracy(columns: Iterable[int]) -> float:
         points, labels = scores[:, list(columns)], split.train.labels
-        model = LogisticRegression(C=1e6, max_iter=1000)  # with next to no penalty
+        model = LogisticRegression(C=1e6, solver="newton-cholesky", tol=1e-9)  # next to no penalty
         return float(model.fit(points, labels).score(points, labels))
 
     plane = max(combinations(range(COMPONENTS), 2), key=accuracy)
