@@ -21,6 +21,8 @@ def of_training(vocabulary: Vocabulary) -> Iterator[RenderableType]:
         yield from ("", _table("entry", "uses", list(entries.items())[:COMMON_ENTRIES]))
     reason = "" if vocabulary.status == "optimal" else f" (stopped: {vocabulary.stop_reason})"
     rule = " of whole characters" * vocabulary.for_export
+    if vocabulary.least_count > 1:
+        rule += f" that occur at least {vocabulary.least_count:,} times,"
     total = BYTES + len(entries) + special
     asked = f", of the {vocabulary.size:,} asked for" * (total < vocabulary.size)
     lines = {

@@ -1,6 +1,8 @@
 """The rule that entries are whole characters, which an exported tokeniser needs."""
 
+import warnings
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,41 +11,71 @@ from ..corpus import Corpus
 from ..problem import Problem
 from .problems import word_bytes
 
-# The rule is a list of strings, which the result's file holds too.
-MAX_LISTED_BYTES = 30_000_000
-SHORTEST_K = 8
+# The rule is a list of strings, which the result's file holds too. It may have this many bytes.
+LISTED_BYTES = 3_000_000
+LISTED_BYTES_PER_ENTRY = 100
 
 
-def of_whole_characters(problem: Problem, may_lower_k: bool) -> Problem:
+class _Strings(NamedTuple):
+    """The distinct strings of one length: where each starts once, and how often it occurs."""
+
+    length: int
+    starts: Ints
+    counts: Ints
+    is_whole: Ints
+
+
+def of_whole_characters(problem: Problem) -> tuple[Problem, int]:
     """`problem`, where no string of two or more bytes begins or ends inside a character.
 
-    English has few strings that do, and they are forbidden. Chinese has few that do not, and they
-    are allowed. Where both lists would be very long, k is lowered if it may be.
+    English has few strings that do, and they are forbidden. Russian and Chinese have many, so the
+    others are allowed, and of a great many only the commonest. The second value is how often an
+    entry must then occur.
     """
-    corpus, k = problem.corpus, problem.k
-    listed = np.zeros(2, dtype=np.int64)  # the bytes in whole strings, and in broken ones
-    for length, whole, broken in _pointers(corpus, problem.longest):
-        more = listed + length * np.array([len(whole), len(broken)])
-        if may_lower_k and length > SHORTEST_K and more.min() > MAX_LISTED_BYTES:
-            k = length - 1
+    corpus, text = problem.corpus, b"".join(word_bytes(problem.corpus))
+    room = max(LISTED_BYTES, LISTED_BYTES_PER_ENTRY * (problem.max_strings or 0))
+    has_wide = np.maximum.reduceat(np.frombuffer(text, np.uint8), corpus.offsets[:-1]) > 127
+    broken, left = list[bytes](), room
+    for length, starts, _, is_whole in _strings(corpus, text, problem.longest, has_wide):
+        if (left := left - length * int(np.sum(~is_whole))) < 0:
             break
-        listed = more
-    allows = bool(listed[0] < listed[1])
-    text = b"".join(word_bytes(corpus))
-    strings = {
+        broken += (text[start : start + length] for start in starts[~is_whole].tolist())
+    else:
+        return problem.replace(forbid=broken), 1
+
+    found = _strings(corpus, text, problem.longest, np.ones_like(has_wide))
+    whole = [(length, starts[keep], counts[keep]) for length, starts, counts, keep in found]
+    all_counts = np.concatenate([counts for _, _, counts in whole])
+    order = np.argsort(-all_counts)
+    sizes = np.concatenate([np.full(len(starts), length) for length, starts, _ in whole])
+    fitting = np.searchsorted(np.cumsum(sizes[order]), room, side="right")
+    least = int(all_counts[order[fitting]]) + 1 if fitting < len(order) else 1
+    if least > 1:
+        warnings.warn(
+            f"this text has too many strings of whole characters to list, so an entry must occur "
+            f"at least {least:,} times. The bound holds for such entries",
+            stacklevel=3,
+        )
+    allowed = [
         text[start : start + length]
-        for length, whole, broken in _pointers(corpus, min(k, problem.longest))
-        for start in (whole if allows else broken).tolist()
-    }
-    return problem.replace(k=k, **{"allow" if allows else "forbid": sorted(strings)})
+        for length, starts, counts in whole
+        for start in starts[counts >= least].tolist()
+    ]
+    return problem.replace(allow=allowed), least
 
 
-def _pointers(corpus: Corpus, k: int) -> Iterator[tuple[int, Ints, Ints]]:
-    """For each length from 2, where the pointers of whole characters start, and the others."""
-    text = np.array(corpus.vocabulary, dtype=np.uint8)[corpus.codes]
-    is_boundary = np.append(text >> 6 != 0b10, True)  # UTF-8 continues a character with 10xxxxxx
-    ends, starts = np.repeat(corpus.offsets[1:], corpus.lengths), np.arange(len(text))
+def _strings(corpus: Corpus, text: bytes, k: int, in_word: Ints) -> Iterator[_Strings]:
+    """The strings of 2 to `k` bytes, in the words that the mask `in_word` picks."""
+    codes = np.frombuffer(text, np.uint8)
+    is_boundary = np.append(codes >> 6 != 0b10, True)  # UTF-8 continues a character with 10xxxxxx
+    word = np.repeat(np.arange(len(corpus)), corpus.lengths)
+    starts = np.flatnonzero(in_word[word])
+    ids = codes[starts].astype(np.int64)
     for length in range(2, k + 1):
-        starts = starts[starts + length <= ends[starts]]
-        is_whole = is_boundary[starts] & is_boundary[starts + length]
-        yield length, starts[is_whole], starts[~is_whole]
+        fits = starts + length <= corpus.offsets[word[starts] + 1]
+        starts = starts[fits]
+        keys = ids[fits] * 256 + codes[starts + length - 1]
+        _, first, ids = np.unique(keys, return_index=True, return_inverse=True)
+        counts = np.bincount(ids, corpus.weights[word[starts]]).astype(np.int64)
+        once = starts[first]
+        yield _Strings(length, once, counts, is_boundary[once] & is_boundary[once + length])

@@ -11,7 +11,7 @@ from .._support.arrays import Ints
 from .._support.rationals import to_integer
 from ..corpus import Corpus
 from ..encoding import encode
-from ..problem import MAX_POINTERS, MAX_STRING_LENGTH, Problem
+from ..problem import MAX_STRING_LENGTH, Problem
 from ..result import Result
 from .counting import Words
 
@@ -21,8 +21,12 @@ SPECIAL = b"\xff"
 # A word of n bytes has n² / 2 pointers. Entries past USUAL_K may add half as many again, and these.
 USUAL_K = 24
 SPARE_POINTERS = 1_000_000
+# So many pointers take about 2 GB. To stay within them k falls further, but not below LEAST_K.
+MANY_POINTERS = 25_000_000
+LEAST_K = 16
 RARE_USES = 5
 RARE_SHARE = 0.1
+EARLY_GAP = 0.05
 
 
 def word_corpus(words: Words) -> Corpus:
@@ -50,9 +54,8 @@ def choose_k(corpus: Corpus, k: int | None) -> int:
     if k is not None:
         return to_integer(k, "k", least=1)
     pointers = np.cumsum(pointers_by_length(corpus.lengths))
-    affordable = 1.5 * pointers[:USUAL_K][-1] + SPARE_POINTERS
-    within_budget = int(np.searchsorted(pointers, affordable, side="right"))
-    return max(1, min(within_budget, MAX_POINTERS // corpus.token_count))
+    affordable = min(1.5 * pointers[:USUAL_K][-1] + SPARE_POINTERS, MANY_POINTERS)
+    return max(int(np.searchsorted(pointers, affordable, side="right")), len(pointers[:LEAST_K]))
 
 
 def pointers_by_length(lengths: Ints) -> Ints:
@@ -97,7 +100,10 @@ def warn_of_limits(result: Result, budget: int, k_was_given: bool) -> bool:
             "save time and memory. The bound holds for that k; set k to change it",
             stacklevel=3,
         )
-    rare = budget - sum(uses >= RARE_USES for uses in entry_uses(result).values())
+    uses = entry_uses(result).values()
+    # A search that stopped early may leave places empty that the text could fill.
+    places = len(uses) if (result.gap or 0) > EARLY_GAP else budget
+    rare = places - sum(count >= RARE_USES for count in uses)
     is_small = rare > RARE_SHARE * budget
     if is_small:
         warnings.warn(

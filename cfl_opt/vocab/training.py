@@ -56,6 +56,8 @@ class Vocabulary(Result):
     pattern : str or None
     for_export : bool
         Whether entries had to be whole characters. If so, the bound is for such vocabularies.
+    least_count : int
+        How often an entry had to occur. It is above 1 only for export, on a large alphabet.
     training, held_out : Count
         Each text's ``bytes``, ``tokens``, ``bytes_per_token`` and ``exported_tokens``. The last is
         the library's count with the exported file. `held_out` is None if there was none.
@@ -67,6 +69,7 @@ class Vocabulary(Result):
     special_tokens: tuple[str, ...] = ()
     pattern: str | None = GPT2_PATTERN
     for_export: bool = False
+    least_count: int = 1
     training: Count = Count(0, 0)  # noqa: RUF009
     held_out: Count | None = None
     too_small: bool = False
@@ -154,7 +157,7 @@ def train(
     Warns
     -----
     UserWarning
-        If the text is too small for the size, or k had to be less than the longest word.
+        If the text is too small for the size, or the choice of entries had to be narrowed.
 
     Examples
     --------
@@ -175,13 +178,15 @@ def train(
         _try_export(words, steps, special, pattern)
     corpus = word_corpus(words)
     problem = fewest_tokens_problem(corpus, budget, choose_k(corpus, k))
-    result = search(of_whole_characters(problem, k is None) if for_export else problem)
+    problem, least_count = of_whole_characters(problem) if for_export else (problem, 1)
+    result = search(problem)
     vocabulary = Vocabulary(
         **{name: getattr(result, name) for name in Result.__dataclass_fields__},
         size=size,
         special_tokens=special,
         pattern=pattern,
         for_export=for_export,
+        least_count=least_count,
         too_small=warn_of_limits(result, budget, k is not None),
     )
     return _measured(vocabulary, words, other)

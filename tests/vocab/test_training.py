@@ -119,6 +119,8 @@ def test_k_is_the_longest_word_unless_that_costs_too_much(monkeypatch):
     long_word = "".join(random.Random(0).choices("acgt", k=300))
     with pytest.warns(UserWarning, match="300 bytes, but entries were limited to k = 36"):
         assert train([long_word], 257, gap=1).problem.k == 36
+    monkeypatch.setattr(problems, "MANY_POINTERS", 10)
+    assert problems.choose_k(cfl.Corpus.from_texts([long_word], "byte"), None) == problems.LEAST_K
     assert train([long_word], 257, k=3, gap=1).problem.k == 3
 
 
@@ -128,13 +130,19 @@ def test_pointers_are_counted_by_length():
     assert problems.pointers_by_length(np.array(lengths)).tolist() == expected
 
 
-def test_the_list_of_whole_strings_is_kept_short_by_k(monkeypatch):
-    monkeypatch.setattr(characters, "MAX_LISTED_BYTES", 10)
-    corpus = cfl.Corpus.from_texts(["中文" * 9], "byte")
-    problem = problems.fewest_tokens_problem(corpus, 1, 54)
-    assert characters.of_whole_characters(problem, may_lower_k=True).k == characters.SHORTEST_K
-    lengths = Counter(map(len, characters.of_whole_characters(problem, may_lower_k=False).allow))
-    assert lengths == dict.fromkeys(range(3, 54, 3), 2) | {54: 1}
+@pytest.mark.parametrize(("room", "least"), [(60, 1), (30, 3), (8, 8)])
+def test_where_broken_strings_are_many_the_commonest_whole_ones_are_allowed(
+    monkeypatch, recwarn, room, least
+):
+    monkeypatch.setattr(characters, "LISTED_BYTES", room)
+    monkeypatch.setattr(characters, "LISTED_BYTES_PER_ENTRY", 0)
+    counts = as_bytes({"中文字": 5, "中文": 2, "ab字": 2, "c": 1})
+    corpus = cfl.Corpus.from_texts([*counts], "byte", weights=counts.values())
+    problem, found = characters.of_whole_characters(problems.fewest_tokens_problem(corpus, 1, 9))
+    occurs = Counter({s: sum(n for w, n in counts.items() if s in w) for s in substrings(counts)})
+    assert found == least
+    assert {*map(bytes, problem.allow)} == {s for s in occurs if is_whole(s) and occurs[s] >= least}
+    assert len(recwarn) == (least > 1)
 
 
 @pytest.mark.parametrize(
