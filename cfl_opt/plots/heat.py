@@ -56,11 +56,8 @@ def prices(priced: Relaxation | Result, ax: Axes | None = None, *, max_lines: in
     sheet, shown = strip.sheet, values[: strip.shown]
     low, high = float(shown.min(initial=0)), float(shown.max(initial=0))
     darkest = max(high, -low) or 1
-    sheet.paragraph(
-        f"Token prices {origin} at {captions.setting(priced.problem)}; "
-        f"they add up to {values.sum():.6g}"
-    )
-    sheet.note(captions.rules(priced.problem))
+    sheet.paragraph(f"Token prices {origin}; they add up to {values.sum():.6g}")
+    sheet.note(f"{captions.setting(priced.problem)}. {captions.rules(priced.problem)}")
     for line in strip.lines():
         for cell in line.cells:
             price = values[cell.position]

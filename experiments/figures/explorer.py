@@ -2,6 +2,7 @@
 
 import shutil
 from importlib.resources import files
+from importlib.util import find_spec
 from pathlib import Path
 
 import pandas as pd
@@ -16,6 +17,8 @@ MINUTES = 0.7
 
 def main(argv: common.Argv = None) -> None:
     options = common.parser(__doc__).parse_args(argv)
+    if find_spec("playwright") is None:
+        raise common.NeedsData('the screenshot needs Playwright: run pip install ".[dev]"')
     text = (files("cfl_opt") / "data" / "sample.txt").read_text("utf-8")
     path = cfl.lambda_path(cfl.Corpus.from_texts([text[:150] if options.quick else text]))
     path.save_html(page := options.out / "explorer.html")

@@ -1,3 +1,5 @@
+import shutil
+
 import pandas as pd
 import pytest
 from matplotlib import image
@@ -7,6 +9,8 @@ from experiments.__main__ import main, script_names
 
 @pytest.mark.parametrize("name", script_names())
 def test_quick_mode_writes_its_table_and_figure(name, tmp_path):
+    if name == "explorer" and not shutil.which("chromium"):
+        pytest.skip("needs Chromium")
     main([name, "--quick", "--out", str(tmp_path)])
     tables = [pd.read_csv(file) for file in tmp_path.glob("*.csv")]
     figures = [image.imread(file) for file in tmp_path.glob("*.png")]
