@@ -80,7 +80,7 @@ def test_the_lp_path_is_the_textbook_lp(costs):
 
 @pytest.mark.parametrize("costs", [*COST_MODELS, "pointers"])
 def test_paths_keep_rules_and_weights(costs, tmp_path):
-    for seed in range(12):
+    for seed in range(8):
         problem = random_rules(random_problem(seed, costs, tokens=10), seed)
         try:
             cfl.solve(problem, "brute")

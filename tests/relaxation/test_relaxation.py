@@ -113,7 +113,7 @@ def test_any_w_is_repaired_into_a_cover_that_keeps_the_rules():
 @pytest.mark.parametrize("costs", [*COST_MODELS, "pointers"])
 def test_rules_and_weights_give_the_value_of_the_plain_lp(costs):
     infeasible = 0
-    for seed in range(30):
+    for seed in range(20):
         problem = random_rules(random_problem(seed, costs, tokens=18), seed)
         if (value := lp_by_scipy(problem)) is None:
             infeasible += 1

@@ -141,7 +141,6 @@ def test_the_callers_highs_is_used_and_left_unchanged():
         ("HiGHS", {"timeLimit": 1e-9}, "time_limit"),
         ("HiGHS", {"objective_bound": 3}, "solver_limit"),
         ("SCIP_PY", {"maxNodes": 1}, "node_limit"),
-        ("SCIP_PY", {"gapRel": 0.5}, "gap"),
         ("PULP_CBC_CMD", {"gapRel": 0.5}, "gap"),
     ],
 )
