@@ -2,8 +2,9 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -71,7 +72,10 @@ _text_options = options._stacked(
     click.option("--text", "texts", multiple=True, help="A document, in place of INPUT."),
     click.option("--sample", is_flag=True, help="The bundled sample text, in place of INPUT."),
     click.option(
-        "--held-out", metavar="INPUT", multiple=True, help="Other text, only to measure on."
+        "--held-out",
+        metavar="INPUT",
+        multiple=True,
+        help="Other text, only to measure on: one file or folder. Repeat the option for more.",
     ),
     click.option("--lines", is_flag=True, help="Each line of a text file is a document."),
     click.option("--column", metavar="NAME", help="The column or field with the text."),
@@ -160,11 +164,12 @@ def train_command(
             **settings,
             **limits,
         )
-    try:
-        if export is not None:
-            vocabulary.export(export)
-    finally:
-        deliver(vocabulary.to_json, vocab_reports.of_training(vocabulary), output, as_json)
+    with ExitStack() as last_first:  # each is tried, so that a full disk loses only its own file
+        printed = partial(vocab_reports.training_to_json, vocabulary)
+        last_first.callback(deliver, printed, vocab_reports.of_training(vocabulary), None, as_json)
+        for path, write in ((export, vocabulary.export), (output, vocabulary.save)):
+            if path is not None:
+                last_first.callback(write, path)
     if vocabulary.stop_reason == "interrupted":
         raise KeyboardInterrupt
 

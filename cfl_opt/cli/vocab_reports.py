@@ -1,6 +1,7 @@
 """What `vocab train` and `vocab audit` print."""
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from rich.console import RenderableType
 
@@ -10,6 +11,15 @@ from ..vocab import Audit, Vocabulary
 from ..vocab.problems import BYTES, whole_bound
 
 COMMON_ENTRIES = 10
+
+
+def training_to_json(vocabulary: Vocabulary) -> dict[str, Any]:
+    """The result, and under `vocab` the settings and counts that are no part of its problem."""
+    names = ("size", "special_tokens", "pattern", "for_export", "least_count", "too_small")
+    record = {name: getattr(vocabulary, name) for name in names}
+    for name, count in (("training", vocabulary.training), ("held_out", vocabulary.held_out)):
+        record[name] = count and {**count._asdict(), "bytes_per_token": count.bytes_per_token}
+    return vocabulary.to_json() | {"vocab": record}
 
 
 def of_training(vocabulary: Vocabulary) -> Iterator[RenderableType]:

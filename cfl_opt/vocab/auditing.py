@@ -186,6 +186,7 @@ def audit(
     if k is not None and choose_k(corpus, k) < longest:
         raise InputError(f"k must be at least {longest}, the longest of the entries in use")
     problem = fewest_tokens_problem(corpus, subject.budget, max(choose_k(corpus, k), longest))
+    search.status("weighing the entries")
     least, most = earnings(parse, own, problem.k, top) if top else ([], [])
     result = search(problem, in_use)
     return Audit(

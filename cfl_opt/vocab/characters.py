@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._support.arrays import Ints
+from .._support.arrays import Bools, Ints
 from ..corpus import Corpus
 from ..problem import Problem
 from .problems import word_bytes
@@ -22,7 +22,7 @@ class _Strings(NamedTuple):
     length: int
     starts: Ints
     counts: Ints
-    is_whole: Ints
+    is_whole: Bools
 
 
 def of_whole_characters(problem: Problem) -> tuple[Problem, int]:
@@ -64,7 +64,7 @@ def of_whole_characters(problem: Problem) -> tuple[Problem, int]:
     return problem.replace(allow=allowed), least
 
 
-def _strings(corpus: Corpus, text: bytes, k: int, in_word: Ints) -> Iterator[_Strings]:
+def _strings(corpus: Corpus, text: bytes, k: int, in_word: Bools) -> Iterator[_Strings]:
     """The strings of 2 to `k` bytes, in the words that the mask `in_word` picks."""
     codes = np.frombuffer(text, np.uint8)
     is_boundary = np.append(codes >> 6 != 0b10, True)  # UTF-8 continues a character with 10xxxxxx

@@ -50,23 +50,31 @@ def earnings(
 
 
 def _most_saving(words: list[_Word], k: int, top: int) -> list[Earning]:
+    """Grow strings by a byte at a time, while a longer one could still be among the `top`."""
     best: list[tuple[bytes, int]] = []
-    for size in range(2, min(k, STRETCH) + 1):  # a length at a time, to hold few strings at once
-        words = [word for word in words if len(word.text) >= size]
-        saved: Counter[bytes] = Counter()
-        for text, weight, lengths, before, after in words:
-            for start in range(len(text) - size + 1):
-                string = text[start : start + size]
-                if text.find(string) != start:
-                    continue
-                if text.find(string, start + 1) < 0:
-                    tokens = before[start] + 1 + after[start + size]
-                else:
-                    tokens = _tokens_with(text, lengths, string, True)
-                if tokens < after[0]:
-                    saved[string] += weight * (after[0] - tokens)
+    growing = [(word, list(range(len(word.text) - 1))) for word in words]
+    for size in range(2, k + 1):
+        saved, at_most = Counter[bytes](), Counter[bytes]()
+        for word, starts in growing:
+            for start in starts:
+                string = word.text[start : start + size]
+                at_most[string] += word.weight * (len(word.text) - start - 1)
+                if word.text.find(string) == start and (tokens := _saved(word, string, start)):
+                    saved[string] += word.weight * tokens
         best = heapq.nsmallest(top, [*best, *saved.items()], key=lambda item: (-item[1], item[0]))
+        needed = best[-1][1] if len(best) == top else 0
+        for word, starts in growing:
+            text, room = word.text, len(word.text) - size
+            starts[:] = [i for i in starts if i < room and at_most[text[i : i + size]] >= needed]
+        growing = [(word, starts) for word, starts in growing if starts]
     return [Earning(*item) for item in best]
+
+
+def _saved(word: _Word, string: bytes, first: int) -> int:
+    """The tokens that `word` would save with `string`, which starts there first."""
+    if word.text.find(string, first + 1) < 0:
+        return max(0, word.after[0] - word.before[first] - 1 - word.after[first + len(string)])
+    return word.after[0] - _tokens_with(word.text, word.lengths, string, True)
 
 
 def _stretches(parse: Result) -> Iterator[tuple[bytes, int, list[bytes]]]:

@@ -33,7 +33,10 @@ def test_counted_words_give_a_result_that_check_verifies():
 def test_compressed_standard_input_with_progress_and_a_note(monkeypatch):
     monkeypatch.setattr(vocab, "SECONDS_PER_LINE", -1)
     done = run("vocab", "train", "-", "--size", "300", "--json", input=gzip.compress(b"to be to"))
-    assert json.loads(done.stdout)["objective"] == 3
+    printed = json.loads(done.stdout)
+    assert (printed["format"], printed["objective"]) == ("cfl-opt/result", 3)
+    assert printed["vocab"]["training"]["bytes_per_token"] == 8 / 3
+    assert (printed["vocab"]["too_small"], printed["vocab"]["held_out"]) == (True, None)
     assert "train: solving for 3 distinct words" in done.stderr
     assert "Note: the text is too small" in done.stderr
 
