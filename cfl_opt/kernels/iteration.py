@@ -13,7 +13,8 @@ Coverage is added up in integers, so the result is the same however threads shar
 
 import numpy as np
 
-from .jit import helper, kernel
+from .._support.arrays import Floats
+from .jit import helper, kernel, summing_helper
 from .working_set import GROUPS, PLACES, POINTERS, ROWS, WorkingSet
 
 NEWTON_TOLERANCE = 1e-2
@@ -75,17 +76,15 @@ def _primal_step(work: WorkingSet, share: Share, blend: Blend) -> None:
     # and piecewise linear in z, so Newton's method ends in a few steps.
     taken = 0
     for own in range(first_z, last_z):
-        members = range(np.uint64(first[own - zs]), np.uint64(first[own - zs + np.uint64(1)]))
+        near, far = np.uint64(first[own - zs]), np.uint64(first[own - zs + np.uint64(1)])
         own_force, z = stiffness[own] * value[own] + trial[own] - cost[own], value[own]
         for _ in range(30):  # rounding could make two sets of pointers alternate
-            force, weight = own_force, stiffness[own]
-            for p in members:
-                presses = stiffness[p] if trial[p] > z else zero
-                force, weight = force + presses * trial[p], weight + presses
+            force, weight = _pressure(trial, stiffness, near, far, z)
+            force, weight = force + own_force, weight + stiffness[own]
             old, z = z, min(max(force, zero) / max(weight, np.float32(1e-30)), one)
             if abs(z - old) < NEWTON_TOLERANCE:
                 break
-        for p in members:
+        for p in range(near, far):
             trial[p] = min(trial[p], z)
         trial[own] = z + z - value[own]
         value[own] = blend[0] * z + blend[1] * value[own] + blend[2] * work.anchor[own]
@@ -100,6 +99,18 @@ def _primal_step(work: WorkingSet, share: Share, blend: Blend) -> None:
         amount = int(trial[p] * np.float32(WHOLE))
         flow[start[p]] += amount
         flow[end[p]] -= amount
+
+
+@summing_helper
+def _pressure(
+    trial: Floats, stiffness: Floats, low: int, high: int, z: float
+) -> tuple[float, float]:
+    """The force and the stiffness of the pointers that would rise above z."""
+    force = weight = np.float32(0)
+    for p in range(low, high):
+        presses = stiffness[p] * np.float32(trial[p] > z)
+        force, weight = force + presses * trial[p], weight + presses
+    return force, weight
 
 
 @helper
@@ -117,11 +128,15 @@ def _dual_step(work: WorkingSet, overlap: bool, blend: Blend) -> None:
         for j in range(tokens + 2):
             flow[0, j], flow[thread, j] = flow[0, j] + flow[thread, j], 0
     covered, total, floor = 0, 0.0, np.float32(0 if overlap else -np.inf)
+    coverage = work.potential[1:]  # until the new prices are added up in it
     for j in range(tokens):
         covered, flow[0, j] = covered + flow[0, j], 0
-        price = max(floor, dual[j] + step[j] * (one - np.float32(covered) * np.float32(1 / WHOLE)))
-        price = dual[j] = blend[0] * price + blend[1] * dual[j] + blend[2] * anchor[j]
-        total = work.potential[j + 1] = total + price
+        coverage[j] = covered
+    for j in range(tokens):
+        price = max(floor, dual[j] + step[j] * (one - np.float32(coverage[j] * (1 / WHOLE))))
+        dual[j] = blend[0] * price + blend[1] * dual[j] + blend[2] * anchor[j]
+    for j in range(tokens):
+        total = work.potential[j + 1] = total + dual[j]
     flow[0, tokens] = 0
     shortfall = np.float32(flow[0, tokens + 1] / WHOLE - work.count[PLACES])
     for row in range(-1, work.count[ROWS]):  # the budget comes first

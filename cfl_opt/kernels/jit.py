@@ -33,7 +33,12 @@ def helper(function: Function) -> Function:
     return _compiled(function, _nrt=False, no_cpython_wrapper=True)
 
 
-def _compiled(function: Function, **options: bool) -> Function:
+def summing_helper(function: Function) -> Function:
+    """A helper that may add floats in any order, so that its sums vectorise."""
+    return _compiled(function, _nrt=False, no_cpython_wrapper=True, fastmath={"reassoc", "nsz"})
+
+
+def _compiled(function: Function, **options: object) -> Function:
     compiled = _Kernel(function, targetoptions=OPTIONS | options)
     with suppress(RuntimeError):  # no folder can be written to
         compiled.enable_caching()

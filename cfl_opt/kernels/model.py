@@ -26,6 +26,7 @@ class Scaling(NamedTuple):
 
     scale: int  # integer prices count 1/scale of a unit of cost
     ceiling: int  # in those steps: far more than any cover that matters costs
+    least: float  # of `typical`
     typical: Floats  # a typical price at each position, which grows with its document's weight
     mass: Floats  # for each string, `typical` summed over its occurrences
     merged: Ints  # (start, end, copies) of each document that stands for several equal ones

@@ -35,8 +35,10 @@ class Parse(NamedTuple):
 
 
 class Climate(NamedTuple):
-    """A move is taken if its change in cost + price · excess + stiffness · excess² is at most
-    `tolerance` + temperature · an exponential variate. The excess is over the budget."""
+    """A move is taken if its change in cost is at most tolerance + temperature · Exp(1).
+
+    A place in the budget costs `price`, and 2 · `stiffness` more for each string over the budget.
+    """
 
     tolerance: float
     temperature: float
@@ -100,7 +102,9 @@ def sweep(model: Model, parse: Parse, strings: Ints, climate: Climate, most_work
         string, excess = np.int64(strings[done]), state[SIZE] - model.budget
         done, step = done + 1, -1 if chosen[string] else 1
         tolerance = climate.tolerance - climate.temperature * math.log(_random(state))
-        allowed = tolerance - climate.price * step - climate.stiffness * (2 * excess * step + 1)
+        allowed = tolerance - step * max(
+            0.0, climate.price + climate.stiffness * (2 * excess + step)
+        )
         is_swap = step > 0 and _random(state) < climate.swaps
         # A move that was hopeless last time mostly still is.
         is_hopeless = parse.seen[string] - allowed > 6 * climate.temperature > 0

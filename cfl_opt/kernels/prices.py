@@ -20,7 +20,7 @@ class ReducedCosts(NamedTuple):
     bonus: Ints  # what the cuts offer each pointer; empty without cuts
     net_cost: Ints  # c(s), less what the cuts offer the string
     surplus: Ints  # Σ_{p in J(s)} max(0, y(p) + bonus − d_p)
-    scratch: Ints
+    scratch: Ints  # for ranking the margins; of one entry without a budget
     totals: Ints  # Σ cut price · demand, and the budget's price μ
 
 
@@ -78,11 +78,13 @@ def evaluate(model: Model, scaling: Scaling, status: Ints, out: ReducedCosts) ->
             gain = max(0, gain + bonus[p] if len(bonus) else gain)
             surplus[string[p]] = min(surplus[string[p]] + gain, 8 * HUGE)
 
-    bound, places, wanted = potential[len(first) - 1] + out.totals[0], model.budget + 1, 0
+    bound, places = potential[len(first) - 1] + out.totals[0], model.budget + 1
+    has_budget, wanted = len(out.scratch) > 1, np.int64(0)
     for s in range(len(surplus)):
-        margin = out.scratch[wanted] = out.net_cost[s] - surplus[s]
-        wanted += status[s] == FREE and margin < 0
-        if status[s] == IN:
+        margin = out.net_cost[s] - surplus[s]
+        if status[s] == FREE and margin < 0 and has_budget:
+            out.scratch[wanted], wanted = margin, wanted + 1
+        elif status[s] == IN or (status[s] == FREE and margin < 0):
             bound, places = min(bound + margin, 4 * HUGE), places - 1
             if bound <= USELESS:
                 return USELESS

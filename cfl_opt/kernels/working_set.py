@@ -14,6 +14,7 @@ SHORT = 8
 SAFE_SURPLUS = 1.5  # a string whose surplus is this many times its cost is held at z = 1
 CUT_WEIGHT = 0.3  # rows of cuts are long, and at full weight would shorten every step they touch
 BUDGET_WEIGHT = 0.5
+STRING_WIDTH = 0.15  # of the budget's price
 NEARLY_TIGHT = 0.1
 POINTERS, GROUPS, ROWS, PLACES = range(4)  # the entries of `WorkingSet.count`
 
@@ -63,8 +64,8 @@ def select(
     """
     tokens, scale, count = len(model.first) - 1, scaling.scale, work.count
     status, z, group_of, mu = point.status, point.z, work.group_of, point.dual[tokens]
-    groups, places = 1, model.budget + 1
-    least_width = width * (scaling.typical[0] if mu == 0 else 0) + 0.5 * width * mu
+    groups, places = np.int64(1), model.budget + 1
+    least_width = max(width * scaling.least, STRING_WIDTH * mu)
     for s in range(len(status)):
         own, surplus = reduced.net_cost[s] / scale + mu, reduced.surplus[s] / scale
         group_of[s] = ABSENT
@@ -82,7 +83,7 @@ def select(
     count[POINTERS], count[GROUPS], count[PLACES] = pointers, groups, places
 
     # A budget that cannot bind leaves its price at 0.
-    budget_step = BUDGET_WEIGHT * max(mu, scaling.typical[0]) * (groups > places + 1 or mu > 0)
+    budget_step = BUDGET_WEIGHT * max(mu, scaling.least) * (groups > places + 1 or mu > 0)
     for s in range(len(status)):
         if group_of[s] != ABSENT:
             own_z = pointers + group_of[s]

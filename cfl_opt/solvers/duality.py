@@ -33,5 +33,5 @@ def price_bound(problem: Problem, prices: Floats) -> Fraction:
     )
     status, none = np.zeros(len(model.string_cost), dtype=np.int8), np.zeros(0, dtype=np.float32)
     status[PAID] = IN
-    scaling = Scaling(scale, 4 * MAX_STEPS, none, none, presolved.text.merged)
+    scaling = Scaling(scale, 4 * MAX_STEPS, 0.0, none, none, presolved.text.merged)
     return presolved.offset + max(0, evaluate(model, scaling, status, reduced)) * units.unit / scale

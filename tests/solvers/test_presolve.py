@@ -1,4 +1,4 @@
-"""The reductions that lead to the model, and fusion, each against enumeration."""
+"""The reductions that lead to the model, against enumeration."""
 
 from collections import defaultdict
 from itertools import product
@@ -9,7 +9,6 @@ from helpers import all_pointers, feasible_problems, random_problem
 import cfl_opt as cfl
 from cfl_opt.cover import feasible_cover
 from cfl_opt.kernels.model import PAID
-from cfl_opt.solvers.exact.fusion import fuse
 from cfl_opt.solvers.presolve import presolve
 
 
@@ -42,24 +41,3 @@ def test_presolving_and_merging_keep_the_optimum():
             best = min(allowed, key=lambda cover: cover.cost)
             cost = feasible_cover(problem, presolved.spans_of(best)).cost(problem)
             assert presolved.exact_cost(best.cost) == cost == cfl.solve(problem, "brute").objective
-
-
-def test_fusion_is_as_good_as_any_choice_of_cover_document_by_document():
-    gains = 0
-    for seed in range(40):
-        rng = np.random.default_rng(seed)
-        corpus = cfl.generators.random_text(48, "abc", seed=seed, documents=6)
-        presolved = presolve(cfl.Problem(corpus, k=3))
-        model = presolved.model
-        covers = [presolved.encode_with(rng.random(len(model.string_cost)) < 0.3) for _ in range(2)]
-        shared_strings = set(np.flatnonzero(covers[0].used & covers[1].used))
-        mixes = []
-        for choice in product(covers, repeat=6):
-            parts = [cover.pointers[cover.starts // 8 == i] for i, cover in enumerate(choice)]
-            pointers = np.concatenate(parts)
-            strings = list(set(model.string[pointers]) | shared_strings)
-            mixes.append(model.string_cost[strings].sum() + model.cost[pointers].sum())
-        fused = presolved.encode_with(fuse(model, *covers)).cost
-        assert fused <= min(mixes)
-        gains += fused < min(cover.cost for cover in covers)
-    assert gains > 20

@@ -3,17 +3,16 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-import numpy as np
-
 from ..presolve import presolve
 from ..run import Run
 from .feasibility import cover_within_budget
+from .heuristics import improve
 from .incumbent import Incumbent, Rescale
 from .node_lp import Bound, root_lp
 from .proving import TreeNode, proof_of
 
 FIRST_STEPS, MOST_STEPS = 15, 240  # in a round; they double from stage to stage
-ROUNDS_PER_STAGE = 3
+ROUNDS_PER_STAGE = 2
 MOST_SWEEPS = 256
 IDLE_STAGES = 2  # the search ends after this many in a row gain next to nothing:
 NEGLIGIBLE_OF_GAP, NEGLIGIBLE_OF_COST = 0.02, 2e-5
@@ -50,7 +49,7 @@ class Root:
     def work_until_idle(self, or_gap: float = 0) -> None:
         """`or_gap` is a gap to stop at, in typical prices of a token."""
         idle = 0
-        while idle < IDLE_STAGES and self.gap > or_gap * self.lp.scaling.typical.min():
+        while idle < IDLE_STAGES and self.gap > or_gap * self.lp.scaling.least:
             gap = self.gap
             self.work_one_stage()
             negligible = max(NEGLIGIBLE_OF_GAP * gap, NEGLIGIBLE_OF_COST * self.incumbent.cost)
@@ -58,19 +57,19 @@ class Root:
 
     def work_one_stage(self) -> None:
         lp, point = self.lp, self.point
+        lp.price(point)
         for done in range(ROUNDS_PER_STAGE):
-            if self.stage == 0 and done < 2 and lp.model.overlap:
-                # Early prices overshoot, and would draw half again as much into the working set.
-                point.dual[: lp.tokens] = np.diff(self.bound.potential) / self.scale
-            if done == 0 or self.stage == 0:
-                lp.price(point)
             steps = FIRST_STEPS * 2 ** (self.stage + done / ROUNDS_PER_STAGE)
             self.estimate = lp.advance(point, int(min(steps, MOST_STEPS)))
             value, prices = lp.best_prices(point)
             if value > self.bound.value:
                 self._adopt(lp.keep(value, prices))
         self.run.checkpoint()
-        self.incumbent.improve(lp, point, sweeps=min(2**self.stage, MOST_SWEEPS))
+        sweeps, onward = (
+            min(2 ** (self.stage + 1), MOST_SWEEPS) if self.stage else 1,
+            self.stage > 3 and self.stage % 2 == 0,
+        )
+        improve(self.incumbent, lp, point, sweeps, onward)
         self.stage += 1
         self.run.checkpoint()
 

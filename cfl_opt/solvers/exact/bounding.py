@@ -58,7 +58,7 @@ class Bounder:
         self.keeps_prices = root.run.options.prove
         is_too_fine = root.presolved.units.is_rounded or root.incumbent.cost > FINEST_COST
         self._gap = max(root.run.options.gap, FINE_GAP * is_too_fine)
-        self._resolution = RESOLUTION * float(lp.scaling.typical.min())
+        self._resolution = RESOLUTION * lp.scaling.least
         self._simplex: Simplex | None = None
         self.work = 0
         self.aim_below(root.incumbent.cost)

@@ -10,6 +10,7 @@ from ...certificate import AnyCut
 from ...kernels.model import OUT
 from .anytime import Root
 from .bounding import FRACTIONAL, Bounder, Node, fractionality
+from .heuristics import improve
 from .node_lp import Lp
 from .proving import TreeNode
 
@@ -22,6 +23,7 @@ LEAST_CUT_GAIN = 0.1  # the share of the distance to the cutoff that two rounds 
 FEW_STRINGS = 8  # with no more fractional strings than this, branching beats cutting
 MAX_CUT_ENTRIES = 10_000_000  # in X
 PARITY = True
+CUT_SWEEPS = 8
 
 
 class Cutter:
@@ -47,7 +49,7 @@ class Cutter:
             bounder = self._converge()
             estimates.append(top.estimate)
             if len(estimates) % CUT_ROUNDS_PER_DIVE == 0 and top.value <= bounder.cutoff:
-                incumbent.improve(self.lp, top.point, sweeps=8)
+                improve(incumbent, self.lp, top.point, CUT_SWEEPS)
                 bounder.aim_below(incumbent.cost)
             wanted = LEAST_CUT_GAIN * max(bounder.distance(top), 0.5)
             if len(estimates) > 2 and estimates[-1] - estimates[-3] < wanted:

@@ -14,6 +14,8 @@ from ...kernels.working_set import select, store
 from ..presolve import BLOCK, Presolved
 from .workspace import Workspace, empty_cuts
 
+BALANCE, WEIGHTED_BALANCE = 1.1, 0.6  # of dual steps against primal ones, in mean prices
+OPENING_MARKUP = 1.25
 WIDTH = 0.3  # reduced costs below this share of a typical price enter the working set
 
 
@@ -84,10 +86,10 @@ class Lp:
             value, reduced.potential.copy(), self.numbers[priced], reduced.cut_prices[priced]
         )
 
-    def select(self, point: Point, width: float = WIDTH) -> None:
+    def select(self, point: Point) -> None:
         """Choose the working set of a point that has just been priced."""
         space = self.space
-        select(self.model, self.scaling, self.cuts, point, space.reduced, width, space.work)
+        select(self.model, self.scaling, self.cuts, point, space.reduced, WIDTH, space.work)
 
     def advance(self, point: Point, steps: int) -> float:
         """One round, from a point that has just been priced. Estimates the LP's value."""
@@ -108,7 +110,7 @@ def root_lp(presolved: Presolved, threads: int, checkpoint: Callable[[], None]) 
         np.add.at(mass, model.string[first[0] : first[-1]], by_pointer)
     status = np.where(mass > 0, 0, OUT).astype(np.int8)
     status[PAID], mass[PAID] = IN, np.inf
-    scaling = Scaling(units.scale, 4 * units.cap * units.scale, weights, mass, text.merged)
+    scaling = Scaling(units.scale, 4 * units.cap * units.scale, 0.0, weights, mass, text.merged)
     lp = Lp(presolved, scaling, checkpoint, threads)
 
     def opened(budget_price: float) -> Point:
@@ -126,8 +128,13 @@ def root_lp(presolved: Presolved, threads: int, checkpoint: Callable[[], None]) 
             price *= factor if lp.space.reduced.totals[1] > price * units.scale else 1 / factor
     least = 0.1 * float(model.string_cost[1:].min(initial=1)) / float(weights.mean())
     typical = max(float(point.dual[:-1].sum(dtype=float) / weights.sum(dtype=float)), least, 1e-3)
+    # Heavy documents' prices need to move by far less than their size.
+    typical *= WEIGHTED_BALANCE if presolved.problem.corpus.is_weighted else BALANCE
+    # Strings are used less often than they occur, so even shares are too low.
+    point.dual[:-1] *= 1 if presolved.has_budget else OPENING_MARKUP
     weights *= typical
     mass *= typical
+    lp.scaling = scaling._replace(least=float(weights.min()))
     return lp, point
 
 

@@ -14,6 +14,7 @@ from ...kernels.model import FREE
 from .anytime import Root
 from .bounding import Bounder, Node
 from .branching import Brancher, Lesson, Pair
+from .heuristics import improve
 from .node_lp import Lp
 
 BRANCHINGS_PER_DIVE = 16
@@ -134,4 +135,4 @@ class Tree:
         ):
             self._dives += 1
             sweeps = 8 * min(self._dives & -self._dives, 128)
-            self.incumbent.improve(self._bounders[0].lp, node.point, sweeps)
+            improve(self.incumbent, self._bounders[0].lp, node.point, sweeps)

@@ -26,7 +26,8 @@ def empty_cuts(rows: int = 0, entries: int = 0) -> Cuts:
 
 def reduced_costs(model: Model, cuts: int) -> ReducedCosts:
     strings = len(model.string_cost)
-    sizes = len(model.first), cuts, len(model.cost) if cuts else 0, strings, strings, strings, 2
+    ranked = strings if model.budget < strings else 1
+    sizes = len(model.first), cuts, len(model.cost) if cuts else 0, strings, strings, ranked, 2
     return ReducedCosts(*(np.zeros(size, dtype=np.int64) for size in sizes))
 
 
@@ -43,7 +44,8 @@ class Workspace:
             surplus=np.zeros_like(self.reduced.surplus),
             totals=np.zeros_like(self.reduced.totals),
         )
-        self.rates = np.empty((len(model.string_cost), 2))
+        # At corpus scale memory is short, so arrays that are never needed together share it.
+        self.rates = self.polished.surplus.view(np.float32).reshape(-1, 2)
 
     @cached_property
     def work(self) -> WorkingSet:
@@ -56,7 +58,7 @@ class Workspace:
             *(_indices(variables) for _ in range(3)),
             *(_reals(variables) for _ in range(5)),
             *(_reals(tokens + 1 + rows) for _ in range(3)),
-            np.zeros(tokens + 1),
+            self.polished.potential.view(np.float64),
             np.zeros((self.threads, tokens + 2), dtype=np.int64),
             empty_cuts(rows, len(cuts.variable) + 1),
             _indices(rows),
