@@ -10,19 +10,22 @@ from helpers import char_problem
 import cfl_opt as cfl
 
 PROBLEM = char_problem("aabbaabab", k=3)
-# Its costs differ past the price iteration's digits, so `exact` has to call the simplex.
-FINE = cfl.Problem(
-    cfl.generators.random_text(60),
-    k=4,
-    lam=10**7,
-    string_cost=lambda string: 10**7 * len(string) + string.count("a"),
-)
+
+
+def solve_with_fine_costs():
+    """They differ past the price iteration's digits, so the simplex has to decide some of these."""
+    for length in (100, 120, 150):
+        corpus = cfl.generators.random_text(length)
+        costs = {"lam": 10**10, "string_cost": lambda s: 10**10 * len(s) + s.count("a")}
+        cfl.solve(cfl.Problem(corpus, k=4, **costs), threads=1)
+
+
 CALLS = {
     "relax": lambda: cfl.relax(PROBLEM),
     "ilp": lambda: cfl.solve(PROBLEM, "ilp", threads=1),
     "rounding": lambda: cfl.solve(PROBLEM, "rounding"),
     "lambda_path": lambda: cfl.lambda_path(PROBLEM.corpus, k=3),
-    "exact": lambda: cfl.solve(FINE),
+    "exact": solve_with_fine_costs,
 }
 
 FORK_AFTER_A_PATH = """
