@@ -57,6 +57,8 @@ def test_commands_that_cannot_run_here_exist_and_take_their_options():
     assert calls and scripts
     for name, *arguments in (shlex.split(call, comments=True) for call in calls):
         command = main.get_command(click.Context(main), name)
+        if isinstance(command, click.Group):
+            command = command.commands[arguments[0]]
         options = {option for parameter in command.params for option in parameter.opts}
         assert {word for word in arguments if word.startswith("--")} <= options
     assert all(find_spec(f"experiments.{name}") for name in scripts)
