@@ -1,9 +1,11 @@
 """The one way in which kernels are compiled."""
 
+import hashlib
 import logging
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -16,6 +18,10 @@ from .interrupts import call_uninterrupted
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 OPTIONS = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+# numba's cache watches a kernel's own file, and would miss a change in one that it calls.
+STAMP = hashlib.sha256(
+    b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py"))))
+).hexdigest()
 
 
 def kernel(function: Function) -> Function:
@@ -42,6 +48,7 @@ def _compiled(function: Function, **options: object) -> Function:
     compiled = _Kernel(function, targetoptions=OPTIONS | options)
     with suppress(RuntimeError):  # no folder can be written to
         compiled.enable_caching()
+        compiled._cache._cache_file._source_stamp = STAMP
     return cast(Function, compiled)
 
 

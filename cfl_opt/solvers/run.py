@@ -48,6 +48,7 @@ class Run:
         self.bound: Fraction | None = None
         self.proof: Callable[[], Proof | None] = lambda: None  # built only when the run ends
         self._spans: Spans | None = None
+        self._is_within_gap = False
         self._trace: list[Progress] = []
         self._clock = Clock(options.time_limit)
 
@@ -83,8 +84,7 @@ class Run:
 
     def checkpoint(self) -> None:
         """Raise `Stop` if the run has reached its gap or its time limit."""
-        cost, bound = self.cost, self.bound
-        if cost is not None and bound is not None and cost - bound <= self.options.gap * cost:
+        if self._is_within_gap:
             raise Stop("gap")
         if self.seconds_left <= 0:
             raise Stop("time_limit")
@@ -123,6 +123,8 @@ class Run:
     def _record(self) -> None:
         if self.cost is None:
             return
+        if self.bound is not None:
+            self._is_within_gap = self.cost - self.bound <= self.options.gap * self.cost
         bound = None if self.bound is None else float(self.bound)
         self._trace.append(Progress(self.seconds, float(self.cost), bound))
         if self.options.progress is not None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING
@@ -10,22 +11,22 @@ import numpy as np
 
 from ..._support.arrays import Floats
 from ...kernels.model import FREE, Point
+from ...kernels.node import Goal
 from ...kernels.prices import USELESS, ReducedCosts, fix
 from .anytime import Root
-from .node_lp import Lp, copy_of
+from .node_lp import WIDTH, Lp, copy_of
 from .proving import TreeNode
 
 if TYPE_CHECKING:
     from .simplex import Simplex
 
-ROUNDS = (40, 56, 80, 110, 150, 220, 300)  # steps in each round that a node may get
+FIRST_STEPS, ROUNDS = 40, 7  # that a node may get; each round has 40% more steps
+BRIEF_POINTERS = 50_000
 FRACTIONAL = 0.02
 MAX_SIMPLEX_POINTERS = 300_000
 RESOLUTION = 0.01  # of a typical price: the iteration settles no finer margin than this
 FINEST_COST = 2**40  # units; of a dearer cover, floating point cannot tell the last one
 FINE_GAP = Fraction(1, 2 * 10**7)
-POLISH = True
-ERROR = 0.3
 
 
 @dataclass(slots=True)
@@ -37,6 +38,11 @@ class Node:
     @property
     def value(self) -> int:
         return self.proof.value
+
+    @property
+    def is_whole(self) -> bool:
+        z = self.point.z
+        return not np.count_nonzero(z - z * z > FRACTIONAL * (1 - FRACTIONAL))
 
     def child(self, string: int, decision: int) -> Node:
         """The parent's prices prove as much under one more decision, until better are found."""
@@ -54,14 +60,19 @@ class Bounder:
     """For one thread and one set of cuts."""
 
     def __init__(self, root: Root, lp: Lp) -> None:
-        self.incumbent, self.lp, self.scale = root.incumbent, lp, root.scale
+        self.lp, self.scale = lp, root.scale
         self.keeps_prices = root.run.options.prove
         is_too_fine = root.presolved.units.is_rounded or root.incumbent.cost > FINEST_COST
         self._gap = max(root.run.options.gap, FINE_GAP * is_too_fine)
         self._resolution = RESOLUTION * lp.scaling.least
         self._simplex: Simplex | None = None
-        self.work = 0
         self.aim_below(root.incumbent.cost)
+
+    def twin(self) -> Bounder:
+        """The same, for another thread."""
+        twin = copy.copy(self)
+        twin.lp, twin._simplex = self.lp.twin(), None
+        return twin
 
     def aim_below(self, cost: int) -> None:
         """Look only for covers that are cheaper than this, by more than the gap that is allowed."""
@@ -83,21 +94,23 @@ class Bounder:
         """How far the LP's value must rise for the node to close."""
         return max(self.cutoff / self.scale - node.estimate, 0.05)
 
-    def is_short(self, node: Node, error: float = 0) -> bool:
-        """Whether the LP's value is too low to close the node by a margin that prices can show."""
-        return node.estimate + error < self.cutoff / self.scale + min(2 * self._resolution, 0.1)
+    @property
+    def hopeful(self) -> float:
+        """The least value of an LP that closes its node by a margin that prices can show."""
+        return self.cutoff / self.scale + min(2 * self._resolution, 0.1)
 
-    def converge(self, node: Node, rounds: tuple[int, ...] | None = None) -> None:
+    def converge(self, node: Node, steps: int = 0, rounds: int = ROUNDS) -> None:
         """Iterate until the node closes, or clearly will not."""
-        lp, point = self.lp, node.point
-        self.take(node, lp.price(point), lp.space.reduced)
-        for steps in rounds or ROUNDS:
-            if node.value > self.cutoff:
-                break
-            node.estimate = lp.advance(point, steps)
-            value, prices = lp.best_prices(point) if POLISH else (lp.price(point), lp.space.reduced)
-            self.take(node, value, prices)
-            if self.is_short(node, ERROR * abs(node.estimate - value / self.scale)):
+        lp, point, steps = self.lp, node.point, steps or FIRST_STEPS
+        # A kernel cannot be interrupted, so on a large model each round is a call of its own.
+        at_a_time = rounds if len(point.w) < BRIEF_POINTERS else 1
+        for done in range(0, rounds, at_a_time):
+            goal = Goal(self.cutoff, self.hopeful, WIDTH, int(steps * 1.4**done), at_a_time)
+            value, node.estimate = lp.converge(point, goal, node.estimate)
+            self.take(node, value, lp.space.reduced)
+            if node.value <= self.cutoff < node.estimate * self.scale:
+                self.take(node, *lp.best_prices(point))
+            if node.value > self.cutoff or node.estimate < self.hopeful:
                 break
 
     def take(self, node: Node, value: int, prices: ReducedCosts) -> None:
@@ -116,7 +129,7 @@ class Bounder:
         if node.value > self.cutoff or len(self.lp.model.cost) > MAX_SIMPLEX_POINTERS:
             return False
         is_too_fine = self._resolution > max(1, self.distance(node))
-        return is_too_fine or fractionality(node.point).max() < FRACTIONAL
+        return is_too_fine or node.is_whole
 
     def solve_exactly(self, node: Node) -> None:
         if self._simplex is None:

@@ -1,61 +1,70 @@
-"""Which string to branch on: pseudo-costs that begin with probes (Achterberg et al., 2005)."""
+"""Which string to branch on: the one whose two cases promise to raise the LP most."""
+
+import math
+from typing import NamedTuple
 
 import numpy as np
 
+from ...kernels.branching import score_strings
 from ...kernels.model import IN, OUT, Model
-from .bounding import FRACTIONAL, Bounder, Node, fractionality
+from .bounding import Bounder, Node
 
-Pair = tuple[Node, Node]  # with the string forced in, and out
-Lesson = tuple[int, float, float]  # a string, and the LP's rise per unit of z in each child
+PROBE_STEPS, MOST_PROBES = 80, 16
+SHALLOW = 6  # usual rises from the cutoff: a node that near has too small a subtree to probe for
+PROBES_PER_RISE = 4
 
-PROBES, PROBE_STEPS = 4, 40  # untried strings that a node probes, and the steps for each child
-POW, PRIOR, A, MODE = 0.75, 1.0, 0.6, 0
-FLOOR, CAP = 0.02, 1.5
+
+class Trial(NamedTuple):
+    string: int
+    children: tuple[Node, Node]  # with the string forced in, and out
+    rises: tuple[float, float]  # of the LP, in each
+    sizes: tuple[float, float]  # as in `score_strings`
+
+
+Split = list[Trial]  # the best first
 
 
 class Brancher:
-    """Remembers how far forcing each string in and out has raised the LP, per unit of z."""
+    """Keeps pseudo-costs: for each string, its rises per size on either side and their number.
+
+    Row 0 adds up those of all strings, and stands in for a string that has not been tried.
+    """
 
     def __init__(self, model: Model) -> None:
-        self._string, self._length = model.string.astype(np.intp), model.length.astype(np.float32)
-        self._gains = np.zeros((2, len(model.string_cost)))
-        self._trials = np.zeros_like(self._gains)
-        self._gains[:, 0], self._trials[:, 0] = 1e-3, 1e-2
+        self._model = model
+        self._record = np.zeros((len(model.string_cost), 3))
+        self._record[0] = 1e-3, 1e-3, 1e-2
+        self._rises = 0.0
 
-    def split(self, parent: Node, bounder: Bounder) -> tuple[int, Pair, list[Lesson]]:
-        """A free string, its two children with their bounds, and what was learnt on the way."""
-        point, distance = parent.point, bounder.distance(parent)
-        fraction = fractionality(point)
-        candidates = np.flatnonzero(fraction >= min(FRACTIONAL, fraction.max()))
-        z = np.clip(point.z[candidates], FRACTIONAL, 1 - FRACTIONAL)
-        text = (
-            np.bincount(self._string, point.w * self._length, len(point.z))[candidates] / z + 1e-3
+    def split(self, parent: Node, bounder: Bounder) -> Split:
+        """Branch, and bound both children. This only reads the record, so threads can share it."""
+        distance, scores = bounder.distance(parent), np.zeros((3, len(self._record)))
+        score_strings(self._model, parent.point, self._record, distance, scores)
+
+        def trial(string: int, *effort: int) -> Trial:
+            children, rises = (parent.child(string, IN), parent.child(string, OUT)), []
+            for child in children:
+                bounder.converge(child, *effort)
+                proved = min(2 * distance, child.value / bounder.scale - parent.estimate)
+                rises.append(max(0.0, proved, child.estimate - parent.estimate))
+            sizes = scores.item(1, string), scores.item(2, string)
+            return Trial(string, children, (rises[0], rises[1]), sizes)
+
+        usual = self._rises / self._record.item(0, 2)
+        probes = (
+            int(min(MOST_PROBES, (distance / usual - SHALLOW) * PROBES_PER_RISE)) if usual else 0
         )
-        sizes = np.array((1 - z, z)) * text**POW
-        usual = self._gains[:, 0] / self._trials[:, 0]
-        rates = (self._gains[:, candidates] + PRIOR * usual[:, None]) / (
-            self._trials[:, candidates] + PRIOR
-        )
-        rises = np.minimum(rates * sizes, CAP * distance) + FLOOR * distance
-        scores = (
-            rises[0] ** A * rises[1] if MODE == 0 else rises.min(axis=0) + A * rises.max(axis=0)
-        )
-        entry = int(np.argmax(scores))
-        string = int(candidates[entry])
-        children = parent.child(string, IN), parent.child(string, OUT)
-        lesson = []
-        for side, child in enumerate(children):
+        if probes < 2:
+            return [trial(int(scores[0].argmax()))]
+        strings = np.argsort(-scores[0], kind="stable")[:probes]
+        trials = [trial(s, PROBE_STEPS, 1) for s in strings[scores[0, strings] > 0].tolist()]
+        # A subtree shrinks about exponentially as its LP rises.
+        trials.sort(key=lambda each: sum(math.exp(-rise / (1.2 * usual)) for rise in each.rises))
+        for child in trials[0].children:
             bounder.converge(child)
-            rise = max(
-                0.0,
-                child.estimate - parent.estimate,
-                min(2 * distance, child.value / bounder.scale - parent.estimate),
-            )
-            lesson.append(rise / sizes[side, entry])
-        return string, children, [(string, *lesson)]
+        return trials
 
-    def learn(self, lessons: list[Lesson]) -> None:
-        for string, *rates in lessons:
-            for s in (0, string):
-                self._gains[:, s] += rates
-                self._trials[:, s] += 1
+    def learn(self, split: Split) -> None:
+        for string, _, rises, sizes in split:
+            self._record[0 : string + 1 : string] += rises[0] / sizes[0], rises[1] / sizes[1], 1
+            self._rises += (rises[0] + rises[1]) / 2

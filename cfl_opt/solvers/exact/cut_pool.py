@@ -15,7 +15,7 @@ from ...kernels.model import Cuts, Point
 from ..presolve import Presolved
 from .node_lp import Lp
 from .parity_cuts import NOISE, ParityCuts, Sums
-from .string_cuts import string_cuts
+from .string_cuts import overlaps_itself, string_cuts
 
 LEAST_VIOLATION = 0.05
 CUTS_PER_ROUND, TOKENS_PER_CUT = 100, 30
@@ -33,26 +33,26 @@ class CutPool:
         self.usable[ranges(starts, ends - starts)] = False  # such rows are not the corpus's own
         self.parity = ParityCuts(presolved, self.X, self.usable, random)
         self._origins: list[Callable[[], AnyCut]] = []  # by the cut's number
+        self._has_string_cuts = overlaps_itself(presolved.starts, model)
         longest = presolved.problem.longest
         self._positions_left = MAX_PROOF_ENTRIES // (longest * (longest + 1) // 2)
 
     def cut(self, number: int) -> AnyCut:
         return self._origins[number]()
 
-    def tighten(self, lp: Lp, point: Point, with_parity: bool = True) -> tuple[Lp, Point] | None:
+    def tighten(self, lp: Lp, point: Point) -> tuple[Lp, Point] | None:
         """The LP with its idle cuts swapped for broken ones; None if none is found."""
         model, y, prices = lp.model, point.dual[: lp.tokens], point.dual[lp.tokens + 1 :]
         w, z = point.w, point.z
-        rows, at = string_cuts(self.X, model.string, w, z)
-        rows, at = rows[self.usable[at]], at[self.usable[at]]
+        rows, demand, sums = self.parity.separate(w, z, y)
+        sizes = np.diff(sums.positions.indptr)
         origins: list[Callable[[], AnyCut]]
-        origins = [partial(self._string_cut, rows, i, j) for i, j in enumerate(at.tolist())]
-        demand, sizes = np.ones(len(at)), np.ones(len(at))
-        if with_parity:
-            halves, half_demand, sums = self.parity.separate(w, z, y)
-            origins += [partial(self._parity_cut, sums, row) for row in range(len(half_demand))]
-            rows, demand = vstack((rows, halves), format="csr"), np.append(demand, half_demand)
-            sizes = np.append(sizes, np.diff(sums.positions.indptr))
+        origins = [partial(self._parity_cut, sums, row) for row in range(len(demand))]
+        if self._has_string_cuts:
+            more, at = string_cuts(self.X, model.string, w, z, self.usable)
+            origins += [partial(self._string_cut, more, i, j) for i, j in enumerate(at.tolist())]
+            rows, ones = vstack((rows, more), format="csr"), np.ones_like(at)
+            demand, sizes = np.append(demand, ones), np.append(sizes, ones)
         new = self._deepest(rows, demand, np.concatenate((w, z)))
 
         kept = np.flatnonzero(prices > IDLE_PRICE * lp.cuts.typical)
@@ -82,7 +82,7 @@ class CutPool:
             dual=dual
         )
 
-    def _deepest(self, rows: csr_array, demand: Floats, x: Floats) -> Ints:
+    def _deepest(self, rows: csr_array, demand: Ints, x: Floats) -> Ints:
         """The distinct rows that x is furthest from obeying."""
         violation = demand - rows @ x
         depth = violation / np.sqrt(1 + rows.power(2) @ (x > NOISE))

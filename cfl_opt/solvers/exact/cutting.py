@@ -18,12 +18,12 @@ if TYPE_CHECKING:
     from .cut_pool import CutPool
 
 STEPS_AFTER_CUTS = 60
-CUT_ROUNDS_PER_DIVE = 3
-LEAST_CUT_GAIN = 0.1  # the share of the distance to the cutoff that two rounds must have closed
+SEARCH_ROUNDS = (2, 4, 8, 16, 32)  # after which a local search sets out from the tighter LP
+CUT_SWEEPS = 16
+WINDOW = 3  # so many rounds must gain a share of the distance to the cutoff, or of a typical price:
+OF_DISTANCE, OF_PRICE = 0.1, 0.4
 FEW_STRINGS = 8  # with no more fractional strings than this, branching beats cutting
 MAX_CUT_ENTRIES = 10_000_000  # in X
-PARITY = True
-CUT_SWEEPS = 8
 
 
 class Cutter:
@@ -43,16 +43,18 @@ class Cutter:
         bounder = self._converge()
         self._drop_pointers()
         estimates = [top.estimate]
-        while top.value <= bounder.cutoff and bounder.is_short(top) and self._add_cuts():
+        while top.value <= bounder.cutoff and top.estimate < bounder.hopeful and self._add_cuts():
             self.lp.price(top.point)
             self.lp.advance(top.point, STEPS_AFTER_CUTS)
             bounder = self._converge()
             estimates.append(top.estimate)
-            if len(estimates) % CUT_ROUNDS_PER_DIVE == 0 and top.value <= bounder.cutoff:
+            if len(estimates) in SEARCH_ROUNDS and top.value <= bounder.cutoff:
                 improve(incumbent, self.lp, top.point, CUT_SWEEPS)
                 bounder.aim_below(incumbent.cost)
-            wanted = LEAST_CUT_GAIN * max(bounder.distance(top), 0.5)
-            if len(estimates) > 2 and estimates[-1] - estimates[-3] < wanted:
+            wanted = min(
+                OF_DISTANCE * max(bounder.distance(top), 0.5), OF_PRICE * self.lp.scaling.least
+            )
+            if len(estimates) > WINDOW and estimates[-1] - estimates[-1 - WINDOW] < wanted:
                 break
         self._converge()
 
@@ -99,6 +101,6 @@ class Cutter:
             from .cut_pool import CutPool
 
             self._pool = CutPool(self.lp.presolved, self.root.incumbent.random)
-        if (tighter := self._pool.tighten(self.lp, point, PARITY)) is not None:
+        if (tighter := self._pool.tighten(self.lp, point)) is not None:
             self.lp, self.top.point = tighter
         return tighter is not None

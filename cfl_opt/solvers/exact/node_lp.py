@@ -9,6 +9,7 @@ import numpy as np
 
 from ..._support.arrays import Ints
 from ...kernels.model import IN, OUT, PAID, Cuts, Point, Scaling
+from ...kernels.node import Goal, converge
 from ...kernels.prices import ReducedCosts, evaluate, open_at_even_shares, polish, take_prices
 from ...kernels.working_set import select, store
 from ..presolve import BLOCK, Presolved
@@ -90,6 +91,17 @@ class Lp:
         """Choose the working set of a point that has just been priced."""
         space = self.space
         select(self.model, self.scaling, self.cuts, point, space.reduced, WIDTH, space.work)
+
+    def converge(self, point: Point, goal: Goal, estimate: float) -> tuple[int, float]:
+        """Rounds on one thread, up to the goal: the bound of `space.reduced`, and the estimate."""
+        self.checkpoint()
+        space, out = self.space, np.array((estimate, 0.0))
+        value = converge(
+            self.model, self.scaling, self.cuts, point, space.reduced, space.work, goal, out
+        )
+        estimate, work = out.tolist()
+        space.steps_taken += int(work)
+        return value, estimate
 
     def advance(self, point: Point, steps: int) -> float:
         """One round, from a point that has just been priced. Estimates the LP's value."""

@@ -14,7 +14,7 @@ from .tree import Tree
 MAX_TREE_POINTERS = 2_500_000  # with more, no search ends, and a node takes tens of megabytes
 WIDE_GAP = 100  # tokens' prices: a gap that wide shrinks faster by `anytime` than by branching
 FEW_STRINGS = 15  # repeated strings, whose subsets can be tried in about a second
-STAGES = 2
+STAGES = 2  # of `anytime`, before any cut
 
 
 def search(run: Run) -> None:

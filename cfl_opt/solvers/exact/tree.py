@@ -7,28 +7,32 @@ from __future__ import annotations
 
 import heapq
 import math
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import count
+from typing import Any
 
-from ...kernels.model import FREE
 from .anytime import Root
 from .bounding import Bounder, Node
-from .branching import Brancher, Lesson, Pair
+from .branching import Brancher, Split
 from .heuristics import improve
-from .node_lp import Lp
+from .node_lp import Lp, copy_of
 
-BRANCHINGS_PER_DIVE = 16
-MOST_AT_ONCE, OPEN_PER_SPLIT = 32, 8  # a batch takes one in so many of the open nodes
+MOST_AT_ONCE, OPEN_PER_SPLIT = 64, 8  # a batch takes one in so many of the open nodes
 FRONTIER_BYTES = 300_000_000  # past this, each node that is opened is finished depth first
-HEURISTIC_SHARE = 0.15
+SEARCH_EFFORT = 0.04  # positions that local search repairs for each step of one variable
+SWEEPS, MOST_SWEEPS = 32, 256
+NODE_EVERY = 3  # one search in so many sets out from a node's point, and the rest from the top's
 
-Split = tuple[int, Pair, list[Lesson]]
+Task = Callable[[Bounder], Any]
 
 
 class Tree:
     def __init__(self, root: Root, lp: Lp, top: Node) -> None:
         self.root, self.run, self.incumbent, self.top = root, root.run, root.incumbent, top.proof
-        self._bounders = [Bounder(root, lp)]
+        self._top_point = copy_of(top.point)
+        self._bounders = [Bounder(root, lp)]  # one for each thread
         self._brancher = Brancher(lp.model)
         self._order = count()
         self._heap: list[tuple[int, int, Node]] = []
@@ -36,67 +40,78 @@ class Tree:
         self._capacity = FRONTIER_BYTES // sum(part.nbytes for part in top.point)
         self._least_closed = math.inf
         self.branchings = self._dives = 0
+        self._work_before = root.incumbent.work
         self._place(top)
 
-    @property
-    def is_finished(self) -> bool:
-        return not (self._stack or self._heap)
-
-    def grow(self, most_branchings: float = math.inf) -> None:
-        """Until no open node can hold a cheaper cover, or after so many branchings."""
+    def grow(self) -> None:
+        """Until no open node can hold a cheaper cover."""
         with ThreadPoolExecutor(max(1, self.run.options.threads - 1)) as pool:
-            self._report()
-            while not self.is_finished and self.branchings < most_branchings:
-                nodes = self._next_batch()
-                for node, split in zip(nodes, self._split_all(nodes, pool), strict=True):
-                    self._merge(node, *split)
-                self._report()
-                if nodes:
-                    self._look_for_covers(nodes[0])
-
-    def _report(self) -> None:
-        values = [node.value for node in self._stack] + [value for value, *_ in self._heap[:1]]
-        # Fixing has left out only covers that cost at least as much as the incumbent.
-        least = min(self._least_closed, self.incumbent.cost * self.root.scale, *values)
-        self.run.raise_bound(self.root.presolved.bound(int(least)))
-        self.run.checkpoint()
+            while nodes := self._next_batch():
+                searches = self._searches(nodes[0])
+                splits = [partial(self._brancher.split, node) for node in nodes]
+                outcomes = self._carry_out([*searches, *splits], pool)
+                for node, split in zip(nodes, outcomes[len(searches) :], strict=True):
+                    self._merge(node, split)
+                self.incumbent.round(nodes[0].point)
 
     def _next_batch(self) -> list[Node]:
-        if self._bounders[0].cost != self.incumbent.cost:
-            for bounder in self._bounders:
-                bounder.aim_below(self.incumbent.cost)
+        """Also reports the bound, while every node is still among the open ones."""
+        values = [node.value for node in self._stack] + [value for value, *_ in self._heap[:1]]
+        self._report(values)
+        for bounder in self._bounders:
+            bounder.aim_below(self.incumbent.cost)
         size = min(MOST_AT_ONCE, 1 + (len(self._heap) + len(self._stack)) // OPEN_PER_SPLIT)
         nodes: list[Node] = []
-        while len(nodes) < size and not self.is_finished:
+        while len(nodes) < size and (self._stack or self._heap):
             node = self._stack.pop() if self._stack else heapq.heappop(self._heap)[2]
             if not self._closes(node):
                 nodes.append(node)
+        if not nodes:
+            self._report([])
         return nodes
 
-    def _split_all(self, nodes: list[Node], pool: ThreadPoolExecutor) -> list[Split]:
-        threads, first = min(self.run.options.threads, len(nodes)), self._bounders[0]
+    def _report(self, open_values: list[int]) -> None:
+        # Fixing has left out only covers that cost at least as much as the incumbent.
+        least = min(self._least_closed, self.incumbent.cost * self.root.scale, *open_values)
+        self.run.raise_bound(self.root.presolved.bound(int(least)))
+        self.run.checkpoint()
+
+    def _searches(self, node: Node) -> list[Task]:
+        """A local search whenever its share of the work allows, of length 1, 2, 1, 4, 1, 2, …"""
+        steps = sum(bounder.lp.space.steps_taken for bounder in self._bounders)
+        if self.incumbent.work - self._work_before > SEARCH_EFFORT * steps:
+            return []
+        self._dives += 1
+        sweeps = min(SWEEPS * (self._dives & -self._dives), MOST_SWEEPS)
+        point = copy_of(self._top_point if self._dives % NODE_EVERY else node.point)
+        return [lambda bounder: improve(self.incumbent, bounder.lp, point, sweeps)]
+
+    def _carry_out(self, tasks: list[Task], pool: ThreadPoolExecutor) -> list[Any]:
+        """This thread takes the first task, so only it ever changes the incumbent."""
+        threads, first = min(self.run.options.threads, len(tasks)), self._bounders[0]
         while len(self._bounders) < threads:
-            self._bounders.append(Bounder(self.root, first.lp.twin()))
-            self._bounders[-1].aim_below(first.cost)
-        splits: dict[int, Split] = {}
-        waiting = iter(list(enumerate(nodes)))
+            self._bounders.append(first.twin())
+        outcomes: list[Any] = [None] * len(tasks)
+        waiting = iter(range(1, len(tasks)))
 
         def work(bounder: Bounder) -> None:
-            for number, node in waiting:
-                splits[number] = self._brancher.split(node, bounder)
+            for number in waiting:
+                outcomes[number] = tasks[number](bounder)
 
         others = [pool.submit(work, bounder) for bounder in self._bounders[1:threads]]
         try:
+            outcomes[0] = tasks[0](first)
             work(first)
         finally:
             list(waiting)  # so that a stop does not wait for the whole batch
         for other in others:
             other.result()
-        return [splits[number] for number in range(len(nodes))]
+        return outcomes
 
-    def _merge(self, node: Node, string: int, children: Pair, lessons: list[Lesson]) -> None:
-        self._brancher.learn(lessons)
+    def _merge(self, node: Node, split: Split) -> None:
+        self._brancher.learn(split)
         self.branchings += 1
+        string, children = split[0][:2]
         if self.run.options.prove:
             node.proof.branch = string, children[0].proof, children[1].proof
         for child in sorted(children, key=lambda child: -child.value):
@@ -110,8 +125,6 @@ class Tree:
             if node.value <= bounder.cutoff:
                 bounder.solve_exactly(node)
                 self.incumbent.round(node.point)
-            for each in self._bounders:
-                each.aim_below(self.incumbent.cost)
         if self._closes(node):
             return
         if self._stack or len(self._heap) >= self._capacity:
@@ -120,19 +133,8 @@ class Tree:
             heapq.heappush(self._heap, (node.value, next(self._order), node))
 
     def _closes(self, node: Node) -> bool:
-        if node.value <= self._bounders[0].cutoff and FREE in node.point.status:
+        # A status of 0 is FREE: with none, there is nothing left to branch on.
+        if node.value <= self._bounders[0].cutoff and not node.point.status.all():
             return False
         self._least_closed = min(self._least_closed, node.value)
         return True
-
-    def _look_for_covers(self, node: Node) -> None:
-        """Round. Dive now and then, with efforts 1, 2, 1, 4, 1, 2, 1, 8 and so on."""
-        self.incumbent.round(node.point)
-        steps = sum(bounder.lp.space.steps_taken for bounder in self._bounders)
-        if (
-            self.branchings >= BRANCHINGS_PER_DIVE * (self._dives + 1)
-            and 8 * self.incumbent.work < HEURISTIC_SHARE * steps
-        ):
-            self._dives += 1
-            sweeps = 8 * min(self._dives & -self._dives, 128)
-            improve(self.incumbent, self._bounders[0].lp, node.point, sweeps)

@@ -1,0 +1,30 @@
+"""The choice of a string to branch on."""
+
+from .._support.arrays import Floats
+from .jit import kernel
+from .model import FREE, Model, Point
+
+LEAST_MOVE = 0.02
+
+
+@kernel
+def score_strings(model: Model, point: Point, record: Floats, distance: float, out: Floats) -> None:
+    """Forcing a string in or out raises the LP by about a pseudo-cost times a size, which grows
+    with how far its z must move and with the text that it lies under.
+
+    `out` starts as zeros. Its rows get each FREE string's score, and its sizes on either side.
+    """
+    for p in range(len(point.w)):
+        out[1, model.string[p]] += point.w[p] * model.length[p]
+    for s in range(len(point.z)):
+        is_fractional = LEAST_MOVE < point.z[s] < 1 - LEAST_MOVE
+        if point.status[s] != FREE:
+            continue
+        z = min(max(point.z[s], LEAST_MOVE), 1 - LEAST_MOVE)
+        text = (out[1, s] / z + 1e-3) ** 0.75 if is_fractional else 1.0
+        out[1, s], out[2, s], out[0, s] = text * (1 - z), text * z, 1 if is_fractional else 1e-6
+        for side in range(2):
+            rate = (record[s, side] + record[0, side] / record[0, 2]) / (record[s, 2] + 1)
+            # Rising far past the cutoff is worth no more, and the floor lets one side count alone.
+            rise = min(rate * out[1 + side, s] / distance, 1.5) + 0.02
+            out[0, s] *= rise if side or not is_fractional else rise**0.6
