@@ -21,7 +21,8 @@ if TYPE_CHECKING:
     from .simplex import Simplex
 
 FIRST_STEPS, ROUNDS = 40, 7  # that a node may get; each round has 40% more steps
-BRIEF_POINTERS = 50_000
+BRIEF_POINTERS = 20_000
+LONG_TEXT = 2_500
 FRACTIONAL = 0.02
 MAX_SIMPLEX_POINTERS = 300_000
 RESOLUTION = 0.01  # of a typical price: the iteration settles no finer margin than this
@@ -101,14 +102,18 @@ class Bounder:
 
     def converge(self, node: Node, steps: int = 0, rounds: int = ROUNDS) -> None:
         """Iterate until the node closes, or clearly will not."""
-        lp, point, steps = self.lp, node.point, steps or FIRST_STEPS
+        lp, point = self.lp, node.point
+        # On a long text, prices take longer to settle and gain more from polishing.
+        is_large = lp.tokens > LONG_TEXT
+        steps = steps or FIRST_STEPS * (1 + is_large)
         # A kernel cannot be interrupted, so on a large model each round is a call of its own.
         at_a_time = rounds if len(point.w) < BRIEF_POINTERS else 1
         for done in range(0, rounds, at_a_time):
             goal = Goal(self.cutoff, self.hopeful, WIDTH, int(steps * 1.4**done), at_a_time)
             value, node.estimate = lp.converge(point, goal, node.estimate)
             self.take(node, value, lp.space.reduced)
-            if node.value <= self.cutoff < node.estimate * self.scale:
+            is_worth_it = is_large or self.cutoff < node.estimate * self.scale
+            if node.value <= self.cutoff and is_worth_it:
                 self.take(node, *lp.best_prices(point))
             if node.value > self.cutoff or node.estimate < self.hopeful:
                 break

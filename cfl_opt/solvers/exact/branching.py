@@ -8,10 +8,13 @@ import numpy as np
 from ...kernels.branching import score_strings
 from ...kernels.model import IN, OUT, Model
 from .bounding import Bounder, Node
+from .heuristics import token_cost
 
 PROBE_STEPS, MOST_PROBES = 80, 16
 SHALLOW = 6  # usual rises from the cutoff: a node that near has too small a subtree to probe for
 PROBES_PER_RISE = 4
+PROBE_POINTERS = 60_000  # probes × pointers, at most
+NEAR = 3
 
 
 class Trial(NamedTuple):
@@ -34,7 +37,7 @@ class Brancher:
         self._model = model
         self._record = np.zeros((len(model.string_cost), 3))
         self._record[0] = 1e-3, 1e-3, 1e-2
-        self._rises = 0.0
+        self._rises, self._near = 0.0, NEAR * token_cost(model)
 
     def split(self, parent: Node, bounder: Bounder) -> Split:
         """Branch, and bound both children. This only reads the record, so threads can share it."""
@@ -54,7 +57,8 @@ class Brancher:
         probes = (
             int(min(MOST_PROBES, (distance / usual - SHALLOW) * PROBES_PER_RISE)) if usual else 0
         )
-        if probes < 2:
+        probes = min(probes, PROBE_POINTERS // len(parent.point.w))
+        if probes < 2 or distance < self._near:
             return [trial(int(scores[0].argmax()))]
         strings = np.argsort(-scores[0], kind="stable")[:probes]
         trials = [trial(s, PROBE_STEPS, 1) for s in strings[scores[0, strings] > 0].tolist()]

@@ -10,18 +10,19 @@ from ...certificate import AnyCut
 from ...kernels.model import OUT
 from .anytime import Root
 from .bounding import FRACTIONAL, Bounder, Node, fractionality
-from .heuristics import improve
+from .heuristics import improve_and_fuse
 from .node_lp import Lp
 from .proving import TreeNode
 
 if TYPE_CHECKING:
     from .cut_pool import CutPool
 
-STEPS_AFTER_CUTS = 60
+ROUNDS = (80, 120, 200, 300)  # steps, at most, between two rounds of cuts
+LAG = 0.25  # of the distance to the cutoff
 SEARCH_ROUNDS = (2, 4, 8, 16, 32)  # after which a local search sets out from the tighter LP
 CUT_SWEEPS = 16
 WINDOW = 3  # so many rounds must gain a share of the distance to the cutoff, or of a typical price:
-OF_DISTANCE, OF_PRICE = 0.1, 0.4
+OF_DISTANCE, OF_PRICE = 0.05, 0.3
 FEW_STRINGS = 8  # with no more fractional strings than this, branching beats cutting
 MAX_CUT_ENTRIES = 10_000_000  # in X
 
@@ -44,24 +45,29 @@ class Cutter:
         self._drop_pointers()
         estimates = [top.estimate]
         while top.value <= bounder.cutoff and top.estimate < bounder.hopeful and self._add_cuts():
-            self.lp.price(top.point)
-            self.lp.advance(top.point, STEPS_AFTER_CUTS)
             bounder = self._converge()
             estimates.append(top.estimate)
             if len(estimates) in SEARCH_ROUNDS and top.value <= bounder.cutoff:
-                improve(incumbent, self.lp, top.point, CUT_SWEEPS)
+                improve_and_fuse(incumbent, self.lp, top.point, CUT_SWEEPS)
                 bounder.aim_below(incumbent.cost)
             wanted = min(
                 OF_DISTANCE * max(bounder.distance(top), 0.5), OF_PRICE * self.lp.scaling.least
             )
             if len(estimates) > WINDOW and estimates[-1] - estimates[-1 - WINDOW] < wanted:
                 break
-        self._converge()
 
     def _converge(self) -> Bounder:
-        bounder = Bounder(self.root, self.lp)
-        bounder.converge(self.top)
-        self._report()
+        """Until the bound has nearly caught up: cuts and children both need a settled point."""
+        bounder, top, lp = Bounder(self.root, self.lp), self.top, self.lp
+        lp.price(top.point)
+        for steps in ROUNDS:
+            top.estimate = lp.advance(top.point, steps)
+            value, prices = lp.best_prices(top.point)
+            bounder.take(top, value, prices)
+            self._report()
+            lag = abs(top.estimate - value / bounder.scale)
+            if top.estimate < bounder.hopeful and lag < LAG * bounder.distance(top):
+                break
         return bounder
 
     def _report(self) -> None:

@@ -7,6 +7,8 @@ from ...kernels.model import PAID, Model, Point
 from ...kernels.moves import near_pointers
 from ...kernels.working_set import GROUPS, POINTERS
 from ..local_search import LocalSearch, fees
+from ..presolve import Encoding
+from .fusion import fuse
 from .incumbent import Incumbent
 from .node_lp import Lp
 
@@ -17,10 +19,13 @@ HOTTEST = (0.3, 0.45, 0.3, 0.8)  # in turn, as shares of the cost of a one-token
 COOLEST = 0.12
 BUDGET_HEAT = 0.13  # the share of the budget's price that counts as such a cost
 DIVE_SWEEPS = 8  # a shorter search is over sooner than a dive
+FUSION_TOKENS = 1_000  # on a shorter text, two covers differ in one connected part
 LARGE_POINTERS = 10**7
 
 
-def improve(incumbent: Incumbent, lp: Lp, point: Point, sweeps: int, onward: bool = False) -> None:
+def improve(
+    incumbent: Incumbent, lp: Lp, point: Point, sweeps: int, onward: bool = False
+) -> Encoding | None:
     """Set out from the point or, going `onward`, from the incumbent."""
     presolved, price = incumbent.presolved, float(point.dual[lp.tokens])
     if presolved.has_budget:
@@ -40,7 +45,7 @@ def improve(incumbent: Incumbent, lp: Lp, point: Point, sweeps: int, onward: boo
     hottest = min(hottest, 0.05 * sweeps)
     temperatures = np.linspace(hottest, min(COOLEST, hottest / 2), sweeps)
     temperatures[-1 - (sweeps > 8) :] = 0
-    temperatures *= _token_cost(lp.model) + BUDGET_HEAT * price
+    temperatures *= token_cost(lp.model) + BUDGET_HEAT * price
     candidates |= chosen & (point.z < 0.98)
     model, seed = _near(lp, point, candidates | chosen, reach), incumbent.random.integers(2**62)
     search = LocalSearch(presolved, model, chosen, incumbent.run.checkpoint, int(seed))
@@ -49,7 +54,15 @@ def improve(incumbent: Incumbent, lp: Lp, point: Point, sweeps: int, onward: boo
     incumbent.work += search.work + len(lp.model.cost) // 4
     chosen = search.parse.best
     del search, model  # at corpus scale, encoding needs their memory
-    incumbent.offer(chosen)
+    return incumbent.offer(chosen)
+
+
+def improve_and_fuse(incumbent: Incumbent, lp: Lp, point: Point, sweeps: int) -> None:
+    """On a long text each search gets some parts right, and fusion keeps the best of them all."""
+    old, new = incumbent.best, improve(incumbent, lp, point, sweeps)
+    presolved = incumbent.presolved
+    if old and new and lp.tokens >= FUSION_TOKENS and not presolved.has_budget:
+        incumbent.offer(fuse(presolved.model, old, new))
 
 
 def _dive(incumbent: Incumbent, lp: Lp, point: Point, sweeps: int) -> Floats:
@@ -91,7 +104,7 @@ def _near(lp: Lp, point: Point, wanted: Bools, reach: float) -> Model:
     return Model(near.first, *(column[:kept] for column in columns), *model[4:])
 
 
-def _token_cost(model: Model) -> float:
+def token_cost(model: Model) -> float:
     """About what a string costs per token: costs differ by that much between close dictionaries."""
     sample = slice(None, None, len(model.cost) // 200 | 1)
     strings, lengths = model.string[sample], model.length[sample]

@@ -16,13 +16,13 @@ from typing import Any
 from .anytime import Root
 from .bounding import Bounder, Node
 from .branching import Brancher, Split
-from .heuristics import improve
+from .heuristics import improve_and_fuse
 from .node_lp import Lp, copy_of
 
 MOST_AT_ONCE, OPEN_PER_SPLIT = 64, 8  # a batch takes one in so many of the open nodes
 FRONTIER_BYTES = 300_000_000  # past this, each node that is opened is finished depth first
 SEARCH_EFFORT = 0.04  # positions that local search repairs for each step of one variable
-SWEEPS, MOST_SWEEPS = 32, 256
+SWEEPS, MOST_SWEEPS = 16, 256
 NODE_EVERY = 3  # one search in so many sets out from a node's point, and the rest from the top's
 
 Task = Callable[[Bounder], Any]
@@ -84,7 +84,7 @@ class Tree:
         self._dives += 1
         sweeps = min(SWEEPS * (self._dives & -self._dives), MOST_SWEEPS)
         point = copy_of(self._top_point if self._dives % NODE_EVERY else node.point)
-        return [lambda bounder: improve(self.incumbent, bounder.lp, point, sweeps)]
+        return [lambda bounder: improve_and_fuse(self.incumbent, bounder.lp, point, sweeps)]
 
     def _carry_out(self, tasks: list[Task], pool: ThreadPoolExecutor) -> list[Any]:
         """This thread takes the first task, so only it ever changes the incumbent."""
