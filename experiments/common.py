@@ -64,10 +64,10 @@ def progress(items: Iterable[T], description: str = "") -> Iterator[T]:
     yield from _bar(items, desc=description)
 
 
-def saved_rows(task: Task, cases: Sequence[Case], out: Path) -> list[Row]:
+def saved_rows(task: Task, cases: Sequence[Case], out: Path, jobs: int = 1) -> list[Row]:
     """`task(**case)` for each case, with a bar. A later run resumes from the rows in `out`."""
     with _bar(total=len(cases), desc=task.__name__) as bar:
-        return run_rows(task, cases, folder=out / "rows", on_row=lambda *_: bar.update())
+        return run_rows(task, cases, folder=out / "rows", jobs=jobs, on_row=lambda *_: bar.update())
 
 
 def machine_labels() -> dict[str, str]:

@@ -1,6 +1,7 @@
 """`exact` beside the textbook model in HiGHS, SCIP and CP-SAT, with equal threads and limits.
 
---data is a folder with optima.csv and its instances. SCIP and CP-SAT come with the `peers` extra.
+The rows are the reference rows that take HiGHS over 1 s, and six freshly seeded ones. SCIP and
+CP-SAT come with the `peers` extra.
 A peer's time starts once its model is loaded; one that proves nothing counts as the limit.
 """
 
@@ -8,25 +9,29 @@ import tempfile
 from pathlib import Path
 
 import pandas as pd
+from matplotlib.figure import Figure
 from scipy.stats import gmean
 
 import cfl_opt as cfl
-from cfl_opt.analysis.batch import run_rows
 from experiments import common
 from experiments.benchmarks.parts import instances, peers
 
+PAGE = "docs/benchmarks.md"
+MINUTES = 20
 
-def main(argv=None):
+
+def main(argv: common.Argv = None) -> None:
     options = common.parser(__doc__)
-    options.add_argument("--seed", type=int, default=1, help="of the fresh instances")
+    options.add_argument("--seed", type=int, default=2, help="of the fresh instances")
     options.add_argument("--threads", type=int, default=1, help="for every solver")
-    options.add_argument("--time-limit", type=float, default=60)
+    options.add_argument("--time-limit", type=float, default=20)
     options.add_argument("--jobs", type=int, default=1, help="rows at a time; leave each a core")
     args = options.parse_args(argv)
-    rows = instances.reference_rows(args) + ([] if args.quick else instances.fresh_rows(args.seed))
+    rows = [row for row in instances.listed_rows(args) if not row.is_easy]
+    rows += [] if args.quick else instances.fresh_rows(args.seed)
     settings = {"names": peers.installed(), "threads": args.threads, "limit": args.time_limit}
     cases = [{"problem": row.problem, **settings} for row in rows]
-    races = run_rows(race, cases, folder=args.out / "rows", jobs=args.jobs)
+    races = common.saved_rows(race, cases, args.out, args.jobs)
     table = pd.DataFrame(
         {**row.labels, "solver": solver, **outcome}
         for row, outcomes in zip(rows, races, strict=True)
@@ -37,7 +42,7 @@ def main(argv=None):
     summarise(table)
 
 
-def race(problem, names, threads, limit):
+def race(problem: cfl.Problem, names: list[str], threads: int, limit: float) -> common.Row:
     """All solvers one after another, so that a row's times share the machine's mood."""
     instances.warm_up()
     outcomes = {"exact": instances.outcome(cfl.solve(problem, time_limit=limit, threads=threads))}
@@ -48,7 +53,7 @@ def race(problem, names, threads, limit):
     return outcomes
 
 
-def summarise(table):
+def summarise(table: pd.DataFrame) -> None:
     wide = table.pivot(index=["kind", "instance", "lam"], columns="solver")
     seconds = wide["seconds"].astype(float)
     best_cover = wide["objective"].astype(float).min(axis=1)
@@ -67,7 +72,7 @@ def summarise(table):
 
 
 @common.styled
-def draw(table, limit):
+def draw(table: pd.DataFrame, limit: float) -> Figure:
     figure, ax = common.subplots(size=(7, 4))
     for (solver, rows), marker in zip(
         table.groupby("solver", sort=False), common.palette.MARKERS, strict=False

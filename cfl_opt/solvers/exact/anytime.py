@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from fractions import Fraction
 
 from ..presolve import presolve
 from ..run import Run
+from .bounding import Bounder
 from .feasibility import cover_within_budget
 from .heuristics import improve
 from .incumbent import Incumbent, Rescale
-from .node_lp import Bound, root_lp
+from .node_lp import Bound, Lp, root_lp
 from .proving import TreeNode, proof_of
 
 FIRST_STEPS, MOST_STEPS = 15, 240  # in a round; they double from stage to stage
@@ -16,6 +18,8 @@ ROUNDS_PER_STAGE = 2
 MOST_SWEEPS = 256
 IDLE_STAGES = 2  # the search ends after this many in a row gain next to nothing:
 NEGLIGIBLE_OF_GAP, NEGLIGIBLE_OF_COST = 0.02, 2e-5
+FINEST_COST = 2**40  # units; of a dearer cover, floating point cannot tell the last one
+FINE_GAP = Fraction(1, 2 * 10**7)
 
 
 def search(run: Run) -> None:
@@ -32,9 +36,9 @@ def in_fitting_units(run: Run, work: Callable[["Root"], None]) -> None:
 class Root:
     """The relaxation without branching or cuts, and the best cover that it leads to."""
 
-    def __init__(self, run: Run, fold: bool = True) -> None:
+    def __init__(self, run: Run) -> None:
         self.run = run
-        self.presolved = presolve(run.problem, merge=True, fold=fold, known_cost=run.cost)
+        self.presolved = presolve(run.problem, merge=True, known_cost=run.cost)
         self.lp, self.point = root_lp(self.presolved, run.options.threads, run.checkpoint)
         self.scale = self.lp.scaling.scale
         self.incumbent = Incumbent(run, self.presolved)
@@ -45,6 +49,11 @@ class Root:
     @property
     def gap(self) -> float:
         return self.incumbent.cost - self.bound.value / self.scale
+
+    def bounder(self, lp: Lp) -> Bounder:
+        cost, options = self.incumbent.cost, self.run.options
+        is_too_fine = self.presolved.units.is_rounded or cost > FINEST_COST
+        return Bounder(lp, cost, max(options.gap, FINE_GAP * is_too_fine), options.prove)
 
     def work_until_idle(self, or_gap: float = 0) -> None:
         """`or_gap` is a gap to stop at, in typical prices of a token."""

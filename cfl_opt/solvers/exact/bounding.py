@@ -13,7 +13,6 @@ from ..._support.arrays import Floats
 from ...kernels.model import FREE, Point
 from ...kernels.node import Goal
 from ...kernels.prices import USELESS, ReducedCosts, fix
-from .anytime import Root
 from .node_lp import WIDTH, Lp, copy_of
 from .proving import TreeNode
 
@@ -26,8 +25,6 @@ LONG_TEXT = 2_500
 FRACTIONAL = 0.02
 MAX_SIMPLEX_POINTERS = 300_000
 RESOLUTION = 0.01  # of a typical price: the iteration settles no finer margin than this
-FINEST_COST = 2**40  # units; of a dearer cover, floating point cannot tell the last one
-FINE_GAP = Fraction(1, 2 * 10**7)
 
 
 @dataclass(slots=True)
@@ -60,14 +57,12 @@ def fractionality(point: Point) -> Floats:
 class Bounder:
     """For one thread and one set of cuts."""
 
-    def __init__(self, root: Root, lp: Lp) -> None:
-        self.lp, self.scale = lp, root.scale
-        self.keeps_prices = root.run.options.prove
-        is_too_fine = root.presolved.units.is_rounded or root.incumbent.cost > FINEST_COST
-        self._gap = max(root.run.options.gap, FINE_GAP * is_too_fine)
+    def __init__(self, lp: Lp, cost: int, gap: Fraction, keeps_prices: bool) -> None:
+        self.lp, self.scale, self._gap, self.keeps_prices = lp, lp.scaling.scale, gap, keeps_prices
+        self._offset = lp.presolved.offset / lp.presolved.units.unit
         self._resolution = RESOLUTION * lp.scaling.least
         self._simplex: Simplex | None = None
-        self.aim_below(root.incumbent.cost)
+        self.aim_below(cost)
 
     def twin(self) -> Bounder:
         """The same, for another thread."""
@@ -77,19 +72,9 @@ class Bounder:
 
     def aim_below(self, cost: int) -> None:
         """Look only for covers that are cheaper than this, by more than the gap that is allowed."""
-        self.cost = cost
-        allowed = (
-            int(
-                (cost + self.lp.presolved.offset / self.lp.presolved.units.unit)
-                * self.scale
-                * self._gap
-            )
-            if self._gap
-            else 0
-        )
-        self.cutoff = cost * self.scale - max(
-            self.scale, allowed + 1
-        )  # a bound above it closes a node
+        allowed = int((cost + self._offset) * self.scale * self._gap) if self._gap else 0
+        # A bound above the cutoff closes a node.
+        self.cost, self.cutoff = cost, cost * self.scale - max(self.scale, allowed + 1)
 
     def distance(self, node: Node) -> float:
         """How far the LP's value must rise for the node to close."""

@@ -58,7 +58,7 @@ class Cutter:
 
     def _converge(self) -> Bounder:
         """Until the bound has nearly caught up: cuts and children both need a settled point."""
-        bounder, top, lp = Bounder(self.root, self.lp), self.top, self.lp
+        bounder, top, lp = self.root.bounder(self.lp), self.top, self.lp
         lp.price(top.point)
         for steps in ROUNDS:
             top.estimate = lp.advance(top.point, steps)
@@ -82,7 +82,7 @@ class Cutter:
 
         The LP's prices miss this on runs, where a sliver of one long string covers everything.
         """
-        lp, status, bounder = self.lp, self.top.point.status, Bounder(self.root, self.lp)
+        lp, status, bounder = self.lp, self.top.point.status, self.root.bounder(self.lp)
         while self.top.value <= bounder.cutoff:
             left_out = np.count_nonzero(status == OUT)
             bounder.take(self.top, *lp.pointers_alone(status))

@@ -32,14 +32,14 @@ class Tree:
     def __init__(self, root: Root, lp: Lp, top: Node) -> None:
         self.root, self.run, self.incumbent, self.top = root, root.run, root.incumbent, top.proof
         self._top_point = copy_of(top.point)
-        self._bounders = [Bounder(root, lp)]  # one for each thread
+        self._bounders = [root.bounder(lp)]  # one for each thread
         self._brancher = Brancher(lp.model)
         self._order = count()
         self._heap: list[tuple[int, int, Node]] = []
         self._stack: list[Node] = []
         self._capacity = FRONTIER_BYTES // sum(part.nbytes for part in top.point)
         self._least_closed = math.inf
-        self.branchings = self._dives = 0
+        self._searches_made = 0
         self._work_before = root.incumbent.work
         self._place(top)
 
@@ -81,9 +81,9 @@ class Tree:
         steps = sum(bounder.lp.space.steps_taken for bounder in self._bounders)
         if self.incumbent.work - self._work_before > SEARCH_EFFORT * steps:
             return []
-        self._dives += 1
-        sweeps = min(SWEEPS * (self._dives & -self._dives), MOST_SWEEPS)
-        point = copy_of(self._top_point if self._dives % NODE_EVERY else node.point)
+        self._searches_made += 1
+        sweeps = min(SWEEPS * (self._searches_made & -self._searches_made), MOST_SWEEPS)
+        point = copy_of(self._top_point if self._searches_made % NODE_EVERY else node.point)
         return [lambda bounder: improve_and_fuse(self.incumbent, bounder.lp, point, sweeps)]
 
     def _carry_out(self, tasks: list[Task], pool: ThreadPoolExecutor) -> list[Any]:
@@ -110,7 +110,6 @@ class Tree:
 
     def _merge(self, node: Node, split: Split) -> None:
         self._brancher.learn(split)
-        self.branchings += 1
         string, children = split[0][:2]
         if self.run.options.prove:
             node.proof.branch = string, children[0].proof, children[1].proof

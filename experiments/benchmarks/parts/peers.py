@@ -5,14 +5,17 @@ A peer reports None once its model is loaded, and then (objective, bound) pairs.
 
 import math
 import time
+from fractions import Fraction
 from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
 
-from cfl_opt._support.child import Child
+from cfl_opt._support.child import Child, Report
 
 GRACE_SECONDS = 2  # for a solver that stops by itself to hand its answer over
 
 
-def highs(report, path, threads, limit):
+def highs(report: Report, path: str, threads: int, limit: float) -> None:
     import highspy
 
     solver = highspy.Highs()
@@ -21,19 +24,21 @@ def highs(report, path, threads, limit):
         solver.setOptionValue(option, value)
     solver.readModel(path)
 
-    def follow(event):  # it can overrun its limit by minutes, and is then ended
+    known: tuple[float, float] | None = None
+
+    def follow(event: Any) -> None:  # it can overrun its limit by minutes, and is then ended
         nonlocal known
         if known != (now := (event.data_out.mip_primal_bound, event.data_out.mip_dual_bound)):
             report(known := now)
 
-    report(known := None)
+    report(None)
     solver.cbMipImprovingSolution += follow
     solver.cbMipInterrupt += follow
     solver.run()
     report((solver.getInfo().objective_function_value, solver.getInfo().mip_dual_bound))
 
 
-def scip(report, path, threads, limit):
+def scip(report: Report, path: str, threads: int, limit: float) -> None:
     import pyscipopt
 
     solver = pyscipopt.Model()
@@ -45,7 +50,7 @@ def scip(report, path, threads, limit):
     report((solver.getPrimalbound(), solver.getDualbound()))
 
 
-def cp_sat(report, path, threads, limit):
+def cp_sat(report: Report, path: str, threads: int, limit: float) -> None:
     from ortools.linear_solver.python import model_builder
 
     model, solver = model_builder.Model(), model_builder.Solver("sat")
@@ -62,20 +67,21 @@ def cp_sat(report, path, threads, limit):
 PEERS = {"HiGHS": (highs, "highspy"), "SCIP": (scip, "pyscipopt"), "CP-SAT": (cp_sat, "ortools")}
 
 
-def installed():
+def installed() -> list[str]:
     return [name for name, (_, package) in PEERS.items() if find_spec(package)]
 
 
-def run_peer(name, path, grid, threads, limit):
+def run_peer(name: str, path: Path, grid: Fraction, threads: int, limit: float) -> dict[str, Any]:
     """The peer's own numbers are believed, and its bound is rounded up to the grid."""
-    started, seconds, objective, bound = None, limit, math.inf, 0.0
+    started: float | None = None
+    seconds, objective, bound = limit, math.inf, 0.0
 
-    def receive(news):
+    def receive(news: tuple[float, float] | None) -> None:
         nonlocal started, seconds, objective, bound
         if news is None:
             started = time.perf_counter()
             return
-        seconds = time.perf_counter() - started
+        seconds = time.perf_counter() - (started or 0)
         objective, bound = min(objective, news[0]), max(bound, news[1])
 
     work = PEERS[name][0]
