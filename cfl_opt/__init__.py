@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from . import generators as generators
     from . import plots as plots
     from . import vocab as vocab
+    from .analysis.optima import optima as optima
     from .analysis.path.tracing import lambda_path as lambda_path
     from .analysis.sweep import sweep as sweep
     from .checker.entry import check as check
@@ -57,6 +58,7 @@ _HOMES = {
     "find_counterexamples": "validation.counterexample:find_counterexamples",
     "generators": "generators",
     "lambda_path": "analysis.path.tracing:lambda_path",
+    "optima": "analysis.optima:optima",
     "plots": "plots",
     "pulp_model": "models.in_pulp:pulp_model",
     "read_corpus": "reading:read_corpus",

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import count, pairwise
 from operator import mul
+from typing import NamedTuple
 
 import numpy as np
 import regex
@@ -46,6 +47,8 @@ class Corpus:
         Each position's index into `vocabulary`, and where each document begins.
     ids, labels : tuple
         One for each document. They play no part in a problem.
+    tokenizer : Tokenizer
+        How text was split, so that new text can be split alike.
 
     Examples
     --------
@@ -195,23 +198,44 @@ class Corpus:
         return digest.hexdigest()
 
     def string_at(self, position: int, length: int) -> String:
-        """The `length` tokens from `position` on."""
+        """Some tokens of the corpus.
+
+        Parameters
+        ----------
+        position, length : int
+            Where they begin, and how many there are.
+
+        Returns
+        -------
+        tuple
+        """
         codes = self.codes[position : position + length].tolist()
         return tuple(map(self.vocabulary.__getitem__, codes))
 
     def document_of(self, positions: Ints) -> Ints:
-        """The index of the document that holds each position."""
+        """Find the documents that hold some positions.
+
+        Parameters
+        ----------
+        positions : numpy.ndarray
+
+        Returns
+        -------
+        numpy.ndarray
+            The index of each one's document.
+        """
         return np.searchsorted(self.offsets, positions, side="right") - 1
 
 
-def build_corpus(
-    documents: Iterable[Iterable[Token]],
-    tokenizer: Tokenizer,
-    ids: Iterable[Name] | None = None,
-    labels: Iterable[Name] | None = None,
-    weights: Iterable[int] | None = None,
-) -> Corpus:
-    """Number the tokens as they stream by. The other lists are read after the last document."""
+class Numbered(NamedTuple):
+    """Documents as in a `Corpus`, but with their distinct `tokens` in any order."""
+
+    tokens: Sequence[Token]
+    codes: Ints
+    offsets: Ints
+
+
+def _number(documents: Iterable[Iterable[Token]], tokenizer: Tokenizer) -> Numbered:
     code_of: defaultdict[Token, int] = defaultdict(count().__next__)
     codes, offsets = array("i"), [0]
     for number, document in enumerate(documents):
@@ -222,16 +246,27 @@ def build_corpus(
         except TypeError:
             raise InputError(f"document {number} is not a list of text or integer tokens") from None
         offsets.append(len(codes))
+    return Numbered(_unboxed(code_of), np.asarray(codes, np.int32), np.array(offsets, np.int64))
 
-    tokens = _unboxed(code_of)
+
+def build_corpus(
+    documents: Iterable[Iterable[Token]] | Numbered,
+    tokenizer: Tokenizer,
+    ids: Iterable[Name] | None = None,
+    labels: Iterable[Name] | None = None,
+    weights: Iterable[int] | None = None,
+) -> Corpus:
+    """Number the tokens as they stream by. The other lists are read after the last document."""
+    tokens, codes, bounds = (
+        documents if isinstance(documents, Numbered) else _number(documents, tokenizer)
+    )
     for token in tokens:
         if not tokenizer.can_produce(token):
             raise InputError(f"{token!r:.60} cannot be a token when the unit is {tokenizer.unit}")
     order = sorted(range(len(tokens)), key=lambda code: token_order(tokens[code]))
-    sorted_codes = np.argsort(order).astype(np.int32)[np.asarray(codes, dtype=np.int32)]
-    bounds = np.array(offsets, dtype=np.int64)
+    sorted_codes = np.argsort(order).astype(np.int32)[codes]
     sorted_codes.flags.writeable = bounds.flags.writeable = False
-    size = len(offsets) - 1
+    size = len(bounds) - 1
     return Corpus(
         vocabulary=tuple(tokens[code] for code in order),
         codes=sorted_codes,

@@ -51,9 +51,25 @@ class Floor:
 
 @dataclass(frozen=True)
 class Segment(Generic[Solution]):
-    """From λ = `low` to `high` (None for infinity), `cover` is the best solution known.
+    """A range of λ over which one solution is the best known.
 
-    It costs `dictionary_cost` + λ · `pointer_cost`. If `proved`, nothing costs less.
+    Attributes
+    ----------
+    low, high : Fraction
+        The ends of the range. `high` is None for infinity.
+    dictionary_cost, pointer_cost : Fraction
+        The solution costs the first + λ · the second.
+    proved : bool
+        Whether nothing costs less, anywhere in the range.
+    cover : Cover or RationalCover
+        The solution of the ILP or of the LP.
+
+    Examples
+    --------
+    >>> import cfl_opt as cfl
+    >>> path = cfl.lambda_path(cfl.Corpus.from_texts(["aabbaabab"], unit="char"), k=3)
+    >>> path.segment(2).low, path.segment(2).high
+    (Fraction(1, 1), Fraction(3, 1))
     """
 
     low: Fraction
@@ -128,12 +144,30 @@ class Curve(Generic[Solution]):
         return self.segments[bisect_left(self.segments, lam, lo=1, key=lambda s: s.low) - 1]
 
     def objective(self, lam: Number) -> Fraction:
-        """The cost of the best solution known at `lam`, which is as for `segment`."""
+        """The cost of the best solution known.
+
+        Parameters
+        ----------
+        lam : number or str
+
+        Returns
+        -------
+        Fraction
+        """
         segment = self.segment(lam)
         return segment.dictionary_cost + to_fraction(lam, "λ") * segment.pointer_cost
 
     def lower_bound(self, lam: Number) -> Fraction:
-        """A cost that no solution beats at `lam`, which is as for `segment`."""
+        """A cost that no solution beats.
+
+        Parameters
+        ----------
+        lam : number or str
+
+        Returns
+        -------
+        Fraction
+        """
         self.segment(lam)
         return self.floor.at(to_fraction(lam, "λ"))
 

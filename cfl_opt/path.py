@@ -20,7 +20,15 @@ from .result import Result
 
 
 class Gap(NamedTuple):
-    """At `lam`, (ILP − LP) / ILP lies between `low` and `high`. They are equal where proved."""
+    """At `lam`, (ILP − LP) / ILP lies between `low` and `high`. They are equal where proved.
+
+    Examples
+    --------
+    >>> import cfl_opt as cfl
+    >>> path = cfl.lambda_path(cfl.Corpus.from_texts(["aabbaabab"], unit="char"), k=3)
+    >>> path.integrality_gap(1).low
+    Fraction(1, 15)
+    """
 
     lam: Fraction | float  # `math.inf` for a gap that is approached as λ grows
     low: Fraction
@@ -36,6 +44,10 @@ class LambdaPath(Curve[Cover]):
 
     Attributes
     ----------
+    segments : tuple of Segment
+        In rising order of λ.
+    floor : Floor
+        The bounds behind `lower_bound`.
     problem : Problem
         With its rules and weights, at the λ where the path begins.
     lp : Curve or None
@@ -122,7 +134,13 @@ class LambdaPath(Curve[Cover]):
         return peak._replace(high=max(gap.high for gap in gaps))
 
     def to_json(self) -> dict[str, Any]:
-        """The ``cfl-opt/path`` object that `save` writes."""
+        """The object that `save` writes.
+
+        Returns
+        -------
+        dict
+            Of the format `cfl-opt/path`.
+        """
         from .formats.path import path_to_json
 
         return path_to_json(self)

@@ -169,7 +169,16 @@ class Problem:
         return Problem(**kept | changes)
 
     def with_lam(self, lam: Number) -> Problem:
-        """The same as ``replace(lam=lam)``."""
+        """The same as ``replace(lam=lam)``.
+
+        Parameters
+        ----------
+        lam : number or str
+
+        Returns
+        -------
+        Problem
+        """
         return self.replace(lam=lam)
 
     @cached_property

@@ -33,9 +33,31 @@ class Progress(NamedTuple):
 class Result:
     """A cover, and a bound on what any cover costs. The objective is computed from the cover.
 
-    `stop_reason` is `proved`, `gap`, `time_limit`, `interrupted`, `converged` (a heuristic has run
-    its course), `precision` (the costs are too fine to tell covers apart), `size` (too large to
-    branch on) or `solver_failed`.
+    Attributes
+    ----------
+    problem : Problem
+    cover : Cover
+        The pointers as arrays. `dictionary` and `pointers` are easier to read.
+    lower_bound : Fraction or None
+        No cover costs less. None for a method that has no bound.
+    method : str
+    stop_reason : str
+        `proved`, `gap`, `time_limit`, `interrupted`, `converged` (a heuristic has run its course),
+        `precision` (within 1 part in 10⁷), `size` (too large to branch on), or from a PuLP solver
+        `node_limit`, `solver_limit` or `solver_failed`.
+    seed : int
+    seconds : float
+    proof : Proof or None
+        What `check` evaluates.
+    trace : tuple
+        (seconds, objective, lower_bound) at each improvement.
+
+    Examples
+    --------
+    >>> import cfl_opt as cfl
+    >>> result = cfl.solve(cfl.Problem(cfl.Corpus.from_texts(["to be to be"])))
+    >>> result.status, result.dictionary, result.pointers
+    ('optimal', (('to', 'be'),), (((0, 0), (2, 0)),))
     """
 
     problem: Problem
@@ -50,10 +72,12 @@ class Result:
 
     @cached_property
     def objective(self) -> Fraction:
+        """The cover's cost: `dictionary_cost` + λ · `pointer_cost`."""
         return self.cover.cost(self.problem)
 
     @property
     def dictionary_cost(self) -> Fraction:
+        """Σ c(s) over the dictionary."""
         return self.cover.cost_line(self.problem)[0]
 
     @property
@@ -68,10 +92,12 @@ class Result:
 
     @property
     def status(self) -> Literal["optimal", "feasible"]:
+        """`optimal` if the bound equals the objective, and else `feasible`."""
         return "optimal" if self.lower_bound == self.objective else "feasible"
 
     @property
     def dictionary(self) -> tuple[String, ...]:
+        """The strings that are used or required, sorted. Each is a tuple of tokens."""
         return self.cover.dictionary
 
     @property
@@ -81,29 +107,63 @@ class Result:
 
     @property
     def pointer_count(self) -> int:
+        """The number of pointers, whatever their documents' weights."""
         return len(self.cover.positions)
 
     def decode(self) -> tuple[String, ...]:
-        """The documents, rebuilt from the dictionary and the pointers."""
+        """Rebuild the documents from the dictionary and the pointers.
+
+        Returns
+        -------
+        tuple
+            Each document's tokens.
+        """
         from .formats.result import decode_documents
 
         lengths = self.problem.corpus.lengths.tolist()
         return tuple(decode_documents(self.dictionary, self.pointers, lengths))
 
     def to_json(self) -> dict[str, Any]:
-        """The `cfl-opt/result` object that `save` writes."""
+        """The object that `save` writes.
+
+        Returns
+        -------
+        dict
+            Of the format `cfl-opt/result`.
+        """
         from .formats.result import result_to_json
 
         return result_to_json(self)
 
     def save(self, path: str | PathLike[str]) -> None:
+        """Write the result as JSON, with its problem and its proof.
+
+        Parameters
+        ----------
+        path : str or path
+            A name that ends in .gz, .bz2 or .xz is compressed.
+        """
         from ._support.json_files import write_json
 
         write_json(path, self.to_json())
 
     @staticmethod
     def load(path: str | PathLike[str]) -> Result:
-        """Read a saved result. Its cover is rescored; its bound is believed until `check`ed."""
+        """Read a saved result. Its cover is rescored; its bound is believed until it is checked.
+
+        Parameters
+        ----------
+        path : str or path
+
+        Returns
+        -------
+        Result
+
+        Raises
+        ------
+        InputError
+            If the file is no result, or its cover breaks a rule or contradicts its numbers.
+        """
         from ._support.json_files import read_json
         from .formats.result import result_from_json
 

@@ -1,19 +1,23 @@
 """`solve`: one entry point for every method."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from importlib import import_module
 from typing import Any
 
 from ._support.rationals import Number, to_gap, to_integer, to_seconds
 from .errors import InputError
+from .generators import random_text
 from .kernels import interrupts
 from .problem import Problem, require_problem
 from .result import Progress, Result
+from .rules import Strings, to_strings
 from .solvers import bracketing
 from .solvers.methods import METHODS
 from .solvers.run import Options, Run, Stop
+from .tokenizer import String
 
 TOY_TOKENS = 50  # solved in less time than it takes to load the library that counts cores
 
@@ -28,21 +32,57 @@ def solve(
     threads: int | None = None,
     prove: bool = False,
     solver: Any = None,
-    warm_start: Result | None = None,
+    warm_start: Result | Strings | None = None,
     progress: Callable[[Progress], None] | None = None,
 ) -> Result:
-    """Find a cheapest cover, or the best one that `method` reaches within `time_limit` seconds.
+    """Find a cheapest cover, or the best one that a method reaches in time.
 
-    The search ends once (objective − bound) / objective ≤ `gap`. Ctrl-C ends it too, and returns
-    the best result so far with `stop_reason == "interrupted"`.
+    Ctrl-C ends the search too, and gives the best result so far.
 
-    `prove` keeps the whole branching tree of `exact`, for `check`. `solver` is a PuLP solver for
-    `ilp`. `warm_start` is a result for the same corpus and k, at any λ, from which `exact` and
-    `anytime` set out. `progress` is called whenever the cost or the bound improves.
+    Parameters
+    ----------
+    problem : Problem
+        With any rules. A method refuses by name one that it cannot keep.
+    method : str
+        `exact`, `anytime`, `ilp`, `brute`, `reweighted`, `homotopy`, `rounding`, `greedy` or `bpe`.
+    time_limit : float or None
+        In seconds. Compiling the kernels does not count.
+    gap : number or str
+        Stop once (objective − bound) / objective is at most this, such as 0.01 or ``"1%"``.
+    seed : int
+        A search that ends before its limit gives the same dictionary for the same seed.
+    threads : int, optional
+        By default, every core.
+    prove : bool
+        Keep the whole branching tree of `exact`, for `check`.
+    solver : pulp.LpSolver, optional
+        For `ilp`, in place of HiGHS.
+    warm_start : Result or list of strings, optional
+        Where `exact` and `anytime` set out from: a result for the same corpus and k, at any λ, or
+        a dictionary. That need not cover the text, and strings that the rules exclude are ignored.
+    progress : callable, optional
+        Called with (seconds, objective, lower_bound) whenever the cost or the bound improves.
 
+    Returns
+    -------
+    Result
+        Its cover keeps every rule, and has been scored apart from the method.
+
+    Raises
+    ------
+    InfeasibleError
+        If no cover keeps the rules.
+    InputError
+        If an option is invalid, or the search ends before any cover within the budget is found.
+
+    Examples
+    --------
     >>> from cfl_opt import Corpus
-    >>> solve(Problem(Corpus.from_texts(["manamana"], unit="char"), k=8)).dictionary
+    >>> problem = Problem(Corpus.from_texts(["manamana"], unit="char"), k=8)
+    >>> solve(problem).dictionary
     (('m', 'a', 'n', 'a'),)
+    >>> solve(problem.replace(forbid=["mana"]), warm_start=["ma", "na"]).objective
+    Fraction(8, 1)
     """
     require_problem(problem, "solve")
     options = Options(
@@ -53,11 +93,33 @@ def solve(
         threads=_cores(problem) if threads is None else to_integer(threads, "threads", least=1),
         prove=prove,
         solver=solver,
-        warm_start=warm_start,
+        warm_start=_to_warm_start(problem, warm_start),
         progress=progress,
     )
     _require_compatible(problem, options)
-    return _carry_out(_search_at_plain_lams, Run(problem, options))
+    result = _carry_out(_search_at_plain_lams, Run(problem, options))
+    if method in ("exact", "anytime") and result.stop_reason != "interrupted":
+        _finish_compiling()
+    return result
+
+
+def _finish_compiling() -> None:
+    """After a solve that had to compile, compile the rest too, so that no later one has to wait."""
+    from .kernels.jit import has_compiled
+
+    if has_compiled():
+        with suppress(KeyboardInterrupt):  # which must not lose the result
+            _exercise_every_kernel()
+
+
+@cache
+def _exercise_every_kernel() -> None:
+    hard = Problem(
+        random_text(90, "acgt")
+    )  # it takes cuts and branches, in a twentieth of a second
+    fine = Problem(random_text(12, "ab"), 3, string_cost=lambda string: len(string) ** 0.5)
+    for problem in (hard, fine):
+        _carry_out(_search, Run(problem, Options(prove=True)))
 
 
 def _cores(problem: Problem) -> int:
@@ -79,10 +141,16 @@ def _require_compatible(problem: Problem, options: Options) -> None:
             raise InputError(f"{options.method} cannot keep the rule {name}: use exact or anytime")
     if options.solver is not None and options.method != "ilp":
         raise InputError("a PuLP solver is used only by the method ilp")
-    if (start := options.warm_start) is not None and (
-        start.problem.corpus != problem.corpus or start.problem.longest != problem.longest
-    ):
-        raise InputError("a warm start must have the same corpus and k")
+
+
+def _to_warm_start(
+    problem: Problem, start: Result | Strings | None
+) -> Result | tuple[String, ...] | None:
+    if not isinstance(start, Result):
+        return None if start is None else to_strings(problem.corpus, start, "warm_start")
+    if start.problem.corpus != problem.corpus or start.problem.longest != problem.longest:
+        raise InputError("a warm start must have the same corpus and k: or pass its dictionary")
+    return start
 
 
 def _search(run: Run) -> None:

@@ -14,10 +14,25 @@ class InvalidProof(Exception):
 
 @dataclass(frozen=True)
 class Verdict:
-    """A result's claims in three groups, each claim a sentence. It is true if none is `refused`.
+    """What `check` finds. It is true if no claim is refused.
 
-    `objective` is the cover's recomputed cost, `proved_bound` is what the proof was found to
-    prove, and `lower_bound` is what the result claims. Each is None where there is none.
+    Attributes
+    ----------
+    verified, asserted, refused : tuple of str
+        The result's claims, each a sentence. An asserted one is neither proved nor false.
+    objective : Fraction or None
+        The cover's cost, worked out again.
+    proved_bound : Fraction or None
+        What the proof was found to prove.
+    lower_bound : Fraction or None
+        What the result claims.
+
+    Examples
+    --------
+    >>> import cfl_opt as cfl
+    >>> verdict = cfl.check(cfl.solve(cfl.Problem(cfl.Corpus.from_texts(["to be"])), "brute"))
+    >>> verdict.ok, verdict.proved_optimal, len(verdict.asserted)
+    (True, False, 1)
     """
 
     verified: tuple[str, ...] = ()
@@ -29,6 +44,7 @@ class Verdict:
 
     @property
     def ok(self) -> bool:
+        """Whether no claim is refused."""
         return not self.refused
 
     @property
@@ -48,7 +64,13 @@ class Verdict:
         return "\n".join(f"{name}: {claim}" for name, claims in groups.items() for claim in claims)
 
     def to_json(self) -> dict[str, Any]:
-        """The `cfl-opt/check` object that `cfl-opt check --json` prints."""
+        """The object that ``cfl-opt check --json`` prints.
+
+        Returns
+        -------
+        dict
+            Of the format `cfl-opt/check`.
+        """
         numbers = {n: getattr(self, n) for n in ("objective", "proved_bound", "lower_bound")}
         return {
             **header("check"),

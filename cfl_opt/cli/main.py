@@ -18,6 +18,7 @@ from ..version import __version__
 # `cli/<name>.py` defines `command`. The summaries stand here so that --help imports none of them.
 COMMANDS = {
     "solve": "Find a cheapest dictionary and cover.",
+    "optima": "List all the optimal dictionaries.",
     "relax": "Solve the LP relaxation, with token prices.",
     "sweep": "Compare the ILP with the LP across λ.",
     "path": "Find every breakpoint in λ.",

@@ -25,6 +25,11 @@ COMMON_STRINGS = 10
 @options.method_option()
 @options.solver_options
 @click.option("--prove", is_flag=True, help="Keep the whole branching tree, for `cfl-opt check`.")
+@click.option(
+    "--warm-start",
+    metavar="FILE",
+    help="Set out from this dictionary: a result, JSON, or text with one string a line.",
+)
 @options.json_output_option("result")
 @options.json_option
 def command(
@@ -33,6 +38,7 @@ def command(
     method: str,
     limits: dict[str, Any],
     prove: bool,
+    warm_start: str | None,
     output: Path | None,
     as_json: bool,
 ) -> None:
@@ -43,6 +49,8 @@ def command(
     if output is not None:
         source.prepare_output(output)
     problem = source.problem(lam)
+    if warm_start is not None:
+        limits["warm_start"] = source.strings(problem.corpus, warm_start)
     with live_status(method) as update:
         result = solve(
             problem, method, prove=prove, progress=lambda p: update(describe_progress(p)), **limits
@@ -63,7 +71,7 @@ def _report(result: Result) -> Iterator[RenderableType]:
         yield "\nThe most used strings:"
 
     order = result.cover.most_used_first()[: None if is_small else COMMON_STRINGS]
-    unit, c = problem.corpus.unit, problem.costs.string_cost
+    unit, c = problem.corpus.unit, problem.effective_costs.string_cost
     rows = [
         (show_string(dictionary[s], unit), uses[s], show_number(c(dictionary[s]))) for s in order
     ]

@@ -83,7 +83,7 @@ class Source:
         }
         for rule in ("require", "forbid", "allow"):
             if paths := getattr(self, rule):
-                given[rule] = [s for path in paths for s in self._strings(problem.corpus, path)]
+                given[rule] = [s for path in paths for s in self.strings(problem.corpus, path)]
                 if getattr(problem, rule):
                     warnings.warn(f"--{rule} takes the place of the instance's list", stacklevel=1)
         changes = {
@@ -142,7 +142,7 @@ class Source:
             return found._replace(corpus=replace(found.corpus, ids=("text",)))
         return found
 
-    def _strings(self, corpus: Corpus, path: str) -> tuple[String, ...]:
+    def strings(self, corpus: Corpus, path: str) -> tuple[String, ...]:
         from ..validation.solution import read_solution
 
         if path in self._drained:  # a second reading would find no strings

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from .._support.json_files import header, read_format
-from ..corpus import Corpus, Name, build_corpus
+from ..corpus import Corpus, Name, Numbered, build_corpus
 from ..costs import TableCosts
 from ..errors import InputError
 from ..problem import Problem
@@ -109,7 +109,7 @@ def instance_from_json(value: object) -> Problem:
 
 def stated_problem(
     statement: StatementShape,
-    documents: Iterable[Iterable[Token]],
+    documents: Iterable[Iterable[Token]] | Numbered,
     ids: Iterable[Name] | None = None,
     labels: Iterable[Name] | None = None,
 ) -> Problem:

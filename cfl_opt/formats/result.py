@@ -1,16 +1,21 @@
 """The `cfl-opt/result` format. A file stands alone: its corpus is what its pointers decode to."""
 
+import math
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
+from itertools import chain, compress, count, pairwise
 from typing import Any, Literal
 
 import msgspec
 import numpy as np
 
+from .._support.arrays import ranges
 from .._support.json_files import FractionText, read_format
 from .._support.rationals import plain_number
-from ..corpus import Name
-from ..cover import Spans, feasible_cover
+from ..corpus import Name, Numbered
+from ..cover import Cover, Spans, feasible_cover
 from ..errors import InputError
 from ..result import Progress, Result
 from ..tokenizer import String, Token
@@ -70,10 +75,19 @@ def result_to_json(result: Result) -> dict[str, Any]:
         },
         "documents": [{"id": i, "label": label, "length": size} for i, label, size in documents],
         "dictionary": [list(string) for string in result.dictionary],
-        "pointers": [[list(pointer) for pointer in document] for document in result.pointers],
+        "pointers": _pointers_to_json(result.cover),
         "proof": None if result.proof is None else proof_to_json(result.proof),
         "trace": [list(point) for point in result.trace],
     }
+
+
+def _pointers_to_json(cover: Cover) -> list[list[list[int]]]:
+    """As `Cover.pointers`, which would keep a second copy of millions of pairs."""
+    offsets = cover.corpus.offsets
+    starts = cover.positions - offsets[cover.corpus.document_of(cover.positions)]
+    pairs = np.column_stack((starts, cover.strings)).tolist()
+    bounds = np.searchsorted(cover.positions, offsets).tolist()
+    return [pairs[low:high] for low, high in pairwise(bounds)]
 
 
 def result_from_json(value: object) -> Result:
@@ -82,6 +96,8 @@ def result_from_json(value: object) -> Result:
     result = result_from_shape(saved)
     if result.objective != Fraction(saved.exact.objective):
         raise InputError(f"the cover costs {result.objective}, not {saved.exact.objective}")
+    if not all(math.isfinite(number or 0) for point in result.trace for number in point):
+        raise InputError("the trace has a number that is not finite")
     if result.lower_bound is not None and result.lower_bound > result.objective:
         raise InputError(f"the lower bound {result.lower_bound} is above the cover's own cost")
     return result
@@ -89,22 +105,16 @@ def result_from_json(value: object) -> Result:
 
 def result_from_shape(saved: ResultShape) -> Result:
     """Decode the corpus and the cover. The bound and the proof are taken as they stand."""
-    problem = stated_problem(
-        saved,
-        decode_documents(saved.dictionary, saved.pointers, [d.length for d in saved.documents]),
-        ids=[document.id for document in saved.documents],
-        labels=[document.label for document in saved.documents],
-    )
-    sizes = np.array([len(string) for string in saved.dictionary], dtype=np.int64)
-    if not np.all((sizes >= 1) & (sizes <= problem.longest)):
+    lengths = [document.length for document in saved.documents]
+    spans, tokens = _laid_out(saved.dictionary, saved.pointers, lengths)
+    ids, labels = ([getattr(each, name) for each in saved.documents] for name in ("id", "label"))
+    problem = stated_problem(saved, tokens, ids, labels)
+    if not all(1 <= len(string) <= problem.longest for string in saved.dictionary):
         raise InputError(f"every string of the dictionary must have 1 to {problem.longest} tokens")
-    pairs = np.array([pair for pairs in saved.pointers for pair in pairs], dtype=np.int64)
-    starts, strings = pairs.reshape(-1, 2).T
-    offsets = np.repeat(problem.corpus.offsets[:-1], [len(pairs) for pairs in saved.pointers])
     bound = saved.exact.lower_bound
     return Result(
         problem=problem,
-        cover=feasible_cover(problem, Spans(offsets + starts, sizes[strings])),
+        cover=feasible_cover(problem, spans),
         lower_bound=None if bound is None else Fraction(bound),
         method=saved.method,
         stop_reason=saved.stop_reason,
@@ -113,6 +123,32 @@ def result_from_shape(saved: ResultShape) -> Result:
         proof=None if saved.proof is None else proof_from_shape(saved.proof),
         trace=tuple(Progress(*point) for point in saved.trace),
     )
+
+
+def _laid_out(
+    dictionary: Sequence[String], pointers: Sequence[Sequence[tuple[int, int]]], lengths: list[int]
+) -> tuple[Spans, Numbered]:
+    """The pointers, and the documents that they spell. `decode_documents` names any fault."""
+    number_of: defaultdict[Token, int] = defaultdict(count().__next__)
+    spelt = np.fromiter(map(number_of.__getitem__, chain.from_iterable(dictionary)), np.int32)
+    sizes = np.fromiter(map(len, dictionary), np.int64)
+    with suppress(OverflowError, IndexError, ValueError):
+        flat = chain.from_iterable(chain.from_iterable(pointers))
+        starts, strings = np.fromiter(flat, np.int64).reshape(-1, 2).T
+        counts, offsets = [*map(len, pointers)], np.cumsum([0, *lengths], dtype=np.int64)
+        spans = Spans(starts + np.repeat(offsets[:-1], counts), sizes[strings])
+        last_start = np.repeat(lengths, counts) - spans.lengths
+        is_inside = (strings >= 0) & (starts >= 0) & (starts <= last_start)
+        is_shaped = len(pointers) == len(lengths) and min(lengths, default=0) >= 0
+        if is_shaped and is_inside.all() and sum(lengths) <= spans.lengths.sum():
+            codes, places = np.full(offsets[-1], -1, dtype=np.int32), ranges(*spans)
+            codes[places] = laid = spelt[ranges((np.cumsum(sizes) - sizes)[strings], spans.lengths)]
+            if codes.min(initial=0) >= 0 and np.array_equal(codes[places], laid):
+                occurs = np.bincount(codes, minlength=len(number_of)) > 0  # a string may be unused
+                tokens = list(compress(number_of, occurs))
+                return spans, Numbered(tokens, (np.cumsum(occurs) - 1)[codes], offsets)
+    deque(decode_documents(dictionary, pointers, lengths), maxlen=0)
+    raise InputError("the pointers do not spell the documents")
 
 
 def decode_documents(

@@ -73,6 +73,11 @@ class _Kernel(CPUDispatcher):  # type: ignore[misc]
                     clock.compile_seconds += time.perf_counter() - started
 
 
+def has_compiled() -> bool:
+    """Whether this process has had to compile a kernel, and not only load it."""
+    return _Notice.was_given
+
+
 class _Notice(event.Listener):  # type: ignore[misc]
     """Explains the wait, once, if the cache does not have a kernel."""
 

@@ -67,6 +67,13 @@ class CvxpyModel:
         The variable of each string, given as text or as a tuple of tokens.
     w : mapping
         The variable of each pointer, by the index of its document, its start there and its length.
+
+    Examples
+    --------
+    >>> import cfl_opt as cfl
+    >>> problem = cfl.Problem(cfl.Corpus.from_texts(["manamana"], unit="char"), k=8)
+    >>> round(cfl.cvxpy_model(problem).solve().objective, 6)
+    6.0
     """
 
     def __init__(self, problem: Problem) -> None:

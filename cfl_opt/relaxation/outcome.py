@@ -82,7 +82,13 @@ class Relaxation:
         return tidy(sum(c(string) * z for string, z in self.strings.items()))
 
     def to_json(self) -> dict[str, Any]:
-        """The ``cfl-opt/relaxation`` object that ``cfl-opt relax --json`` prints."""
+        """The object that ``cfl-opt relax --json`` prints.
+
+        Returns
+        -------
+        dict
+            Of the format `cfl-opt/relaxation`.
+        """
         scalars = "status stop_reason seconds objective lower_bound dictionary_size dictionary_cost"
         return {
             **problem_header("relaxation", self.problem),

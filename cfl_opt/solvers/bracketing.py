@@ -9,7 +9,6 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
-from itertools import islice
 
 from .._support.arrays import times
 from .._support.rationals import round_up
@@ -72,7 +71,7 @@ class _Side(Run):
         options = replace(main.options, time_limit=limit, gap=Fraction(0), progress=None)
         super().__init__(main.problem.with_lam(lam), options)
         self._main = main
-        for cover in islice(main.known_covers(), main.cost is not None):  # under a budget, hard won
+        if (cover := main.best_cover()) is not None:  # under a tight budget, that was hard won
             self.propose(Spans(cover.positions, cover.lengths))
 
     def propose(self, spans: Spans, cost: Fraction | None = None) -> None:

@@ -108,13 +108,19 @@ class Presolved:
     def spans_of(self, encoding: Encoding) -> Spans:
         return self.text.spread(Spans(encoding.starts, self.model.length[encoding.pointers]))
 
-    def strings_of(self, cover: Cover) -> Bools:
-        """Which of the model's strings a cover of the corpus uses."""
+    def strings_of(self, known: Cover | Sequence[String]) -> Bools:
+        """Which of the model's strings a cover of the corpus uses, or a dictionary lists."""
         used, model = np.zeros(len(self.model.string_cost), dtype=np.bool_), self.model
-        starts = self.text.target(cover.positions)
+        if isinstance(known, Cover):
+            positions, lengths = known.positions, known.lengths
+        else:
+            positions, lengths = np.zeros((2, len(known)), dtype=np.int64)
+            for length, places, strings in Trie(known).occurrences(self.problem.corpus):
+                positions[strings], lengths[strings] = places, length
+        starts = self.text.target(positions)
         counts = model.first[starts + 1] - model.first[starts]
         pointers = ranges(model.first[starts], counts)
-        is_used = model.length[pointers] == np.repeat(cover.lengths, counts)
+        is_used = model.length[pointers] == np.repeat(lengths, counts)
         used[model.string[pointers[is_used]]] = used[PAID] = True
         return used
 

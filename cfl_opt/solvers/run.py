@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
@@ -15,6 +15,7 @@ from ..cover import Cover, Spans, feasible_cover, first_cover
 from ..errors import InputError
 from ..problem import Problem
 from ..result import Progress, Result
+from ..tokenizer import String
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Options:
     threads: int = 1
     prove: bool = False
     solver: Any = None
-    warm_start: Result | None = None
+    warm_start: Result | tuple[String, ...] | None = None
     progress: Callable[[Progress], None] | None = None
 
 
@@ -68,12 +69,8 @@ class Run:
             self._spans, self.cost = spans, cost
             self._record()
 
-    def known_covers(self) -> Iterator[Cover]:
-        """The best proposal so far, and the warm start, which may break a rule."""
-        if self._spans is not None:
-            yield Cover.from_spans(self.problem.corpus, self._spans)
-        if self.options.warm_start is not None:
-            yield self.options.warm_start.cover
+    def best_cover(self) -> Cover | None:
+        return self._spans and Cover.from_spans(self.problem.corpus, self._spans)
 
     def raise_bound(self, bound: Fraction) -> None:
         """Report a value that no cover can beat."""

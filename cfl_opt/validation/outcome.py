@@ -35,6 +35,13 @@ class Validation:
         The listed strings that no pointer uses. As in the program, they cost nothing.
     seconds : float or None
         The solver's time, if one was run.
+
+    Examples
+    --------
+    >>> import cfl_opt as cfl
+    >>> problem = cfl.Problem(cfl.Corpus.from_texts(["manamana"], unit="char"), k=8)
+    >>> cfl.validate(problem, ["ma", "na"]).dictionary_excess
+    (Fraction(2, 1), Fraction(2, 1))
     """
 
     reference: Result

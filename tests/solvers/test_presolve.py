@@ -41,3 +41,10 @@ def test_presolving_and_merging_keep_the_optimum():
             best = min(allowed, key=lambda cover: cover.cost)
             cost = feasible_cover(problem, presolved.spans_of(best)).cost(problem)
             assert presolved.exact_cost(best.cost) == cost == cfl.solve(problem, "brute").objective
+
+
+def test_custom_costs_are_asked_for_and_indexed_before_any_solve(monkeypatch):
+    """Otherwise a pass over the table in exact fractions would run past the time limit."""
+    problem = cfl.Problem(cfl.generators.random_text(2000), string_cost=lambda s: 1 + len(s) / 3)
+    monkeypatch.setattr("cfl_opt.costs.Coded.of", None)
+    assert cfl.solve(problem.with_lam(2), "anytime", gap=0.5).lower_bound > 0

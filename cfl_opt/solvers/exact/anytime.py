@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
 
+from ...result import Result
 from ..presolve import presolve
 from ..run import Run
 from .bounding import Bounder
@@ -84,8 +85,12 @@ class Root:
 
     def _find_first_cover(self) -> None:
         run, presolved, incumbent = self.run, self.presolved, self.incumbent
-        for cover in run.known_covers():
-            incumbent.offer(presolved.strings_of(cover))
+        start = run.options.warm_start
+        for known in (run.best_cover(), start.cover if isinstance(start, Result) else start):
+            if known is not None:
+                chosen = presolved.strings_of(known)
+                # Under a budget, what a dictionary leaves uncovered takes single tokens.
+                incumbent.offer(chosen) or incumbent.offer(chosen | presolved.single_tokens())
         incumbent.round(self.point)
         if incumbent.best is None:
             incumbent.offer(presolved.single_tokens())

@@ -12,18 +12,20 @@ from ..run import Run, Stop
 
 
 def cover_within_budget(run: Run) -> Cover:
-    from .search import search
+    from .search import search  # which needs this file for its own first cover
 
     fewest = _Fewest(run)
     try:
         search(fewest)
-    except Stop as stop:
+    except Stop:
         if fewest.bound is not None and fewest.bound > fewest.budget:
             reason = f"a cover needs at least {fewest.bound}"
             raise budget_too_small(run.problem.rules, reason) from None
         if fewest.cost is None or fewest.cost > fewest.budget:
-            raise stop
-    return next(fewest.known_covers())
+            raise
+    cover = fewest.best_cover()
+    assert cover is not None
+    return cover
 
 
 class _Fewest(Run):

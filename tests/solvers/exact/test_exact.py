@@ -123,7 +123,7 @@ def test_costs_too_fine_for_machine_integers_give_a_true_bound_and_say_so():
         {"cutting.MAX_CUT_ENTRIES": 0, "tree.FRONTIER_BYTES": 0},
         {"cutting.MAX_CUT_ENTRIES": 0, "bounding.RESOLUTION": 1e9},
         {"cutting.FEW_STRINGS": 0, "bounding.RESOLUTION": 1e9},
-        dict.fromkeys(["anytime.improve", "cutting.improve", "tree.improve"], lambda *_: None),
+        dict.fromkeys(["anytime.improve", "heuristics.improve"], lambda *_: None),
     ],
     ids=["cuts", "no cuts", "depth first", "simplex", "simplex with cuts", "no heuristics"],
 )

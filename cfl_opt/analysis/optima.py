@@ -1,0 +1,144 @@
+"""`optima`: all the optimal dictionaries of a problem."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from .._support.clock import Clock
+from .._support.json_files import header
+from .._support.rationals import plain_number, to_integer, to_seconds
+from ..formats.instance import statement_to_json
+from ..kernels import interrupts
+from ..problem import Problem, require_problem
+from ..result import Result
+from ..solvers.exact.enumeration import optimal_dictionaries
+from ..solvers.presolve import presolve
+from ..solvers.run import Stop
+from ..solving import solve
+from ..tokenizer import String, token_order
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Optima:
+    """What `optima` returns.
+
+    Attributes
+    ----------
+    result : Result
+        One best cover. If it is not `optimal`, no dictionary is listed.
+    dictionaries : tuple
+        Distinct optimal dictionaries, each a sorted tuple of strings.
+    stop_reason : str
+        `proved` if these are all; else `limit`, `time_limit`, `interrupted`, `precision` or `size`.
+
+    Examples
+    --------
+    >>> from cfl_opt import Corpus
+    >>> optima(Problem(Corpus.from_texts(["aa"], unit="char")))
+    Optima(2 dictionaries, objective=3, complete=True)
+    """
+
+    result: Result
+    dictionaries: tuple[tuple[String, ...], ...]
+    stop_reason: str
+
+    @property
+    def complete(self) -> bool:
+        """Whether there is no other optimal dictionary."""
+        return self.stop_reason == "proved"
+
+    @property
+    def objective(self) -> Fraction:
+        """What each of them costs."""
+        return self.result.objective
+
+    def to_json(self) -> dict[str, Any]:
+        """The object that ``cfl-opt optima --json`` prints.
+
+        Returns
+        -------
+        dict
+            Of the format `cfl-opt/optima`.
+        """
+        return {
+            **header("optima"),
+            **statement_to_json(self.result.problem),
+            "objective": plain_number(self.objective),
+            "exact": {"objective": str(self.objective)},
+            "status": self.result.status,
+            "complete": self.complete,
+            "stop_reason": self.stop_reason,
+            "dictionaries": [[list(string) for string in each] for each in self.dictionaries],
+        }
+
+    def __repr__(self) -> str:
+        count = len(self.dictionaries)
+        return f"Optima({count} dictionaries, objective={self.objective}, complete={self.complete})"
+
+
+def optima(
+    problem: Problem, limit: int = 100, *, time_limit: float | None = 60, threads: int | None = None
+) -> Optima:
+    """List the distinct optimal dictionaries, and say whether that is all of them.
+
+    A dictionary is the strings that an optimal cover uses, with the required ones.
+
+    Parameters
+    ----------
+    problem : Problem
+        With any rules.
+    limit : int
+        The most dictionaries to list.
+    time_limit : float or None
+        Seconds in all. At the limit, or on Ctrl-C, you get those found so far.
+    threads : int, optional
+        For finding the optimum; by default every core.
+
+    Returns
+    -------
+    Optima
+        Its `dictionaries`, and whether they are `complete`.
+
+    Raises
+    ------
+    InfeasibleError
+        If no cover keeps the rules.
+
+    Examples
+    --------
+    >>> from cfl_opt import Corpus
+    >>> found = optima(Problem(Corpus.from_texts(["thatthat"], unit="char"), lam=0))
+    >>> [["".join(string) for string in each] for each in found.dictionaries], found.complete
+    ([['a', 'h', 't'], ['ha', 't']], True)
+    """
+    require_problem(problem, "optima")
+    limit, clock = to_integer(limit, "the limit", least=1), Clock(to_seconds(time_limit))
+    best = solve(problem, time_limit=time_limit, threads=threads)
+    if best.status != "optimal":
+        return Optima(best, (), best.stop_reason)
+
+    def checkpoint() -> None:
+        if clock.left <= 0:
+            raise Stop("time_limit")
+
+    found, reason = {frozenset(best.dictionary)}, best.stop_reason
+    try:
+        if reason == "proved" and problem.corpus.token_count:
+            presolved = presolve(problem, fold=False, known_cost=best.objective)
+            if presolved.units.is_rounded:
+                raise Stop("precision")
+            with interrupts.guarded():
+                for dictionary in optimal_dictionaries(presolved, best.objective, checkpoint):
+                    if dictionary not in found and len(found) == limit:
+                        raise Stop("limit")
+                    found.add(dictionary)
+    except Stop as stop:
+        reason = str(stop)
+    except KeyboardInterrupt:
+        reason = "interrupted"
+
+    def order(string: String) -> list[Any]:
+        return [*map(token_order, string)]
+
+    listed = (tuple(sorted(dictionary, key=order)) for dictionary in found)
+    return Optima(best, tuple(sorted(listed, key=lambda each: [*map(order, each)])), reason)

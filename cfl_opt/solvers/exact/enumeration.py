@@ -1,0 +1,121 @@
+"""Every dictionary of a cover that costs the optimum.
+
+The tree of `exact` runs with its cutoff just above the optimum, until each string is decided.
+Here IN means that a string is used: one that costs nothing could otherwise join any dictionary.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from itertools import combinations
+
+import numpy as np
+
+from ..._support.arrays import Bools
+from ...kernels.detours import detours
+from ...kernels.model import FREE, IN, OUT, PAID, UNUSABLE
+from ...tokenizer import String
+from ..presolve import Presolved
+from .bounding import Bounder, Node
+from .branching import Brancher
+from .node_lp import root_lp
+from .proving import TreeNode
+
+ROOT_STEPS = 200
+Checkpoint = Callable[[], None]
+
+
+def optimal_dictionaries(
+    presolved: Presolved, optimum: Fraction, checkpoint: Checkpoint
+) -> Iterator[frozenset[String]]:
+    """For a model in exact units, in which only free and required strings have no z."""
+    cost = int((optimum - presolved.offset) / presolved.units.unit)
+    lp, point = root_lp(presolved, 1, checkpoint)
+    bounder, brancher = Bounder(lp, cost + 1, Fraction(0), False), Brancher(lp.model)
+    pending = [Node(TreeNode(0, None), point, 0.0)]
+    bounder.converge(pending[0], ROOT_STEPS)
+    while pending:
+        checkpoint()
+        node = pending.pop()
+        status = node.point.status
+        if node.value > bounder.cutoff:
+            continue
+        usable = _usable(presolved, status == IN, status != OUT, cost)
+        if not usable[status == IN].all():
+            continue
+        status[~usable] = OUT
+        if FREE in status:
+            split = brancher.split(node, bounder)
+            brancher.learn(split)
+            pending += reversed(split[0].children)
+        else:
+            yield from _in_use(presolved, status == IN, cost, checkpoint)
+
+
+def _usable(presolved: Presolved, paid: Bools, available: Bools, cost: int) -> Bools:
+    """The strings that a cover of this cost could use, even if no more had to be paid for."""
+    model, usable = presolved.model, np.zeros_like(paid)
+    cheapest = presolved.encode(np.where(available, 0, UNUSABLE))
+    if cheapest is not None and np.count_nonzero(paid) <= model.budget + 1:
+        spare = cost - model.string_cost[paid].sum() - model.cost[cheapest.pointers].sum()
+        if spare >= 0:
+            places = presolved.starts.astype(np.int64), model.length.astype(np.int64)
+            costs, allowed = model.cost.astype(float), available[model.string]
+            extra = detours(len(model.first) - 1, *places, costs, allowed, model.overlap)
+            usable[model.string[allowed & (extra <= spare + 1e-9 * cost)]] = usable[PAID] = True
+    return usable
+
+
+def _in_use(
+    presolved: Presolved, chosen: Bools, cost: int, checkpoint: Checkpoint
+) -> Iterator[frozenset[String]]:
+    """The dictionaries of the optimal covers that use every chosen string and no other.
+
+    They differ only in their free tokens.
+    """
+    model, problem = presolved.model, presolved.problem
+    strings = frozenset(map(presolved.tokens_of, np.flatnonzero(chosen)[1:].tolist()))
+    listed = np.flatnonzero(chosen[model.string])
+    starts, tokens = presolved.starts[listed], len(model.first) - 1
+    # An arc leads from a prefix that is covered to a longer one, by a pointer with its string.
+    arcs: defaultdict[int, list[tuple[int, int, String]]] = defaultdict(list)
+    costless = set[String]()  # strings with a pointer that any cover can take on as well
+    columns = starts, presolved.text.source(starts), model.length[listed], model.cost[listed]
+    for start, position, length, own_cost in zip(*(c.tolist() for c in columns), strict=True):
+        string = problem.corpus.string_at(position, length)
+        for j in range(start, start + (length if model.overlap else 1)):
+            arcs[j].append((start + length, own_cost, string))
+        if model.overlap and own_cost == 0:
+            costless.add(string)
+    left = {tokens: 0}
+    for j in sorted(arcs, reverse=True):
+        if offers := [own_cost + left[end] for end, own_cost, _ in arcs[j] if end in left]:
+            left[j] = min(offers)
+    if left.get(0) != cost - model.string_cost[chosen].sum():
+        return
+
+    # Keep the arcs of cheapest covers. A string that all of them need tells none apart.
+    tight: dict[int, list[tuple[int, String]]] = {0: []}
+    over: defaultdict[int, set[String]] = defaultdict(set)
+    for j in range(tokens):
+        if j in tight:
+            tight[j] = [(end, s) for end, own, s in arcs[j] if left.get(end) == left[j] - own]
+            for end, string in tight[j]:
+                tight.setdefault(end, [])
+                for position in range(j, end):
+                    over[position].add(string)
+    needed = {string for rivals in over.values() if len(rivals) == 1 for string in rivals}
+    needed |= {s for s in strings if s in costless or problem.effective_costs.string_cost(s)}
+    pending = [(0, frozenset(needed.union(problem.require)))]
+    seen = set(pending)
+    while pending:
+        checkpoint()
+        j, used = pending.pop()
+        if j == tokens and strings <= used:
+            extras = sorted(costless - used, key=repr)
+            for count in range(len(extras) + 1):
+                yield from map(used.union, combinations(extras, count))
+        for end, string in tight[j]:
+            if (state := (end, used if string in used else used | {string})) not in seen:
+                seen.add(state)
+                pending.append(state)

@@ -1,0 +1,85 @@
+"""`optima` against every set of pointers, and warm starts."""
+
+from itertools import compress, product
+
+import numpy as np
+import pytest
+from cli.running import MANAMANA, as_json, run
+from helpers import all_pointers, char_problem, feasible_problems
+
+import cfl_opt as cfl
+from cfl_opt.cover import Spans, feasible_cover
+
+
+def by_enumeration(problem):
+    pointers, found = [(at, len(string)) for at, string in all_pointers(problem)], {}
+    for mask in product((0, 1), repeat=len(pointers)):
+        pairs = np.array(list(compress(pointers, mask)), dtype=int).reshape(-1, 2)
+        try:
+            cover = feasible_cover(problem, Spans(*pairs.T))
+        except cfl.InputError:
+            continue
+        found.setdefault(cover.cost(problem), set()).add(cover.dictionary)
+    return found[min(found)]
+
+
+def test_the_list_is_that_of_every_optimal_cover():
+    several = 0
+    for problem in feasible_problems(200, tokens=5):
+        if len(list(all_pointers(problem))) <= 10:
+            found, expected = cfl.optima(problem, limit=10_000), by_enumeration(problem)
+            assert found.complete and sorted(found.dictionaries) == sorted(expected), problem
+            several += len(expected) > 1
+    assert several > 10
+
+
+def test_each_is_optimal_and_forbidding_a_string_leaves_the_others():
+    problem = cfl.Problem(cfl.generators.random_text(40, "abc"), k=4, overlap=False)
+    found = cfl.optima(problem)
+    assert found.complete and len(found.dictionaries) > 1
+    assert {cfl.encode(problem, each).objective for each in found.dictionaries} == {found.objective}
+    string = min(set(found.dictionaries[0]) ^ set(found.dictionaries[1]))
+    without = cfl.optima(problem.replace(forbid=[string])).dictionaries
+    assert without == tuple(each for each in found.dictionaries if string not in each)
+
+
+@pytest.mark.parametrize(("limit", "count", "reason"), [(1, 1, "limit"), (2, 2, "proved")])
+def test_the_limit_says_whether_there_are_more(limit, count, reason):
+    found = cfl.optima(char_problem("thatthat", lam=0), limit)
+    assert (len(found.dictionaries), found.stop_reason, found.complete) == (
+        count,
+        reason,
+        limit > 1,
+    )
+
+
+def test_without_a_proved_optimum_nothing_is_listed():
+    found = cfl.optima(cfl.Problem(cfl.generators.random_text(3000, "acgt")), time_limit=0)
+    assert (found.dictionaries, found.complete, found.stop_reason) == ((), False, "time_limit")
+
+
+def test_the_command():
+    printed = as_json("optima", *MANAMANA, "--lam", "4")
+    assert (printed["format"], printed["complete"], printed["objective"]) == (
+        "cfl-opt/optima",
+        True,
+        12,
+    )
+    assert printed["dictionaries"] == [[list("mana")], [list("manamana")]]
+    assert "2 (there is no other)" in run("optima", *MANAMANA, "--lam", "4").stdout
+
+
+@pytest.mark.parametrize("rules", [{}, {"max_strings": 9, "overlap": False}])
+def test_a_dictionary_is_a_warm_start(rules, tmp_path):
+    problem = cfl.Problem(cfl.generators.random_text(90, "acgt"), **rules)
+    best = cfl.solve(problem)
+    words = ["".join(string) for string in best.dictionary]
+    assert cfl.solve(problem, time_limit=0).objective > best.objective
+    assert (
+        cfl.solve(problem, time_limit=0, warm_start=[*words, "x", "a" * 9]).objective
+        == best.objective
+    )
+    (tmp_path / "words.txt").write_text("\n".join(words))
+    cfl.export(problem, tmp_path / "instance.json")
+    arguments = str(tmp_path / "instance.json"), "--warm-start", str(tmp_path / "words.txt")
+    assert as_json("solve", *arguments, "--time-limit", "0")["objective"] == best.objective

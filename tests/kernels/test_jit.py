@@ -1,0 +1,33 @@
+"""Our way of compiling leaves other code alone."""
+
+import os
+import subprocess
+import sys
+
+import numba
+import pytest
+from helpers import char_problem
+
+import cfl_opt as cfl
+
+
+def test_a_user_can_compile_a_function_with_no_module():
+    cfl.solve(char_problem("manamana"))
+    namespace = {}
+    exec("def twice(x): return 2 * x", namespace)
+    assert namespace["twice"].__module__ is None and numba.njit(namespace["twice"])(2) == 4
+
+
+@pytest.mark.parametrize("is_cached", [True, False])
+def test_kernels_compile_although_the_user_has_switched_numba_off(is_cached, tmp_path):
+    script = """
+import numba, cfl_opt as cfl
+problem = cfl.Problem(cfl.Corpus.from_texts(["manamana"], unit="char"))
+print(cfl.encode(problem, ["mana"]).objective, type(numba.njit(lambda: 1)).__name__)
+"""
+    environment = os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    environment |= {} if is_cached else {"NUMBA_CACHE_DIR": str(tmp_path)}
+    assert subprocess.check_output([sys.executable, "-c", script], env=environment).split() == [
+        b"6",
+        b"function",
+    ]
