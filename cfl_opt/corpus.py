@@ -282,7 +282,8 @@ def _checked_weights(weights: Iterable[int], lengths: Ints) -> Ints | None:
     if isinstance(weights, str | Mapping) or not isinstance(weights, Iterable):
         raise InputError("weights must be a list, with a whole number for each document")
     # A column of counts often arrives as floats.
-    listed = [int(w) if isinstance(w, float) and w.is_integer() else w for w in _unboxed(weights)]
+    given: Sequence[object] = _unboxed(weights)
+    listed = [int(w) if isinstance(w, float) and w.is_integer() else w for w in given]
     if len(listed) != len(lengths):
         raise InputError(f"there are {len(listed)} weights for {len(lengths)} documents")
     whole = [to_integer(w, f"the weight of document {i}", least=1) for i, w in enumerate(listed)]

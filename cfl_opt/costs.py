@@ -56,10 +56,10 @@ class AffineCosts:
 
 
 class Coded(NamedTuple):
-    """A cost for each pointer, by position and then length, as `values[index[p]]`."""
+    """A cost for each pointer, by position and then length, as `values[codes[p]]`."""
 
     values: list[Fraction]
-    index: Ints
+    codes: Ints
 
     @classmethod
     def of(cls, costs: Iterable[Fraction]) -> Coded:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import filterfalse, pairwise
 from typing import NamedTuple
 
@@ -167,7 +167,7 @@ def first_cover(problem: Problem) -> Spans | None:
             raise no_cover(corpus, Spans(*np.array(pointers, np.int64).reshape(-1, 2).T), spans)
         return spans
 
-    attempts = [lambda: tiling(corpus, problem.longest), lambda: tiling(corpus, 1)]
+    attempts: list[Callable[[], Spans]] = [partial(tiling, corpus, n) for n in (problem.longest, 1)]
     attempts.insert(0 if isinstance(problem.costs, TableCosts) else 2, cheapest)
     for attempt in attempts:
         spans = attempt()

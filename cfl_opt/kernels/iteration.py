@@ -14,7 +14,7 @@ Coverage is added up in integers, so the result is the same however threads shar
 import numpy as np
 
 from .._support.arrays import Floats
-from .jit import helper, kernel, summing_helper
+from .jit import helper, kernel, summing_helper, unsigned
 from .working_set import GROUPS, PLACES, POINTERS, ROWS, WorkingSet
 
 NEWTON_TOLERANCE = 1e-2
@@ -32,9 +32,9 @@ def iterate(
     """Steps `low` up to `high`, of a round of so many `steps`."""
     tokens = len(work.potential) - 1
     if phases & BEGIN:
-        for variable in range(work.count[POINTERS] + work.count[GROUPS]):
+        for variable in range(work.sizes[POINTERS] + work.sizes[GROUPS]):
             work.anchor[variable] = work.value[variable]
-        for row in range(tokens + 1 + work.count[ROWS]):
+        for row in range(tokens + 1 + work.sizes[ROWS]):
             work.dual_anchor[row] = work.dual[row]
         total = work.potential[0] = 0.0
         for j in range(tokens):
@@ -55,19 +55,19 @@ def _primal_step(work: WorkingSet, share: Share, blend: Blend) -> None:
     """Loops that look values up are kept apart from the arithmetic, which then vectorises."""
     trial, value, stiffness, cost = work.trial, work.value, work.stiffness, work.cost
     start, end, potential, rows, first = work.start, work.end, work.potential, work.rows, work.first
-    flow, low, high = work.flow[share[0]], np.uint64(share[1]), np.uint64(share[2])
-    tokens, zs = len(potential) - 1, np.uint64(work.count[POINTERS])
-    first_z, last_z = zs + np.uint64(share[3]), zs + np.uint64(share[4])
+    flow, low, high = work.flow[share[0]], unsigned(share[1]), unsigned(share[2])
+    tokens, zs = len(potential) - 1, unsigned(work.sizes[POINTERS])
+    first_z, last_z = zs + unsigned(share[3]), zs + unsigned(share[4])
     zero, one = np.float32(0), np.float32(1)
 
     for p in range(low, high):
         trial[p] = potential[end[p]] - potential[start[p]]
     for own in range(first_z, last_z):
         trial[own] = -work.dual[tokens]
-    for row in range(work.count[ROWS]):
+    for row in range(work.sizes[ROWS]):
         price = work.dual[tokens + 1 + row]
         if price != 0:
-            for entry in range(np.uint64(rows.first[row]), np.uint64(rows.first[row + 1])):
+            for entry in range(unsigned(rows.first[row]), unsigned(rows.first[row + 1])):
                 trial[rows.variable[entry]] += price * rows.coefficient[entry]
     for p in range(low, high):
         trial[p] = value[p] + (trial[p] - cost[p]) / stiffness[p]
@@ -76,7 +76,7 @@ def _primal_step(work: WorkingSet, share: Share, blend: Blend) -> None:
     # and piecewise linear in z, so Newton's method ends in a few steps.
     taken = 0
     for own in range(first_z, last_z):
-        near, far = np.uint64(first[own - zs]), np.uint64(first[own - zs + np.uint64(1)])
+        near, far = unsigned(first[own - zs]), unsigned(first[own - zs + unsigned(1)])
         own_force, z = stiffness[own] * value[own] + trial[own] - cost[own], value[own]
         for _ in range(30):  # rounding could make two sets of pointers alternate
             force, weight = _pressure(trial, stiffness, near, far, z)
@@ -104,7 +104,7 @@ def _primal_step(work: WorkingSet, share: Share, blend: Blend) -> None:
 @summing_helper
 def _pressure(
     trial: Floats, stiffness: Floats, low: int, high: int, z: float
-) -> tuple[float, float]:
+) -> tuple[np.float32, np.float32]:
     """The force and the stiffness of the pointers that would rise above z."""
     force = weight = np.float32(0)
     for p in range(low, high):
@@ -138,11 +138,11 @@ def _dual_step(work: WorkingSet, overlap: bool, blend: Blend) -> None:
     for j in range(tokens):
         total = work.potential[j + 1] = total + dual[j]
     flow[0, tokens] = 0
-    shortfall = np.float32(flow[0, tokens + 1] / WHOLE - work.count[PLACES])
-    for row in range(-1, work.count[ROWS]):  # the budget comes first
+    shortfall = np.float32(flow[0, tokens + 1] / WHOLE - work.sizes[PLACES])
+    for row in range(-1, work.sizes[ROWS]):  # the budget comes first
         if row >= 0:
             shortfall = rows.demand[row]
-            for entry in range(np.uint64(rows.first[row]), np.uint64(rows.first[row + 1])):
+            for entry in range(unsigned(rows.first[row]), unsigned(rows.first[row + 1])):
                 shortfall -= rows.coefficient[entry] * work.trial[rows.variable[entry]]
         own = tokens + 1 + row
         price = max(np.float32(0), dual[own] + step[own] * shortfall)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import event
 from numba.core.registry import CPUDispatcher
 
@@ -16,6 +17,10 @@ from .._support import clock
 from .interrupts import call_uninterrupted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Casts. numba checks no unsigned index for a negative value, but makes a float of mixed signs.
+signed: Any = np.int64
+unsigned: Any = np.uint64
 
 OPTIONS = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 # numba's cache watches a kernel's own file, and would miss a change in one that it calls.

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._support.arrays import Bools, Floats, Ints
-from .jit import helper, kernel
+from .jit import helper, kernel, signed, unsigned
 from .model import PAID, Model
 
 COST, SIZE, BEST, LOGGED, WORK, RANDOM = range(6)  # the entries of `Parse.state`
@@ -99,7 +99,7 @@ def sweep(model: Model, parse: Parse, strings: Ints, climate: Climate, most_work
     state, chosen, done = parse.state, parse.chosen, 0
     state[WORK] = 0
     while done < len(strings) and state[WORK] < most_work:
-        string, excess = np.int64(strings[done]), state[SIZE] - model.budget
+        string, excess = signed(strings[done]), state[SIZE] - model.budget
         done, step = done + 1, -1 if chosen[string] else 1
         tolerance = climate.tolerance - climate.temperature * math.log(_random(state))
         allowed = tolerance - step * max(
@@ -138,13 +138,13 @@ def _flip(model: Model, parse: Parse, string: int, limit: float) -> int:
     is_drop, increment, starts = parse.chosen[string], parse.increment, parse.starts
     parse.chosen[string], parse.charge[string] = not is_drop, parse.fee[string] * is_drop
     change = -model.string_cost[string] if is_drop else model.string_cost[string]
-    entry, last = np.int64(parse.first[string]), np.int64(parse.first[string + 1])
+    entry, last = signed(parse.first[string]), signed(parse.first[string + 1])
     position, horizon, logged, work = -1, 0, parse.state[LOGGED], 0
     while entry < last or position >= horizon:
         if position < horizon:
             if is_drop and change > limit:
                 break
-            position = horizon = np.int64(starts[entry])
+            position = horizon = signed(starts[entry])
         entry += entry < last and starts[entry] == position
         new, work = _increment_at(model, parse, position), work + 1
         if new != increment[position]:
@@ -154,7 +154,7 @@ def _flip(model: Model, parse: Parse, string: int, limit: float) -> int:
                 new,
                 logged + 1,
             )
-            horizon = min(horizon, np.int64(parse.earliest[position]))
+            horizon = min(horizon, signed(parse.earliest[position]))
         position -= 1
     parse.state[LOGGED] = logged
     parse.state[WORK] += work + 2
@@ -163,14 +163,14 @@ def _flip(model: Model, parse: Parse, string: int, limit: float) -> int:
 
 @helper
 def _increment_at(model: Model, parse: Parse, start: int) -> int:
-    least, beyond, reached = parse.penalty, 0, np.uint64(start + 1)
+    least, beyond, reached = parse.penalty, 0, unsigned(start + 1)
     onward = 0  # E where the next pointer starts, less E[start + 1]
-    for p in range(np.uint64(model.first[np.uint64(start)]), np.uint64(model.first[reached])):
-        while reached < np.uint64(start + model.length[p]):
+    for p in range(unsigned(model.first[unsigned(start)]), unsigned(model.first[reached])):
+        while reached < unsigned(start + model.length[p]):
             beyond -= parse.increment[reached]
             onward, reached = (
                 min(onward, beyond) if model.overlap else beyond,
-                reached + np.uint64(1),
+                reached + unsigned(1),
             )
         least = min(least, model.cost[p] + parse.charge[model.string[p]] + onward)
     return int(least)
@@ -182,14 +182,14 @@ def _neighbour(model: Model, parse: Parse, string: int) -> int:
     low, high = parse.first[string], parse.first[string + 1]
     if low == high:
         return PAID
-    at = end = np.int64(parse.starts[low + int(_random(parse.state) * (high - low))])
+    at = end = signed(parse.starts[low + int(_random(parse.state) * (high - low))])
     for p in range(model.first[at], model.first[at + 1]):
         end += model.length[p] * (model.string[p] == string)
     other, total = PAID, 0.0
-    for start in range(np.int64(parse.earliest[at]), end):
+    for start in range(signed(parse.earliest[at]), end):
         for p in range(model.first[start], model.first[start + 1]):
             shared = min(end, start + model.length[p]) - max(at, start)
-            rival = np.int64(model.string[p])
+            rival = signed(model.string[p])
             if shared > 0 and rival != string and rival != PAID and parse.chosen[rival]:
                 weight = shared * shared / model.length[p]
                 total += weight

@@ -2,11 +2,9 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from .._support.arrays import Floats
 from .iteration import BEGIN, DUAL, PRIMAL, iterate
-from .jit import kernel
+from .jit import kernel, signed
 from .model import Cuts, Model, Point, Scaling
 from .prices import ReducedCosts, evaluate, take_prices
 from .working_set import GROUPS, POINTERS, ROWS, WorkingSet, select, store
@@ -37,7 +35,7 @@ def converge(
 
     `out` gets the estimate of the LP's value, and has the work done added to its second entry.
     """
-    steps, done, zero = goal.steps, 0, np.int64(0)
+    steps, done, zero = goal.steps, 0, signed(0)
     while True:
         take_prices(model, scaling, cuts, point.dual, reduced)
         value = evaluate(model, scaling, point.status, reduced)
@@ -45,8 +43,8 @@ def converge(
         if value > goal.cutoff or done == goal.rounds or (done > 0 and is_hopeless):
             return value
         select(model, scaling, cuts, point, reduced, goal.width, work)
-        whole = zero, zero, work.count[POINTERS], zero + 1, work.count[GROUPS]
+        whole = zero, zero, work.sizes[POINTERS], zero + 1, work.sizes[GROUPS]
         iterate(work, model.overlap, zero + BEGIN + PRIMAL + DUAL, whole, zero, steps, steps)
         out[0] = store(model, work, point)
-        out[1] += steps * (whole[2] + whole[4] + work.rows.first[work.count[ROWS]])
+        out[1] += steps * (whole[2] + whole[4] + work.rows.first[work.sizes[ROWS]])
         steps, done = steps * 7 // 5, done + 1

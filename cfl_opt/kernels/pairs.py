@@ -12,7 +12,7 @@ class Pieces(NamedTuple):
 
     length: Ints  # of the piece that starts at each position, or 0 inside one
     weight: Ints  # of each position
-    count: Ints  # for each string, the weight of the adjacent pieces that spell it
+    frequency: Ints  # for each string, the weight of the adjacent pieces that spell it
     is_merged: Bools
     string_length: Ints
     first: Ints  # string s occurs at starts[first[s]:first[s + 1]], from left to right
@@ -26,7 +26,7 @@ def _tally(model: Model, pieces: Pieces, start: int, sign: int) -> None:
     if middle < len(pieces.length):
         pointer = model.first[start] + pieces.length[start] + pieces.length[middle] - 1
         if pointer < model.first[start + 1] and model.string[pointer] != PAID:
-            pieces.count[model.string[pointer]] += sign * pieces.weight[start]
+            pieces.frequency[model.string[pointer]] += sign * pieces.weight[start]
 
 
 @kernel
@@ -34,7 +34,7 @@ def merge_pairs(model: Model, pieces: Pieces, candidates: Ints, least: int) -> N
     """Merge each candidate in turn, left to right, if pairs of weight `least` still spell it."""
     piece = pieces.length
     for merged in candidates:
-        if pieces.count[merged] < least:
+        if pieces.frequency[merged] < least:
             continue
         pieces.is_merged[merged], length = True, pieces.string_length[merged]
         for start in pieces.starts[pieces.first[merged] : pieces.first[merged + 1]]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .._support.arrays import Ints
-from .jit import kernel
+from .jit import kernel, signed
 from .model import UNUSABLE, Model
 
 
@@ -34,12 +34,12 @@ def shortest_path(model: Model, charge: Ints, distance: Ints, last: Ints, origin
         distance[j] = UNUSABLE
     distance[0] = 0
     for start in range(tokens):
-        cheapest, chosen, low = UNUSABLE, 0, np.int64(first[start])
-        for p in range(np.int64(first[start + 1]) - 1, low - 1, -1):
+        cheapest, chosen, low = UNUSABLE, 0, signed(first[start])
+        for p in range(signed(first[start + 1]) - 1, low - 1, -1):
             offer = distance[start] + cost[p] + charge[string[p]]
             if offer <= cheapest or not model.overlap:
                 cheapest, chosen = offer, p
-            shorter = np.int64(length[p - 1]) if p > low else 0
+            shorter = signed(length[p - 1]) if p > low else 0
             for end in range(
                 start + (shorter + 1 if model.overlap else length[p]), start + length[p] + 1
             ):
@@ -51,5 +51,5 @@ def shortest_path(model: Model, charge: Ints, distance: Ints, last: Ints, origin
     while end > 0:
         entry -= 1
         last[entry], origin[entry] = last[end], origin[end]
-        end = np.int64(origin[entry])
+        end = signed(origin[entry])
     return entry

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._support.arrays import Floats, Ints
-from .jit import helper, kernel
+from .jit import helper, kernel, signed
 from .model import FREE, IN, OUT, Cuts, Model, Point, Scaling
 
 HUGE = 2**59  # no potential, and no sum of what cuts offer, may pass this
@@ -79,7 +79,7 @@ def evaluate(model: Model, scaling: Scaling, status: Ints, out: ReducedCosts) ->
             surplus[string[p]] = min(surplus[string[p]] + gain, 8 * HUGE)
 
     bound, places = potential[len(first) - 1] + out.totals[0], model.budget + 1
-    has_budget, wanted = len(out.scratch) > 1, np.int64(0)
+    has_budget, wanted = len(out.scratch) > 1, signed(0)
     for s in range(len(surplus)):
         margin = out.net_cost[s] - surplus[s]
         if status[s] == FREE and margin < 0 and has_budget:
@@ -197,8 +197,8 @@ def open_at_even_shares(
     for j in range(tokens):
         y[j] = np.inf
     for start in range(tokens):
-        least, cheapest, low = np.inf, 0, np.int64(first[start])
-        for p in range(np.int64(first[start + 1]) - 1, low - 1, -1):
+        least, cheapest, low = np.inf, 0, signed(first[start])
+        for p in range(signed(first[start + 1]) - 1, low - 1, -1):
             share = (model.string_cost[string[p]] + budget_price) / scaling.mass[string[p]]
             rate = (model.cost[p] + share * scaling.typical[start]) / length[p]
             if rate < least:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._support.arrays import Floats, Ints
-from .jit import helper, kernel
+from .jit import helper, kernel, signed
 from .model import FREE, IN, PAID, Cuts, Model, Point, Scaling
 from .prices import ReducedCosts
 
@@ -16,7 +16,7 @@ CUT_WEIGHT = 0.3  # rows of cuts are long, and at full weight would shorten ever
 BUDGET_WEIGHT = 0.5
 STRING_WIDTH = 0.15  # of the budget's price
 NEARLY_TIGHT = 0.1
-POINTERS, GROUPS, ROWS, PLACES = range(4)  # the entries of `WorkingSet.count`
+POINTERS, GROUPS, ROWS, PLACES = range(4)  # the entries of `WorkingSet.sizes`
 
 
 class WorkingSet(NamedTuple):
@@ -26,7 +26,7 @@ class WorkingSet(NamedTuple):
     Every array has room for the whole model; only the pages that get written take memory.
     """
 
-    count: Ints
+    sizes: Ints
     first: Ints
     start: Ints
     end: Ints
@@ -62,9 +62,9 @@ def select(
 
     Step sizes are reciprocals of row and column sums (Pock and Chambolle, 2011).
     """
-    tokens, scale, count = len(model.first) - 1, scaling.scale, work.count
+    tokens, scale, sizes = len(model.first) - 1, scaling.scale, work.sizes
     status, z, group_of, mu = point.status, point.z, work.group_of, point.dual[tokens]
-    groups, places = np.int64(1), model.budget + 1
+    groups, places = signed(1), model.budget + 1
     least_width = max(width * scaling.least, STRING_WIDTH * mu)
     for s in range(len(status)):
         own, surplus = reduced.net_cost[s] / scale + mu, reduced.surplus[s] / scale
@@ -80,7 +80,7 @@ def select(
             group_of[s], groups = groups, groups + 1
     work.allowance[PAID], work.allowance[ABSENT] = width, 0
     pointers = _list_pointers(model, scaling, point.w, reduced, groups, work)
-    count[POINTERS], count[GROUPS], count[PLACES] = pointers, groups, places
+    sizes[POINTERS], sizes[GROUPS], sizes[PLACES] = pointers, groups, places
 
     # A budget that cannot bind leaves its price at 0.
     budget_step = BUDGET_WEIGHT * max(mu, scaling.least) * (groups > places + 1 or mu > 0)
@@ -94,7 +94,7 @@ def select(
         degree, work.flow[0, j] = degree + work.flow[0, j], 0
         work.dual[j], work.dual_step[j] = point.dual[j], scaling.typical[j] / max(degree, 1)
     work.dual[tokens], work.dual_step[tokens], work.flow[0, tokens] = mu, budget_step / groups, 0
-    count[ROWS] = _list_cuts(cuts, point, work) if len(cuts.demand) else 0
+    sizes[ROWS] = _list_cuts(cuts, point, work) if len(cuts.demand) else 0
 
 
 @helper
@@ -163,11 +163,11 @@ def _list_cuts(cuts: Cuts, point: Point, work: WorkingSet) -> int:
         for entry in range(cuts.first[cut], cuts.first[cut + 1]):
             variable, coefficient = cuts.variable[entry], cuts.coefficient[entry]
             if variable < pointers:
-                own = np.int64(work.variable_of[variable])
+                own = signed(work.variable_of[variable])
             else:
                 group = work.group_of[variable - pointers]
                 demand -= coefficient * np.float32(group == PAID)
-                own = work.count[POINTERS] + group if group > PAID else ABSENT
+                own = work.sizes[POINTERS] + group if group > PAID else ABSENT
             rows.variable[kept], rows.coefficient[kept] = own, coefficient
             kept += own != ABSENT
         for entry in range(rows.first[count], kept):
@@ -175,7 +175,7 @@ def _list_cuts(cuts: Cuts, point: Point, work: WorkingSet) -> int:
             degree += abs(rows.coefficient[entry])
         price, weight = point.dual[before + cut], CUT_WEIGHT * cuts.typical[cut]
         if price == 0 and (demand <= 0 or supply > demand + NEARLY_TIGHT):
-            kept = np.int64(rows.first[count])
+            kept = signed(rows.first[count])
             continue
         for entry in range(rows.first[count], kept):
             work.stiffness[rows.variable[entry]] += weight * abs(rows.coefficient[entry])
@@ -191,20 +191,20 @@ def store(model: Model, work: WorkingSet, point: Point) -> float:
 
     That is no bound, but it nears the LP's value long before one does.
     """
-    tokens, pointers, rows = len(model.first) - 1, work.count[POINTERS], work.rows
+    tokens, pointers, rows = len(model.first) - 1, work.sizes[POINTERS], work.rows
     mu, potential = np.float64(work.dual[tokens]), work.potential
-    total = potential[tokens] - mu * work.count[PLACES]
+    total = potential[tokens] - mu * work.sizes[PLACES]
     for p in range(pointers):
         point.w[work.origin[p]] = work.value[p]
         total += (work.cost[p] + potential[work.start[p]] - potential[work.end[p]]) * work.value[p]
-    for own in range(pointers + 1, pointers + work.count[GROUPS]):
+    for own in range(pointers + 1, pointers + work.sizes[GROUPS]):
         point.z[work.origin[own]] = work.value[own]
         total += (work.cost[own] + mu) * work.value[own]
     for s in range(len(point.z)):
         total += model.string_cost[s] * (work.group_of[s] == PAID)
     for j in range(tokens + 1):
         point.dual[j] = work.dual[j]
-    for row in range(work.count[ROWS]):
+    for row in range(work.sizes[ROWS]):
         price = point.dual[tokens + 1 + work.row_origin[row]] = work.dual[tokens + 1 + row]
         total += price * rows.demand[row]
         for entry in range(rows.first[row], rows.first[row + 1]):

@@ -11,12 +11,14 @@ if TYPE_CHECKING:
     from .envelope import path as path
     from .heat import prices as prices
     from .incidence import matrix as matrix
+    from .performance import excess as excess
     from .performance import profile as profile
     from .pointers import fractional as fractional
     from .pointers import solution as solution
     from .style import save as save
 
 _HOMES = {
+    "excess": "plots.performance:excess",
     "fractional": "plots.pointers:fractional",
     "gap": "plots.envelope:gap",
     "matrix": "plots.incidence:matrix",

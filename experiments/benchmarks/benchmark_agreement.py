@@ -70,11 +70,11 @@ def seeded_problem(seed: int, is_tiny: bool) -> cfl.Problem:
     is_plain, k = rng.random() < 0.25, rng.randint(2, 5)
     weights = rng.choices((1, 1, 2, 5, 1000), k=len(documents))
     corpus = cfl.Corpus.from_tokens(documents, weights=None if is_plain or seed % 3 else weights)
+    number_of = {token: code for code, token in enumerate(corpus.vocabulary)}.__getitem__
     custom = {
         "string_cost": lambda s: len(s) + Fraction(hash((seed, *map(number_of, s))) % 7, 3),
         "pointer_cost": lambda s, *at: Fraction(hash((seed, len(s), *at)) % 4, 2),
     }
-    number_of = {token: code for code, token in enumerate(corpus.vocabulary)}.__getitem__
     costs: Any = rng.choice(
         ({}, {}, custom, *({"costs": c} for c in ("constant", "bits", "pointers")))
     )

@@ -7,6 +7,7 @@ A peer's time starts once its model is loaded; one that proves nothing counts as
 
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -54,7 +55,7 @@ def race(problem: cfl.Problem, names: list[str], threads: int, limit: float) -> 
 
 
 def summarise(table: pd.DataFrame) -> None:
-    wide = table.pivot(index=["kind", "instance", "lam"], columns="solver")
+    wide: Any = table.pivot(index=["kind", "instance", "lam"], columns="solver")
     seconds = wide["seconds"].astype(float)
     best_cover = wide["objective"].astype(float).min(axis=1)
     print("proved:", table.pivot_table("proved", "kind", "solver", "sum"), sep="\n")

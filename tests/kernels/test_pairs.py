@@ -26,7 +26,7 @@ def test_merges_and_counts_equal_those_on_plain_lists(seed):
     documents = sorted(cfl.generators.random_text(90, "aab", seed=seed, documents=3).documents)
     presolved = presolve(char_problem(*map("".join, documents), k=6))
     pieces = single_pieces(presolved)
-    piece, count = pieces.length, pieces.count
+    piece, count = pieces.length, pieces.frequency
     strings = ["", *("".join(presolved.tokens_of(s)) for s in range(1, len(count)))]
     while count.max() > 0:
         pairs = Counter(a + b for pieces in documents for a, b in pairwise(pieces))

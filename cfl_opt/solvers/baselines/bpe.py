@@ -24,7 +24,7 @@ def search(run: Run) -> None:
     least = 1 if presolved.has_budget else 2  # a place in the budget is free, so any saving counts
     while True:
         left = places - np.count_nonzero(pieces.is_merged) if presolved.has_budget else len(singles)
-        top = int(pieces.count.max()) if left > 0 else 0
+        top = int(pieces.frequency.max()) if left > 0 else 0
         if top <= next_try or top < least:
             starts = np.flatnonzero(pieces.length)
             uses = np.bincount(
@@ -35,7 +35,7 @@ def search(run: Run) -> None:
         if top < least:
             return
         run.checkpoint()
-        merge_pairs(model, pieces, np.flatnonzero(pieces.count == top)[:left], top)
+        merge_pairs(model, pieces, np.flatnonzero(pieces.frequency == top)[:left], top)
 
 
 def single_pieces(presolved: Presolved) -> Pieces:

@@ -70,7 +70,8 @@ class CutPool:
         typical = np.append(lp.scaling.typical[self.presolved.starts], np.full(len(z), np.inf))
         least = np.minimum.reduceat(np.append(typical[both.indices], np.inf), both.indptr[:-1])
         cuts = Cuts(
-            *(part.astype(np.uint32) for part in (both.indptr, both.indices)),
+            both.indptr.astype(np.uint32),
+            both.indices.astype(np.uint32),
             both.data.astype(np.float32),
             np.append(lp.cuts.demand[kept], demand[new]).astype(np.float32),
             np.minimum(least, lp.scaling.typical.max()).astype(np.float32),

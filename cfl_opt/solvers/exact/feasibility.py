@@ -3,12 +3,9 @@
 The fewest strings that a cover needs are the optimum of another problem of ours, with no budget.
 """
 
-from dataclasses import replace
-from fractions import Fraction
-
 from ...cover import Cover
 from ...rules import budget_too_small
-from ..run import Run, Stop
+from ..run import Options, Run, Stop
 
 
 def cover_within_budget(run: Run) -> Cover:
@@ -33,8 +30,10 @@ class _Fewest(Run):
 
     def __init__(self, main: Run) -> None:
         problem = main.problem.replace(lam=0, costs="constant", max_strings=None)
-        options = {"time_limit": main.seconds_left, "gap": Fraction(0), "prove": False}
-        super().__init__(problem, replace(main.options, **options, warm_start=None, progress=None))
+        options = Options(
+            time_limit=main.seconds_left, seed=main.options.seed, threads=main.options.threads
+        )
+        super().__init__(problem, options)
         self.budget = main.problem.max_strings or 0
 
     def checkpoint(self) -> None:

@@ -69,7 +69,7 @@ def _dive(incumbent: Incumbent, lp: Lp, point: Point, sweeps: int) -> Floats:
     """Push z towards 0 and 1 by making strings cheaper as z rises and dearer as it falls."""
     lp.select(point)
     work = lp.space.work
-    own = slice(work.count[POINTERS] + 1, work.count[POINTERS] + work.count[GROUPS])
+    own = slice(work.sizes[POINTERS] + 1, work.sizes[POINTERS] + work.sizes[GROUPS])
     price, z = point.dual[lp.tokens], work.value[own]
     cost = work.cost[own] + price
     # A little noise in where each string tips over breaks the ties between optima.
@@ -98,10 +98,10 @@ def _near(lp: Lp, point: Point, wanted: Bools, reach: float) -> Model:
     """The model without the pointers that no good cover is likely to use."""
     model, typical = lp.model, lp.scaling.typical
     wanted[PAID] = False
-    columns = [np.empty(len(column) + 1, dtype=column.dtype) for column in model[1:4]]
-    near = Model(np.empty_like(model.first), *columns, *model[4:])
+    length, string, cost = (np.empty(len(part) + 1, dtype=part.dtype) for part in model[1:4])
+    near = Model(np.empty_like(model.first), length, string, cost, *model[4:])
     kept = near_pointers(model, wanted, fees(lp.presolved), point.dual, typical, reach + 1, near)
-    return Model(near.first, *(column[:kept] for column in columns), *model[4:])
+    return near._replace(length=length[:kept], string=string[:kept], cost=cost[:kept])
 
 
 def token_cost(model: Model) -> float:

@@ -53,19 +53,27 @@ class Workspace:
         tokens, strings, rows = len(model.first) - 1, len(model.string_cost), len(cuts.demand)
         variables = len(model.cost) + strings + 1
         return WorkingSet(
-            np.zeros(4, dtype=np.int64),
-            _indices(strings + 2),
-            *(_indices(variables) for _ in range(3)),
-            *(_reals(variables) for _ in range(5)),
-            *(_reals(tokens + 1 + rows) for _ in range(3)),
-            self.polished.potential.view(np.float64),
-            np.zeros((self.threads, tokens + 2), dtype=np.int64),
-            empty_cuts(rows, len(cuts.variable) + 1),
-            _indices(rows),
-            np.zeros(strings, dtype=np.int32),
-            _reals(strings + 1),
-            np.zeros(len(model.cost) if rows else 0, dtype=np.int32),
-        )  # fmt: skip
+            sizes=np.zeros(4, dtype=np.int64),
+            first=_indices(strings + 2),
+            start=_indices(variables),
+            end=_indices(variables),
+            origin=_indices(variables),
+            cost=_reals(variables),
+            value=_reals(variables),
+            stiffness=_reals(variables),
+            trial=_reals(variables),
+            anchor=_reals(variables),
+            dual=_reals(tokens + 1 + rows),
+            dual_step=_reals(tokens + 1 + rows),
+            dual_anchor=_reals(tokens + 1 + rows),
+            potential=self.polished.potential.view(np.float64),
+            flow=np.zeros((self.threads, tokens + 2), dtype=np.int64),
+            rows=empty_cuts(rows, len(cuts.variable) + 1),
+            row_origin=_indices(rows),
+            group_of=np.zeros(strings, dtype=np.int32),
+            allowance=_reals(strings + 1),
+            variable_of=np.zeros(len(model.cost) if rows else 0, dtype=np.int32),
+        )
 
     def release(self) -> None:
         """Give the working set's memory back, until it is next needed."""
@@ -74,7 +82,7 @@ class Workspace:
     def iterate(self, steps: int, checkpoint: Callable[[], None]) -> None:
         """One round on the working set that has been selected."""
         work, overlap = self.work, self.model.overlap
-        pointers, groups, rows = work.count[[POINTERS, GROUPS, ROWS]].tolist()
+        pointers, groups, rows = work.sizes[[POINTERS, GROUPS, ROWS]].tolist()
         whole, size = (0, 0, pointers, 1, groups), pointers + groups + int(work.rows.first[rows])
         at_a_time, self.steps_taken = LARGE_ROUND // size + 1, self.steps_taken + size * steps
         if at_a_time > steps or self.threads == 1:
