@@ -69,6 +69,11 @@ class Audit:
         ``bytes``, ``tokens``, ``best_parse`` and ``best_known`` on the held-out text.
     result : Result
         The best known vocabulary with the proof of the bound, for `cfl_opt.check`.
+
+    Examples
+    --------
+    >>> report = audit("openai-community/gpt2", "book.txt")  # doctest: +SKIP
+    >>> report.tokens - report.best_parse  # what a better parse would save  # doctest: +SKIP
     """
 
     tokenizer: str
@@ -98,7 +103,13 @@ class Audit:
         return self.best_parse - self.best_known, self.best_parse - self.lower_bound
 
     def to_json(self) -> dict[str, Any]:
-        """The ``cfl-opt/audit`` object that `save` writes."""
+        """The object that `save` writes.
+
+        Returns
+        -------
+        dict
+            Of the format `cfl-opt/audit`.
+        """
         return {
             **header("audit"),
             "producer": f"cfl-opt {__version__}",

@@ -50,6 +50,8 @@ class Vocabulary(Result):
 
     Attributes
     ----------
+    problem, cover, lower_bound, method, stop_reason, seed, seconds, proof, trace
+        As in `Result`.
     size : int
         The size that was asked for. A small text may leave some of it unused.
     special_tokens : tuple of str
@@ -63,6 +65,11 @@ class Vocabulary(Result):
         the library's count with the exported file. `held_out` is None if there was none.
     too_small : bool
         Whether over a tenth of the entries to choose are used fewer than five times.
+
+    Examples
+    --------
+    >>> train({"low": 9, "lower": 1}, 256 + 1, pattern=None).training.tokens
+    12
     """
 
     size: int = BYTES

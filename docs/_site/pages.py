@@ -96,7 +96,7 @@ def _heading(title: str, rule: str) -> str:
 
 def _downloads(folder: Path) -> str:
     place = folder.relative_to(DOCS.parent).as_posix()
-    links = [
-        f"- [{path.name}](../../{place}/{path.name})\n" for path in sorted(folder.glob("[!.]*.*"))
-    ]
+    paths = sorted(folder.glob("[!.]*.*")) + sorted(folder.glob("[!._]*/*.*"))
+    names = (path.relative_to(folder).as_posix() for path in paths)
+    links = [f"- [{name}](../../{place}/{name})\n" for name in names]
     return f"# {folder.name.title()} to download\n\n" + "".join(links)
