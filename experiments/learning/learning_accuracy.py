@@ -44,7 +44,9 @@ def compare(study: Study, split: Split) -> Iterator[common.Row]:
 @common.styled
 def draw(table: pd.DataFrame) -> Figure:
     figure, axes = common.subplots(1, 2, size=(10, 4.4))
-    table = table.assign(name=name_of(table), accuracy=100 * table.accuracy)
+    is_cut = (table.kind == "CFL") & table["size"].notna()
+    table = table.assign(name=name_of(table).mask(is_cut, "CFL, most used"))
+    table = table.assign(accuracy=100 * table.accuracy)
     for ax, (data, rows) in zip(axes, table.groupby("data", sort=False), strict=True):
         full = rows.accuracy[rows.kind == ALL_KGRAMS.kind].item()
         ax.axhspan(full - 100 * POINT, full, color="0.9", zorder=0)

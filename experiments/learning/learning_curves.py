@@ -25,7 +25,7 @@ from experiments.learning.parts.feature_sets import (
 from experiments.learning.parts.study import Study
 
 PAGE = "docs/learning.md"
-MINUTES = 8
+MINUTES = 3
 
 SIZES = (30, 100, 300, 800)
 DRAWS = 5

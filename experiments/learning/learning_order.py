@@ -23,7 +23,7 @@ from experiments.learning.parts.kgrams import lz77_counts
 from experiments.learning.parts.study import Study, accuracy_by_level
 
 PAGE = "docs/learning.md"
-MINUTES = 2
+MINUTES = 0.5
 
 ORDERS = ("first class first", "second class first", "random", "alternating")
 LZ77 = Features("LZ77")

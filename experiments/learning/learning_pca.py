@@ -33,7 +33,7 @@ from experiments.learning.parts.kgrams import Matrix
 from experiments.learning.parts.study import PAIRS, Study
 
 PAGE = "docs/learning.md"
-MINUTES = 3
+MINUTES = 1.5
 
 COMPONENTS = 10
 SHOWN_LAM = 0.25

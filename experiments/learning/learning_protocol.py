@@ -7,6 +7,7 @@ feature set has its own penalty and λ, chosen on validation documents.
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -45,9 +46,12 @@ def draw(table: pd.DataFrame) -> Figure:
     shares = table.l1_share.map("ℓ1 share {:g}".format)
     table = table.assign(name=name_of(table), choice=table.deviation_from + ", " + shares)
     for ax, (data, rows) in zip(axes, table.groupby("data", sort=False), strict=True):
-        for name, points in rows.groupby("name", sort=False):
-            ax.plot(100 * points.accuracy, points.choice, linestyle="", ms=8, **look_of(name))
-        ax.set(title=data, xlabel="test accuracy (%)", ylim=(rows.choice.nunique() - 0.5, -0.5))
+        for shift, (name, points) in enumerate(rows.groupby("name", sort=False), start=-1):
+            places = np.arange(len(points)) + 0.22 * shift
+            ax.plot(100 * points.accuracy, places, linestyle="", **look_of(name))
+        choices = rows.choice.unique()
+        ax.set_yticks(range(len(choices)), choices)
+        ax.set(title=data, xlabel="test accuracy (%)", ylim=(len(choices) - 0.5, -0.5))
     axes[0].set(ylabel="deviations from")
     legend_below(figure, axes[0])
     return figure

@@ -12,6 +12,7 @@ from experiments.common import palette, styled, subplots
 
 LOOKS = {
     "CFL, occurrences": (palette.COLOURS[0], "o"),
+    "CFL, most used": (palette.COLOURS[5], "o"),
     "CFL, pointers": (palette.COLOURS[1], "s"),
     "5-grams by df": (palette.COLOURS[2], "^"),
     "5-grams by χ²": (palette.COLOURS[3], "v"),
@@ -37,7 +38,7 @@ def legend_below(figure: Figure, *axes: Axes, **options: Any) -> None:
         for ax in axes
         for handle, label in zip(*ax.get_legend_handles_labels(), strict=True)
     }
-    figure.legend(entries.values(), entries, loc="outside lower center", ncols=6, **options)
+    figure.legend(entries.values(), entries, loc="outside lower center", ncols=7, **options)
 
 
 def lam_text(lam: float) -> str:
