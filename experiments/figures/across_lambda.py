@@ -17,7 +17,7 @@ from experiments import common, texts
 from experiments.common import palette
 
 PAGE = "docs/results.md"
-MINUTES = 3
+MINUTES = 0.3
 
 LENGTHS = dict(zip(texts.KINDS, (200, 120, 60, 64), strict=True))
 LOW, HIGH = Fraction(1, 10), Fraction(10)

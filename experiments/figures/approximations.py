@@ -13,7 +13,7 @@ import cfl_opt as cfl
 from experiments import common
 
 PAGE = "docs/approximations.md"
-MINUTES = 8
+MINUTES = 3
 
 METHODS = ("anytime", "reweighted", "homotopy", "rounding", "greedy", "bpe")
 TEXTS = ("alice29", "asyoulik", "lcet10", "plrabn12")

@@ -11,7 +11,7 @@ from experiments import common
 from experiments.figures.approximations import METHODS
 
 PAGE = "docs/approximations.md"
-MINUTES = 2
+MINUTES = 1
 
 TIME_LIMIT = 120
 HIGHEST_SHOWN = 30  # per cent

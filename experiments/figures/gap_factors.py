@@ -12,7 +12,7 @@ from experiments import common, texts
 from experiments.common import palette
 
 PAGE = "docs/results.md"
-MINUTES = 4
+MINUTES = 0.5
 
 LAMS = (1, 4)
 SECONDS = 5
@@ -52,7 +52,7 @@ def instances(quick: bool) -> Iterator[tuple[str, int, str, cfl.Corpus, int]]:
 
 
 def integrality_gap(problem: cfl.Problem, seconds: float) -> common.Row:
-    result, lp = cfl.solve(problem, time_limit=seconds), cfl.relax(problem)
+    result, lp = cfl.solve(problem, time_limit=seconds, threads=1), cfl.relax(problem)
     bound = float(result.lower_bound or 0)
     return {
         "objective": float(result.objective),

@@ -10,9 +10,10 @@ import cfl_opt as cfl
 from experiments import common, texts
 
 PAGE = "docs/results.md"
-MINUTES = 0.3
+MINUTES = 0.5
 
 KS = (3, 5)
+SECONDS = 10
 
 
 def main(argv: common.Argv = None) -> None:
@@ -29,7 +30,7 @@ def main(argv: common.Argv = None) -> None:
 
 
 def shares(problem: cfl.Problem) -> common.Row:
-    result = cfl.solve(problem)
+    result = cfl.solve(problem, time_limit=SECONDS, threads=1)
     lengths = Counter(len(result.dictionary[s]) for pairs in result.pointers for _, s in pairs)
     return {
         "k": problem.k,

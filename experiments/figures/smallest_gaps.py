@@ -12,7 +12,7 @@ import cfl_opt as cfl
 from experiments import common
 
 PAGE = "docs/results.md"
-MINUTES = 4
+MINUTES = 1.5
 
 LONGEST = {1: 11, 2: 11, 3: 8, 4: 7}  # for each number of distinct letters
 

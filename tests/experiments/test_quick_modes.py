@@ -1,10 +1,11 @@
 import shutil
+from pathlib import Path
 
 import pandas as pd
 import pytest
 from matplotlib import image
 
-from experiments.__main__ import main, script_names
+from experiments.__main__ import main, script_names, scripts
 
 
 @pytest.mark.parametrize("name", script_names())
@@ -29,6 +30,8 @@ def test_the_list_gives_each_script_its_page_and_time(capsys):
     main(["--list"])
     lines = [line.split()[:4] for line in capsys.readouterr().out.splitlines()]
     assert ["first_figure", "docs/results.md", "6", "s"] in lines
+    for name, script in scripts().items():
+        assert (Path(__file__).parents[2] / script.page).is_file() and script.minutes, name
 
 
 def test_a_missing_text_ends_in_one_line(tmp_path):
