@@ -25,7 +25,7 @@ def main(argv: common.Argv = None) -> None:
     options = common.parser(__doc__)
     options.add_argument("--seed", type=int, default=2, help="of the fresh instances")
     options.add_argument("--threads", type=int, default=1, help="for every solver")
-    options.add_argument("--time-limit", type=float, default=20)
+    options.add_argument("--time-limit", type=float, default=10)
     options.add_argument("--jobs", type=int, default=1, help="rows at a time; leave each a core")
     args = options.parse_args(argv)
     rows = [row for row in instances.listed_rows(args) if not row.is_easy]

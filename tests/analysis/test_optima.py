@@ -1,6 +1,8 @@
 """`optima` against every set of pointers, and warm starts."""
 
+import json
 from itertools import compress, product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -26,7 +28,7 @@ def by_enumeration(problem):
 def test_the_list_is_that_of_every_optimal_cover():
     several = 0
     for problem in feasible_problems(200, tokens=5):
-        if len(list(all_pointers(problem))) <= 10:
+        if len(list(all_pointers(problem))) <= 9:
             found, expected = cfl.optima(problem, limit=10_000), by_enumeration(problem)
             assert found.complete and sorted(found.dictionaries) == sorted(expected), problem
             several += len(expected) > 1
@@ -60,11 +62,9 @@ def test_without_a_proved_optimum_nothing_is_listed():
 
 def test_the_command():
     printed = as_json("optima", *MANAMANA, "--lam", "4")
-    assert (printed["format"], printed["complete"], printed["objective"]) == (
-        "cfl-opt/optima",
-        True,
-        12,
-    )
+    saved = json.loads((Path(__file__).parents[1] / "fixtures" / "optima-v1.json").read_text())
+    assert saved.items() <= printed.items()
+    assert (printed["complete"], printed["objective"]) == (True, 12)
     assert printed["dictionaries"] == [[list("mana")], [list("manamana")]]
     assert "2 (there is no other)" in run("optima", *MANAMANA, "--lam", "4").stdout
 

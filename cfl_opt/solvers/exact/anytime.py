@@ -75,10 +75,8 @@ class Root:
             if value > self.bound.value:
                 self._adopt(lp.keep(value, prices))
         self.run.checkpoint()
-        sweeps, onward = (
-            min(2 ** (self.stage + 1), MOST_SWEEPS) if self.stage else 1,
-            self.stage > 3 and self.stage % 2 == 0,
-        )
+        sweeps = min(2 ** (self.stage + 1), MOST_SWEEPS) if self.stage else 1
+        onward = self.stage > 3 and self.stage % 2 == 0
         improve(self.incumbent, lp, point, sweeps, onward)
         self.stage += 1
         self.run.checkpoint()

@@ -42,6 +42,11 @@ class Node:
         z = self.point.z
         return not np.count_nonzero(z - z * z > FRACTIONAL * (1 - FRACTIONAL))
 
+    @property
+    def is_decided(self) -> bool:
+        """Whether no string is left to branch on."""
+        return FREE not in self.point.status
+
     def child(self, string: int, decision: int) -> Node:
         """The parent's prices prove as much under one more decision, until better are found."""
         point = copy_of(self.point)

@@ -13,6 +13,7 @@ from functools import partial
 from itertools import count
 from typing import Any
 
+from ...kernels.model import IN
 from .anytime import Root
 from .bounding import Bounder, Node
 from .branching import Brancher, Split
@@ -120,10 +121,11 @@ class Tree:
         bounder = self._bounders[0]
         if bounder.needs_simplex(node):
             self.incumbent.round(node.point)
-            bounder.aim_below(self.incumbent.cost)
-            if node.value <= bounder.cutoff:
-                bounder.solve_exactly(node)
-                self.incumbent.round(node.point)
+            self._settle(node)
+        if node.is_decided and node.value <= bounder.cutoff:
+            # Fixing has left one dictionary, which neither the point nor the bound knows of yet.
+            self.incumbent.offer(node.point.status == IN)
+            self._settle(node)
         if self._closes(node):
             return
         if self._stack or len(self._heap) >= self._capacity:
@@ -131,9 +133,15 @@ class Tree:
         else:
             heapq.heappush(self._heap, (node.value, next(self._order), node))
 
+    def _settle(self, node: Node) -> None:
+        bounder = self._bounders[0]
+        bounder.aim_below(self.incumbent.cost)
+        if node.value <= bounder.cutoff:
+            bounder.solve_exactly(node)
+            self.incumbent.round(node.point)
+
     def _closes(self, node: Node) -> bool:
-        # A status of 0 is FREE: with none, there is nothing left to branch on.
-        if node.value <= self._bounders[0].cutoff and not node.point.status.all():
+        if node.value <= self._bounders[0].cutoff and not node.is_decided:
             return False
         self._least_closed = min(self._least_closed, node.value)
         return True
