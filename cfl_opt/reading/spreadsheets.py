@@ -6,6 +6,7 @@ import unicodedata
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ MAX_TITLE_ROWS = 10
 Rows = Iterator[tuple[int, list[str]]]  # each with its line number; a blank row has no cells
 
 
+@lru_cache
 def column_key(name: str) -> str:
     """The form in which the names of columns are compared."""
     return unicodedata.normalize("NFC", name.strip().casefold())

@@ -12,6 +12,7 @@ from ..kernels.moves import BEST, COST, RANDOM, SIZE, WORK, Climate, Parse, begi
 from .presolve import Presolved
 
 CHUNK_WORK = 5_000_000  # positions repaired between checkpoints
+PRICE_FALL = 0.7
 
 
 def fees(presolved: Presolved) -> Ints:
@@ -90,6 +91,19 @@ class LocalSearch:
             price = max(0.0, price + 0.5 * stiffness * self.excess)
         if stiffness:
             self.fit_budget(strings)
+
+    def fill_budget(self, strings: Ints) -> None:
+        """Add strings at a falling price, trying only those that last saved as much."""
+        parse = self.parse
+        self.sweep(strings, Climate(0.0, 0.0, float(parse.penalty), 0.0, 0.0))
+        price = -float(parse.seen[strings].min(initial=0))
+        while self.excess < 0 and price >= 1:
+            self.checkpoint()
+            price *= PRICE_FALL
+            hopeful = strings[parse.chosen[strings] | (parse.seen[strings] <= -price)]
+            best_first = hopeful[np.argsort(parse.seen[hopeful], kind="stable")]
+            self.sweep(best_first, Climate(0.0, 0.0, price, 0.0, 0.0))
+        self.fit_budget(strings)
 
     def fit_budget(self, strings: Ints) -> None:
         """Drop the strings that are missed least, or add those that save most, until it is full."""

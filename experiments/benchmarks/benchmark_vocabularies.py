@@ -46,7 +46,7 @@ def targets() -> Iterator[tuple[str, Target]]:
             Target(text, size, time_limit, seconds, best, 1 - row["lower_bound"] / best),
         )
         if text == "un":
-            yield f"{row['name']}-fast", Target(text, size, 5, 10, row["peer_tokens"] - 1)
+            yield f"{row['name']}-fast", Target(text, size, 4, 10, row["peer_tokens"] - 1)
     imdb = Target("imdb", 32_768, 95, seconds=120, gap=0.0005, stop_at=0.0005)
     yield "imdb", imdb
     yield "imdb-tenfold", imdb._replace(seconds=None, copies=10)

@@ -9,7 +9,7 @@ from ..presolve import presolve
 from ..run import Run
 from .bounding import Bounder
 from .feasibility import cover_within_budget
-from .heuristics import improve
+from .heuristics import fill_for_heavy_documents, improve
 from .incumbent import Incumbent, Rescale
 from .node_lp import Bound, Lp, root_lp
 from .proving import TreeNode, proof_of
@@ -94,6 +94,8 @@ class Root:
             incumbent.offer(presolved.single_tokens())
         if incumbent.best is None:
             incumbent.offer(presolved.strings_of(cover_within_budget(run)))
+        if presolved.has_budget and run.problem.corpus.is_weighted:
+            fill_for_heavy_documents(incumbent)
 
     def _adopt(self, bound: Bound) -> None:
         self.bound, presolved = bound, self.presolved

@@ -21,6 +21,7 @@ BUDGET_HEAT = 0.13  # the share of the budget's price that counts as such a cost
 DIVE_SWEEPS = 8  # a shorter search is over sooner than a dive
 FUSION_TOKENS = 1_000  # on a shorter text, two covers differ in one connected part
 LARGE_POINTERS = 10**7
+HEAVY_POINTERS = 600_000
 
 
 def improve(
@@ -63,6 +64,29 @@ def improve_and_fuse(incumbent: Incumbent, lp: Lp, point: Point, sweeps: int) ->
     presolved = incumbent.presolved
     if old and new and lp.tokens >= FUSION_TOKENS and not presolved.has_budget:
         incumbent.offer(fuse(presolved.model, old, new))
+
+
+def fill_for_heavy_documents(incumbent: Incumbent) -> None:
+    """A quick first cover under a budget, whose price the LP takes long to find on a large text.
+
+    A few documents of a weighted corpus hold most of its weight, so they alone choose the strings.
+    """
+    presolved, start = incumbent.presolved, incumbent.best
+    model, text = presolved.model, presolved.text
+    if start is None or len(model.cost) <= HEAVY_POINTERS:
+        return
+    pointers = np.diff(model.first[text.offsets])
+    order = np.argsort(-text.weights, kind="stable")
+    is_heavy = np.zeros(len(order), dtype=np.bool_)
+    is_heavy[order] = np.cumsum(pointers[order]) <= HEAVY_POINTERS
+    wanted = np.repeat(is_heavy, pointers)
+    strings = np.setdiff1d(model.string[wanted], PAID).astype(np.uint32)
+    kept = np.flatnonzero(wanted | start.used[model.string] | (model.string == PAID))
+    first = np.searchsorted(kept, model.first).astype(model.first.dtype)
+    heavy = Model(first, model.length[kept], model.string[kept], model.cost[kept], *model[4:])
+    search = LocalSearch(presolved, heavy, start.used, incumbent.run.checkpoint)
+    search.fill_budget(strings)
+    incumbent.offer(search.parse.best)
 
 
 def _dive(incumbent: Incumbent, lp: Lp, point: Point, sweeps: int) -> Floats:

@@ -131,3 +131,24 @@ def test_what_is_saved_can_be_read_and_the_rest_is_refused(tmp_path):
 @pytest.mark.parametrize(("text", "k", "cost"), [("a" * 100, 100, 20), ("abc" * 80, 60, 31)])
 def test_runs_are_proved(text, k, cost):
     assert proved(char_problem(text, k=k)) == cost
+
+
+def test_heavy_documents_give_a_good_first_cover_under_a_budget(monkeypatch):
+    monkeypatch.setattr("cfl_opt.solvers.exact.heuristics.HEAVY_POINTERS", 25)
+    words = {"abab": 1000, "cdcd": 900, "abcdbca": 1, "dcbadcb": 2}
+    corpus = cfl.Corpus.from_texts(list(words), "char", weights=list(words.values()))
+    rules = {"overlap": False, "free_tokens": True, "max_strings": 2}
+    problem = cfl.Problem(corpus, 4, costs="pointers", **rules)
+    before_any_bound = [p for p in cfl.solve(problem).trace if not p.lower_bound]
+    assert before_any_bound[-1].objective == 1000 + 900 + 7 + 2 * 7
+
+
+def test_a_first_cover_from_heavy_documents_keeps_every_rule(monkeypatch):
+    monkeypatch.setattr("cfl_opt.solvers.exact.heuristics.HEAVY_POINTERS", 8)
+    tried = 0
+    for problem in feasible_problems(300, tokens=10):
+        if problem.corpus.is_weighted and problem.rules.max_strings is not None:
+            result, tried = cfl.solve(problem, prove=True), tried + 1
+            assert cfl.check(result, problem, require_proof=True).proved_optimal
+            assert result.objective == cfl.solve(problem, "brute").objective
+    assert tried > 10
