@@ -3,6 +3,7 @@
 The texts are the four English ones of the Canterbury Corpus.
 """
 
+import math
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -51,7 +52,7 @@ def excerpts(folder: Path | None) -> Iterator[tuple[str, cfl.Corpus]]:
 def measure(name: str, problem: cfl.Problem) -> Iterator[common.Row]:
     """Where the optimum stays open, the excess is over the lower bound, and so overstated."""
     reference = cfl.solve(problem, time_limit=REFERENCE_SECONDS, threads=1)
-    lp = cfl.relax(problem).lower_bound
+    lp = cfl.relax(problem).lower_bound or math.nan
     for method in METHODS:
         result = cfl.solve(problem, method, threads=1)
         yield {

@@ -3,6 +3,8 @@
 The text is alice29 of the Canterbury Corpus. Every method has one thread.
 """
 
+import math
+
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -24,7 +26,7 @@ def main(argv: common.Argv = None) -> None:
     else:
         corpus = cfl.Corpus.from_texts([cfl.datasets.text("alice29", args.data)])
     problem = cfl.Problem(corpus)
-    lp = cfl.relax(problem, time_limit=TIME_LIMIT).lower_bound
+    lp = cfl.relax(problem, time_limit=TIME_LIMIT).lower_bound or math.nan
     methods = common.progress(METHODS)
     table = pd.DataFrame(row for method in methods for row in measure(problem, method))
     table = table.assign(tokens=corpus.token_count, lp=lp, over_lp=table["objective"] / lp - 1)

@@ -59,7 +59,7 @@ def integrality_gap(problem: cfl.Problem, seconds: float) -> common.Row:
         "lower_bound": bound,
         "lp_objective": lp.objective,
         "gap_low": max(0, 1 - lp.objective / max(bound, lp.objective)),
-        "gap_high": max(0, 1 - lp.lower_bound / result.objective),
+        "gap_high": max(0, 1 - (lp.lower_bound or 0) / result.objective),
         "stop_reason": result.stop_reason if lp.status == "optimal" else lp.stop_reason,
     }
 

@@ -16,7 +16,7 @@ from experiments.learning.parts.feature_sets import Features, cfl_features, dict
 from experiments.learning.parts.study import Study, score
 
 PAGE = "docs/learning.md"
-MINUTES = 6
+MINUTES = 4
 
 GAPS = (1.0, 0.03, 0.002)  # 1 takes the solver's first cover
 
