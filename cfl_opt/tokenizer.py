@@ -12,6 +12,7 @@ Token = str | int
 String = tuple[Token, ...]
 
 UNITS = ("word", "char", "byte", "token")
+GPT2_PATTERN = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
 # Soft hyphens, joiners, marks of direction and the like. Only in a script that has no spaces does
 # a zero-width space stand between words.

@@ -14,8 +14,8 @@ import click
 from .._support.files import require_apart, require_writable
 from ..errors import InputError
 from ..reading.finding import is_read_from
+from ..tokenizer import GPT2_PATTERN
 from ..vocab import Files, audit, train
-from ..vocab.splitting import GPT2_PATTERN
 from ..vocab.streams import files_of, has_columns
 from . import options, vocab_reports
 from .output import console, deliver, live_status, note

@@ -4,10 +4,10 @@ from collections import Counter
 
 import regex
 
+from ..tokenizer import GPT2_PATTERN
 from .sources import Folder, fetch, require_known
 
 CANTERBURY = ("alice29", "asyoulik", "lcet10", "plrabn12")
-GPT2_PATTERN = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
 
 
 def text(name: str, folder: Folder = None) -> str:

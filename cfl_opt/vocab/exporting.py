@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from ..result import Result
+from ..tokenizer import GPT2_PATTERN
 from .problems import BYTES
-from .splitting import GPT2_PATTERN
 
 # The library would read a literal `<0x41>` in a word as the name of a byte, and give back `A`.
 BYTE_NAME_GUARD = r"<(?=0x[+0-9A-Fa-f]{2}>)"

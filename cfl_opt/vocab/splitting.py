@@ -13,7 +13,6 @@ import regex
 
 from ..errors import InputError
 
-GPT2_PATTERN = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
 # A pattern sees at least this many characters on either side of a word.
 CONTEXT = 2**15
 _UNASSIGNED = "\u0378"

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple, NoReturn
 import regex
 
 from ..errors import InputError
+from ..tokenizer import GPT2_PATTERN
 from .library import Spec, WordEncoder, unknown_characters
 from .problems import BYTES
-from .splitting import GPT2_PATTERN, Step
+from .splitting import Step
 
 _VISIBLE = [*range(33, 127), *range(161, 173), *range(174, BYTES)]
 # A byte-level file spells a visible byte as itself, and the others as the characters from U+0100.

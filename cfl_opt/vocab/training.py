@@ -13,6 +13,7 @@ from .._support.files import replacing
 from .._support.rationals import to_integer
 from ..errors import InputError
 from ..result import Result
+from ..tokenizer import GPT2_PATTERN
 from . import library
 from .characters import of_whole_characters
 from .counting import Counting, Text, Words
@@ -27,7 +28,7 @@ from .problems import (
     word_corpus,
 )
 from .searching import Search
-from .splitting import GPT2_PATTERN, Step, any_of
+from .splitting import Step, any_of
 from .streams import PathName
 
 

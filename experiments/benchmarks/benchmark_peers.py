@@ -18,7 +18,7 @@ from experiments import common
 from experiments.benchmarks.parts import instances, peers
 
 PAGE = "docs/benchmarks.md"
-MINUTES = 20
+MINUTES = 16
 
 
 def main(argv: common.Argv = None) -> None:

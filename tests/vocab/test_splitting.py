@@ -6,8 +6,9 @@ import pytest
 import regex
 
 from cfl_opt import InputError
+from cfl_opt.tokenizer import GPT2_PATTERN
 from cfl_opt.vocab import splitting
-from cfl_opt.vocab.splitting import GPT2_PATTERN, Step, Tally, any_of, chain
+from cfl_opt.vocab.splitting import Step, Tally, any_of, chain
 
 PARTS = [*"ab1 \n'.", "  ", "'ll", "e\u0301", "中", "😀", "<s>", "<s>>", "234", "\r\n"]
 SPECIAL = Step("added", any_of(["<s>", "<s>>"]))

@@ -8,8 +8,8 @@ import pytest
 from vocab_oracles import fewest, library_count, library_tokenizer, optimum, substrings
 
 import cfl_opt as cfl
+from cfl_opt.tokenizer import GPT2_PATTERN
 from cfl_opt.vocab import characters, library, problems, train
-from cfl_opt.vocab.splitting import GPT2_PATTERN
 
 pytestmark = pytest.mark.filterwarnings("ignore:the text is too small")
 
