@@ -18,7 +18,7 @@ from experiments.benchmarks.parts import instances
 from experiments.learning.parts.data import load_dataset
 
 PAGE = "docs/benchmarks.md"
-MINUTES = 4
+MINUTES = 2
 
 # What to replace in cfl_opt.solvers.exact, and by what.
 VARIANTS: dict[str, tuple[str, Any] | None] = {

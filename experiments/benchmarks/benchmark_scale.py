@@ -21,7 +21,7 @@ from experiments.benchmarks.parts.instances import warm_up
 from experiments.learning.parts.data import load_dataset, select
 
 PAGE = "docs/benchmarks.md"
-MINUTES = 6
+MINUTES = 5
 
 GAP = "0.001"
 RACE_TOKENS = 100_000
