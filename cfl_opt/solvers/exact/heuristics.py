@@ -99,6 +99,8 @@ def _dive(incumbent: Incumbent, lp: Lp, point: Point, sweeps: int) -> Floats:
     # A little noise in where each string tips over breaks the ties between optima.
     tipping = incumbent.random.uniform(0.2, 0.6, len(cost))
     doublings = min(sweeps.bit_length(), 6)
+    if len(lp.model.cost) > LARGE_POINTERS:  # a step is dear, and a brief dive gets nearly as far
+        doublings -= 2
     pushes = 4 + 2 * doublings
     for push in range(pushes):
         pressure = 0.15 * 13 ** (push / (pushes - 1))
