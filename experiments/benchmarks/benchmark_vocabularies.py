@@ -16,7 +16,7 @@ from experiments import common
 from experiments.benchmarks.benchmark_scale import command
 
 PAGE = "docs/vocabularies.md"
-MINUTES = 25
+MINUTES = 12
 
 MEGABYTES = 2000
 TENFOLD_MEMORY = 1.2
