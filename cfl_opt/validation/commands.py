@@ -33,14 +33,20 @@ def output_of(words: Sequence[str], stdin: Path, folder: Path, timeout: float) -
     out, err = folder / "stdout", folder / "stderr"
     deadline = time.monotonic() + timeout
     program = shutil.which(words[0]) or words[0]  # Windows itself would miss `solver` as solver.bat
-    with stdin.open("rb") as source, out.open("wb") as sink, err.open("wb") as log:
-        try:
-            process = subprocess.Popen(
-                [program, *words[1:]], stdin=source, stdout=sink, stderr=log, start_new_session=True
-            )
-        except OSError as error:
-            raise SolverFailed(f"the solver could not be started: {error.strerror}") from None
-    with _ending(process):
+    with ExitStack() as stack:
+        group = stack.enter_context(_guarded_group())
+        with stdin.open("rb") as source, out.open("wb") as sink, err.open("wb") as log:
+            try:
+                process = subprocess.Popen(
+                    [program, *words[1:]],
+                    stdin=source,
+                    stdout=sink,
+                    stderr=log,
+                    process_group=group,
+                )
+            except OSError as error:
+                raise SolverFailed(f"the solver could not be started: {error.strerror}") from None
+        stack.callback(_end, process)
         while process.poll() is None:
             if time.monotonic() > deadline:
                 raise SolverFailed(f"the solver gave no answer within {timeout:g} s")
@@ -56,20 +62,22 @@ def output_of(words: Sequence[str], stdin: Path, folder: Path, timeout: float) -
 
 
 @contextmanager
-def _ending(process: "subprocess.Popen[bytes]") -> Iterator[None]:
-    """End the program and all that it started, after the block or as soon as we are killed."""
-    with ExitStack() as stack:
+def _guarded_group() -> Iterator[int | None]:
+    """A process group that ends after the block, or as soon as we are killed. Windows has none."""
+    if sys.platform == "win32":
+        yield None
+        return
+    # Its leader is a shell that waits for our end of its input to close.
+    script = "trap '' TERM; read _; kill -s KILL 0"
+    with subprocess.Popen(script, shell=True, stdin=subprocess.PIPE, process_group=0) as guard:
         try:
-            if sys.platform != "win32":  # a shell that waits for our end of its input to close
-                script = f"trap '' TERM; read _; kill -s KILL -- -{process.pid}"
-                guard = subprocess.Popen(
-                    script, shell=True, stdin=subprocess.PIPE, start_new_session=True
-                )
-                stack.enter_context(guard)
-                stack.callback(guard.kill)
-            yield
+            yield guard.pid
         finally:
-            if process.returncode is None:  # or else its id may be another's by now
-                end_tree(process.pid)
-            end_group(process.pid)
-            process.wait()
+            end_group(guard.pid)
+
+
+def _end(process: "subprocess.Popen[bytes]") -> None:
+    if process.returncode is None:  # or else its id may be another's by now
+        end_tree(process.pid)
+    end_group(process.pid)  # it may have made a group of its own
+    process.wait()
