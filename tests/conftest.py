@@ -1,4 +1,5 @@
 import os
+import signal
 import sys
 from pathlib import Path
 
@@ -35,3 +36,9 @@ def no_downloads(monkeypatch):
 
     nowhere = {name: s._replace(url=f"nowhere://{name}") for name, s in sources.SOURCES.items()}
     monkeypatch.setattr(sources, "SOURCES", nowhere)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def hears_ctrl_c():
+    """A shell starts a background job with Ctrl-C ignored, and several tests press it."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
