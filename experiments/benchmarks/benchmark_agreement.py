@@ -30,7 +30,7 @@ NODES = {"cuts": Cuts, "branches": Branch, "fixing": Fix}
 def main(argv: common.Argv = None) -> None:
     options = common.parser(__doc__)
     options.add_argument("--count", type=int, default=100_000, help="of tiny instances")
-    options.add_argument("--larger", type=int, default=1000, help="of those for ilp")
+    options.add_argument("--larger", type=int, default=300, help="of those for ilp")
     options.add_argument("--jobs", type=int, default=1)
     args = options.parse_args(argv)
     counts = {"ilp": 2, "brute": 20} if args.quick else {"ilp": args.larger, "brute": args.count}
