@@ -5,6 +5,7 @@ import re
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from sphinx.application import Sphinx
 
@@ -21,7 +22,15 @@ COMMANDS = """
 """
 
 
+def join_attribute_names(*arguments: Any) -> None:
+    """Sphinx would take the first name of `low, high : Fraction` for a type."""
+    lines = arguments[-1]
+    field = re.compile(r"^:(ivar|vartype) [^:]*")
+    lines[:] = [field.sub(lambda names: names[0].replace(", ", ","), line) for line in lines]
+
+
 def setup(app: Sphinx) -> None:
+    app.connect("autodoc-process-docstring", join_attribute_names, priority=600)  # after napoleon
     app.connect("config-inited", write_reference)
     app.connect("source-read", adapt_page)
     app.connect("autodoc-skip-member", is_foreign)
