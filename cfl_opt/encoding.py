@@ -66,9 +66,9 @@ def encode(problem: Problem, dictionary: Iterable[Sequence[Token]]) -> Result:
     if problem.free_tokens:
         strings += filter(problem.rules.permits, zip(corpus.vocabulary))
     matches = list(Trie([*strings, *problem.require]).occurrences(corpus))
-    usable, _ = _by_position(matches)
+    usable, _ = by_position(matches)
     if isinstance(problem.costs, AffineCosts):
-        path = _fewest(corpus, usable, problem.overlap)
+        path = cheapest_among(corpus, usable, problem.overlap)
         spans = path if isinstance(path, int) else Spans(*(part[path] for part in usable))
     else:
         pairs = zip(usable.positions.tolist(), usable.lengths.tolist(), strict=True)
@@ -80,8 +80,8 @@ def encode(problem: Problem, dictionary: Iterable[Sequence[Token]]) -> Result:
 
 def fewest_pointers(corpus: Corpus, matches: Matches) -> tuple[Ints, Ints]:
     """The positions and strings of a least cover, with overlaps, by matches that miss no token."""
-    usable, strings = _by_position(matches)
-    path = _fewest(corpus, usable, overlap=True)
+    usable, strings = by_position(matches)
+    path = cheapest_among(corpus, usable, overlap=True)
     return usable.positions[path], strings[path]
 
 
@@ -95,7 +95,7 @@ def cheapest_pointers(problem: Problem) -> Cover:
     return feasible_cover(problem, tiling(problem.corpus, problem.longest))
 
 
-def _by_position(matches: Matches) -> tuple[Spans, Ints]:
+def by_position(matches: Matches) -> tuple[Spans, Ints]:
     none = np.zeros(0, dtype=np.int64)
     positions = np.concatenate([none, *(at for _, at, _ in matches)])
     lengths = np.concatenate([none, *(np.full(len(at), length) for length, at, _ in matches)])
@@ -104,11 +104,14 @@ def _by_position(matches: Matches) -> tuple[Spans, Ints]:
     return Spans(positions[order], lengths[order]), strings[order]
 
 
-def _fewest(corpus: Corpus, usable: Spans, overlap: bool) -> Ints | int:
-    """Under a named cost model, all pointers of a document cost the same."""
+def cheapest_among(
+    corpus: Corpus, usable: Spans, overlap: bool, cost: Ints | None = None
+) -> Ints | int:
+    """By default the fewest: under a named cost model, a document's pointers cost the same."""
     count, free = len(usable.positions), np.zeros(1, dtype=np.int64)
     first = np.searchsorted(usable.positions, np.arange(corpus.token_count + 1)).astype(np.uint32)
     lengths, paid = usable.lengths.astype(np.uint16), np.zeros(count, dtype=np.uint32)
-    model = Model(first, lengths, paid, np.ones(count, dtype=np.int64), free, overlap, 0)
+    cost = np.ones(count, dtype=np.int64) if cost is None else cost
+    model = Model(first, lengths, paid, cost, free, overlap, 0)
     path = cheapest_path(model, free)
     return path if isinstance(path, int) else path[0]

@@ -6,8 +6,7 @@ from scipy.sparse import csr_matrix
 from .._support.arrays import Ints
 from .._support.trie import Trie
 from ..corpus import Corpus
-from ..kernels.model import Model
-from ..kernels.paths import cheapest_path
+from ..encoding import by_position, cheapest_among
 
 
 def count_tiles(corpus: Corpus, trie: Trie, size: int) -> "csr_matrix[np.int64]":
@@ -23,16 +22,9 @@ def count_tiles(corpus: Corpus, trie: Trie, size: int) -> "csr_matrix[np.int64]"
             single[at] = found
         else:
             matches.append((length, at, found))
-    positions = np.concatenate([at for _, at, _ in matches])
-    order = np.argsort(positions, kind="stable")
-    lengths = np.concatenate([np.full(len(at), length, np.uint16) for length, at, _ in matches])
-    columns = np.concatenate([found for _, _, found in matches])[order]
-    first = np.searchsorted(positions[order], np.arange(tokens + 1)).astype(np.uint32)
+    usable, columns = by_position(matches)
     cost = np.where(columns == size, int(corpus.lengths.max(initial=0)) + 1, 1)
-    free = np.zeros(1, dtype=np.int64)
-    model = Model(first, lengths[order], np.zeros(len(cost), np.uint32), cost, free, False, 0)
-    path = cheapest_path(model, free)
+    path = cheapest_among(corpus, usable, overlap=False, cost=cost)
     assert not isinstance(path, int)  # every token can be left out
-    pointers, starts = path
-    cells = corpus.document_of(starts), columns[pointers]
-    return csr_matrix((np.ones(len(starts), np.int64), cells), shape=(len(corpus), size + 1))
+    cells = corpus.document_of(usable.positions[path]), columns[path]
+    return csr_matrix((np.ones(len(path), np.int64), cells), shape=(len(corpus), size + 1))
