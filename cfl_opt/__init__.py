@@ -21,20 +21,20 @@ if TYPE_CHECKING:
     from .analysis.path.tracing import lambda_path as lambda_path
     from .analysis.sweep import sweep as sweep
     from .checker.entry import check as check
-    from .corpus import Corpus as Corpus
-    from .encoding import encode as encode
+    from .core.corpus import Corpus as Corpus
+    from .core.path import LambdaPath as LambdaPath
+    from .core.problem import Problem as Problem
+    from .core.result import Result as Result
     from .errors import InfeasibleError as InfeasibleError
     from .errors import InputError as InputError
     from .features.vectorizer import CFLVectorizer as CFLVectorizer
     from .formulations.export import export as export
     from .models.in_cvxpy import cvxpy_model as cvxpy_model
     from .models.in_pulp import pulp_model as pulp_model
-    from .path import LambdaPath as LambdaPath
-    from .problem import Problem as Problem
     from .reading import read_corpus as read_corpus
     from .relaxation.relax import relax as relax
-    from .result import Result as Result
-    from .solving import solve as solve
+    from .solvers.encoding import encode as encode
+    from .solvers.solving import solve as solve
     from .validation.counterexample import find_counterexample as find_counterexample
     from .validation.counterexample import find_counterexamples as find_counterexamples
     from .validation.validate import validate as validate
@@ -43,16 +43,16 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "CFLVectorizer": "features.vectorizer:CFLVectorizer",
-    "Corpus": "corpus:Corpus",
+    "Corpus": "core.corpus:Corpus",
     "InfeasibleError": "errors:InfeasibleError",
     "InputError": "errors:InputError",
-    "LambdaPath": "path:LambdaPath",
-    "Problem": "problem:Problem",
-    "Result": "result:Result",
+    "LambdaPath": "core.path:LambdaPath",
+    "Problem": "core.problem:Problem",
+    "Result": "core.result:Result",
     "check": "checker.entry:check",
     "cvxpy_model": "models.in_cvxpy:cvxpy_model",
     "datasets": "datasets",
-    "encode": "encoding:encode",
+    "encode": "solvers.encoding:encode",
     "export": "formulations.export:export",
     "find_counterexample": "validation.counterexample:find_counterexample",
     "find_counterexamples": "validation.counterexample:find_counterexamples",
@@ -63,7 +63,7 @@ _HOMES = {
     "pulp_model": "models.in_pulp:pulp_model",
     "read_corpus": "reading:read_corpus",
     "relax": "relaxation.relax:relax",
-    "solve": "solving:solve",
+    "solve": "solvers.solving:solve",
     "summarize_suite": "validation.validate_suite:summarize_suite",
     "sweep": "analysis.sweep:sweep",
     "validate": "validation.validate:validate",

@@ -5,7 +5,7 @@ from contextlib import suppress
 from fractions import Fraction
 
 import cfl_opt as cfl
-from cfl_opt.cover import first_cover
+from cfl_opt.core.cover import first_cover
 
 COST_MODELS = ("length", "constant", "bits", "custom")
 LAMS = (0, Fraction(1, 4), Fraction(1, 3), Fraction(1, 2), 1, Fraction(3, 2), 2, 4, 9)

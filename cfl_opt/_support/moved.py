@@ -1,21 +1,27 @@
-"""A pickle names the module of each class, so the classes that have moved keep their old one."""
+"""Modules that have moved still import by their old names, which pickles and programs hold."""
 
+from importlib import import_module
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
 from types import ModuleType
+from typing import Any
 
-from .lazy import lazy_names
-
-MOVED = {
-    "analysis.advice": ("validation.advice", "Move"),
-    "analysis.outside": ("validation.contender", "Contender"),
-    "analysis.path.curve": ("curve", "Curve", "Floor", "Segment"),
-    "analysis.path.fractional": ("rational_cover", "FractionalCover"),
-    "analysis.path.outcome": ("path", "Gap", "LambdaPath"),
-    "analysis.validation": ("validation.outcome", "Validation"),
-    "formulations.fractional": ("relaxation.outcome", "Relaxation"),
-    "proof": ("checker",),
-    "proof.verdict": ("checker.verdict", "Verdict"),
+IN_CORE = (
+    *("certificate", "corpus", "costs", "cover", "curve", "objective", "path", "problem"),
+    *("rational_cover", "result", "rules", "spelling", "tokenizer"),
+)
+MOVED = {name: f"core.{name}" for name in IN_CORE} | {
+    "analysis.advice": "validation.advice",
+    "analysis.outside": "validation.contender",
+    "analysis.path.curve": "core.curve",
+    "analysis.path.fractional": "core.rational_cover",
+    "analysis.path.outcome": "core.path",
+    "analysis.validation": "validation.outcome",
+    "encoding": "solvers.encoding",
+    "formulations.fractional": "relaxation.outcome",
+    "proof": "checker",
+    "proof.verdict": "checker.verdict",
+    "solving": "solvers.solving",
 }
 
 
@@ -25,5 +31,8 @@ class OldModules(MetaPathFinder, Loader):
         return ModuleSpec(name, self, is_package=True) if is_moved else None
 
     def exec_module(self, module: ModuleType) -> None:
-        new, *names = MOVED[module.__name__.partition(".")[2]]
-        vars(module)["__getattr__"] = lazy_names(module.__name__, {n: f"{new}:{n}" for n in names})
+        def forward(name: str) -> Any:
+            home = MOVED[module.__name__.partition(".")[2]]
+            return getattr(import_module(f"cfl_opt.{home}"), name)
+
+        vars(module)["__getattr__"] = forward

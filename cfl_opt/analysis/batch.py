@@ -19,10 +19,10 @@ from .._support.files import require_writable
 from .._support.json_files import header, read_format, read_json, write_json
 from .._support.processes import end_with
 from .._support.rationals import to_integer
-from ..corpus import Corpus
+from ..core.corpus import Corpus
+from ..core.problem import Problem
 from ..errors import InputError
 from ..formats.instance import statement_to_json
-from ..problem import Problem
 
 Row = dict[str, Any]
 Case = Mapping[str, Any]

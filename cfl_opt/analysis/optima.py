@@ -7,15 +7,15 @@ from typing import Any
 from .._support.clock import Clock
 from .._support.json_files import header
 from .._support.rationals import plain_number, to_integer, to_seconds
+from ..core.problem import Problem, require_problem
+from ..core.result import Result
+from ..core.tokenizer import String, token_order
 from ..formats.instance import statement_to_json
 from ..kernels import interrupts
-from ..problem import Problem, require_problem
-from ..result import Result
 from ..solvers.exact.enumeration import optimal_dictionaries
 from ..solvers.presolve import presolve
 from ..solvers.run import Stop
-from ..solving import solve
-from ..tokenizer import String, token_order
+from ..solvers.solving import solve
 
 
 @dataclass(frozen=True, eq=False, repr=False)

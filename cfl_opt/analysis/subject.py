@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ..corpus import Corpus
+from ..core.corpus import Corpus
+from ..core.problem import Problem
 from ..errors import InputError
-from ..problem import Problem
 
 
 def problem_of(subject: Problem | Corpus, **arguments: Any) -> Problem:

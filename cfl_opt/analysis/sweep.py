@@ -12,16 +12,16 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import joblib
 
 from .._support.rationals import Number, to_fractions, to_gap, to_integer, to_seconds
-from ..corpus import Corpus
-from ..costs import CostModel, PointerCost, StringCost
-from ..cover import first_cover
+from ..core.corpus import Corpus
+from ..core.costs import CostModel, PointerCost, StringCost
+from ..core.cover import first_cover
+from ..core.problem import Problem
+from ..core.result import Progress
+from ..core.rules import budget_too_small
 from ..errors import InfeasibleError, InputError
 from ..formats.instance import problem_header, statement_to_json
-from ..problem import Problem
 from ..relaxation.relax import relax
-from ..result import Progress
-from ..rules import budget_too_small
-from ..solving import solve
+from ..solvers.solving import solve
 from .batch import Row, run_rows, with_fractions, worker_count
 from .subject import is_missing_cover, problem_of
 from .sweep_rows import COLUMNS, Missing, comparison

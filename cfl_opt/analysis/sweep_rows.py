@@ -4,9 +4,9 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from .._support.rationals import plain_number
-from ..problem import Problem
+from ..core.problem import Problem
+from ..core.result import Result
 from ..relaxation.outcome import Relaxation
-from ..result import Result
 from .batch import Row
 
 COLUMNS = (

@@ -7,12 +7,12 @@ from os import PathLike
 from typing import Any
 
 from .._support.json_files import read_format, read_json
-from ..corpus import Corpus
-from ..cover import Spans, feasible_cover
+from ..core.corpus import Corpus
+from ..core.cover import Spans, feasible_cover
+from ..core.problem import Problem
+from ..core.result import Result
 from ..errors import InputError
 from ..formats.result import ResultShape, result_from_shape
-from ..problem import Problem
-from ..result import Result
 from .history import history_findings
 from .tree import proved_bound
 from .verdict import InvalidProof, Verdict

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._support.arrays import Ints
-from ..certificate import AnyCut, Cut, StringCut
+from ..core.certificate import AnyCut, Cut, StringCut
 from .strings import SAFE, Costs, Strings
 from .verdict import InvalidProof
 

@@ -6,10 +6,10 @@ from os import PathLike
 from typing import Any
 
 from .._support.files import at_home
-from ..corpus import Corpus
+from ..core.corpus import Corpus
+from ..core.problem import Problem
+from ..core.result import Result
 from ..errors import InputError
-from ..problem import Problem
-from ..result import Result
 from .check import check as check_result
 from .suite import check_suite
 from .verdict import Verdict

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 
-from ..result import PRECISION, STOP_REASONS, Result
+from ..core.result import PRECISION, STOP_REASONS, Result
 
 ROUNDING = Fraction(1, 10**12)  # a trace holds floats
 

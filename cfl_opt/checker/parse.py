@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
 
-from ..problem import Problem
-from ..tokenizer import String, Token
+from ..core.problem import Problem
+from ..core.tokenizer import String, Token
 
 
 def least_pointer_cost(problem: Problem, dictionary: Iterable[String]) -> Fraction:

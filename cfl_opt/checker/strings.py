@@ -11,10 +11,10 @@ import numpy as np
 import psutil
 
 from .._support.arrays import Bools, Ints
-from ..costs import AffineCosts
+from ..core.costs import AffineCosts
+from ..core.problem import Problem
+from ..core.tokenizer import String
 from ..errors import InputError
-from ..problem import Problem
-from ..tokenizer import String
 
 # Seven numbers below this can be added or subtracted in 64 bits. Larger ones stay Python integers.
 SAFE = 2**60

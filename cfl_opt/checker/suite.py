@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from .._support.json_files import read_json
+from ..core.problem import Problem
 from ..errors import InputError
 from ..formats.evidence import INDEX, AttemptShape, CaseShape, checksum, read_index
 from ..formats.instance import instance_from_json
 from ..formats.result import result_from_json
 from ..formats.suite import Attempt, Case, suite_rows
-from ..problem import Problem
 from .check import check
 from .parse import least_pointer_cost
 from .tables import table_differences

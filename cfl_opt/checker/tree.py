@@ -8,8 +8,8 @@ import numpy as np
 
 from .._support.arrays import Ints
 from .._support.rationals import round_up
-from ..certificate import Above, Between, Branch, Cuts, Fix, Prices, Proof
-from ..problem import Problem, dearest_dictionary, least_slope
+from ..core.certificate import Above, Between, Branch, Cuts, Fix, Prices, Proof
+from ..core.problem import Problem, dearest_dictionary, least_slope
 from .cuts import CutRows
 from .leaf import Leaf, margins, scaled_prices
 from .strings import IN, OUT, Strings

@@ -7,9 +7,9 @@ import click
 from .._support.json_files import read_format, read_json
 from .._support.tables import printable
 from ..checker.entry import check, is_folder
+from ..core.tokenizer import Tokenizer
 from ..errors import InputError
 from ..formats.instance import StatementShape
-from ..tokenizer import Tokenizer
 from .options import input_options, json_option
 from .output import print_json, show
 from .source import Source

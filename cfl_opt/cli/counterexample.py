@@ -10,9 +10,9 @@ import click
 from .._support.files import require_writable
 from .._support.json_files import header, write_json
 from .._support.tables import show_string
-from ..costs import MODELS
+from ..core.costs import MODELS
+from ..core.result import Result
 from ..formats.instance import instance_to_json
-from ..result import Result
 from ..validation.counterexample import DEFAULT_LAMS, find_counterexamples
 from ..validation.outcome import Validation
 from . import options

@@ -11,9 +11,9 @@ import click
 from .._support.files import content_suffix, replacing, require_apart, require_writable
 from .._support.json_files import header
 from .._support.tables import printable, show_string
-from ..corpus import Corpus
-from ..result import Result
-from ..tokenizer import spaces_tell_apart
+from ..core.corpus import Corpus
+from ..core.result import Result
+from ..core.tokenizer import spaces_tell_apart
 from . import options
 from .output import note, print_json
 

@@ -14,12 +14,12 @@ from .._support.files import replacing
 from .._support.json_files import header
 from .._support.rationals import to_fraction
 from .._support.tables import printable, show_percent, write_csv
+from ..core.tokenizer import Tokenizer
 from ..errors import InputError
 from ..features import defaults
 from ..features.dictionary import Dictionary
 from ..features.fitting import solve_to_gap
 from ..reading import Input
-from ..tokenizer import Tokenizer
 from .options import OUTPUT_PATH, json_option, parse_gap, problem_options
 from .output import describe_progress, live_status, note, print_json, show
 from .source import Source

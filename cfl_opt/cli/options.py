@@ -10,7 +10,7 @@ import click
 
 from .._support.files import at_home, content_suffix
 from .._support.rationals import to_fraction, to_fractions, to_gap
-from ..costs import MODELS
+from ..core.costs import MODELS
 from ..errors import InputError
 from ..solvers.methods import METHODS
 from .source import Source

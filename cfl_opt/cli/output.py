@@ -11,8 +11,8 @@ from rich.console import Console, RenderableType
 
 from .._support.json_files import header, write_json
 from .._support.tables import printable, show_number, show_percent
-from ..problem import Problem
-from ..result import Progress
+from ..core.problem import Problem
+from ..core.result import Progress
 
 
 def console(stderr: bool = False) -> Console:

@@ -9,7 +9,7 @@ from rich.console import RenderableType
 
 from .._support.tables import text_table, write_csv
 from ..analysis.path.tracing import lambda_path
-from ..path import LambdaPath, curves
+from ..core.path import LambdaPath, curves
 from ..plots import captions
 from . import options
 from .output import deliver, describe_problem, live_status

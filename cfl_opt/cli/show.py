@@ -13,16 +13,16 @@ from .. import plots
 from .._support.files import require_apart, require_writable
 from .._support.json_files import read_json
 from .._support.rationals import to_fraction
+from ..core.result import Result
 from ..errors import InputError
 from ..formats.result import result_from_json
-from ..result import Result
 from . import options
 from .output import report_written
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from ..path import LambdaPath
+    from ..core.path import LambdaPath
 
 PICTURES = (".png", ".svg", ".pdf")
 

@@ -9,8 +9,8 @@ import click
 from rich.console import RenderableType
 
 from .._support.tables import printable, show_number, show_percent, show_string, text_table
-from ..result import Result
-from ..solving import solve
+from ..core.result import Result
+from ..solvers.solving import solve
 from . import options
 from .output import deliver, describe_problem, describe_progress, live_status
 from .source import Source

@@ -10,14 +10,14 @@ from importlib.resources import files
 from pathlib import Path
 
 from .._support.files import at_home, file_name, require_apart, require_writable
-from ..corpus import Corpus
+from ..core.corpus import Corpus
+from ..core.problem import Problem
+from ..core.tokenizer import String, Tokenizer
 from ..errors import InputError
-from ..problem import Problem
 from ..reading import Input, Layout, read_files
 from ..reading.collecting import collect
 from ..reading.finding import File, is_read_from
 from ..reading.records import text_records
-from ..tokenizer import String, Tokenizer
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,11 @@ from rich.table import Table
 
 from .._support.json_files import header
 from .._support.tables import printable, show_number, show_percent, text_table
+from ..core.problem import Problem
+from ..core.tokenizer import Tokenizer
 from ..errors import InputError
 from ..formats.suite import SuiteRow
 from ..formats.summary import Cells, summarize, summary_to_json, totals
-from ..problem import Problem
-from ..tokenizer import Tokenizer
 from ..validation.cases import DEFAULT_LAMS, Named, at_lams, is_suite_name, named_suite, read_each
 from .judging import show_excess, show_range
 from .output import note, print_json, show

@@ -10,8 +10,8 @@ from .._support.rationals import to_fractions
 from .._support.tables import show_number, show_percent, text_table, write_csv
 from ..analysis.batch import Row, with_fractions
 from ..analysis.sweep import Sweep, to_budgets
-from ..problem import Problem
-from ..result import Progress
+from ..core.problem import Problem
+from ..core.result import Progress
 from . import options
 from .output import (
     describe_problem,

@@ -12,9 +12,9 @@ from typing import Any
 import click
 
 from .._support.files import require_apart, require_writable
+from ..core.tokenizer import GPT2_PATTERN
 from ..errors import InputError
 from ..reading.finding import is_read_from
-from ..tokenizer import GPT2_PATTERN
 from ..vocab import Files, audit, train
 from ..vocab.streams import files_of, has_columns
 from . import options, vocab_reports

@@ -6,7 +6,7 @@ from typing import Any
 from rich.console import RenderableType
 
 from .._support.tables import printable, show_percent, text_table
-from ..result import Result
+from ..core.result import Result
 from ..vocab import Audit, Vocabulary
 from ..vocab.problems import BYTES, whole_bound
 

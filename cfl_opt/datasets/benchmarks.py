@@ -7,8 +7,8 @@ from importlib.resources import files
 
 import pandas as pd
 
-from ..corpus import Corpus
-from ..problem import Problem
+from ..core.corpus import Corpus
+from ..core.problem import Problem
 from .recipes import Recipes
 from .sources import Folder, require_known
 from .texts import word_counts

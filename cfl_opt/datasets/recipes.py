@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from .. import generators
-from ..corpus import Corpus
+from ..core.corpus import Corpus
 from .collections import documents
 from .sources import Folder
 from .texts import text

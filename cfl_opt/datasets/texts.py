@@ -4,7 +4,7 @@ from collections import Counter
 
 import regex
 
-from ..tokenizer import GPT2_PATTERN
+from ..core.tokenizer import GPT2_PATTERN
 from .sources import Folder, fetch, require_known
 
 CANTERBURY = ("alice29", "asyoulik", "lcet10", "plrabn12")

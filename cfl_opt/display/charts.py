@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from matplotlib.ticker import LogLocator, MaxNLocator
 
-from ..path import LambdaPath, curves
+from ..core.path import LambdaPath, curves
 from ..plots.lam_axis import LamAxis
 from ..plots.palette import GAP_COLOUR, ILP_COLOUR, LP_COLOUR
 

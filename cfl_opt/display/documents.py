@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._support.tables import show_string
-from ..cover import Cover
+from ..core.cover import Cover
 from ..plots import captions
 from ..plots.direction import reads_right_to_left
 

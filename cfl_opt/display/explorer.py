@@ -3,8 +3,8 @@
 from os import PathLike
 from typing import Any
 
-from ..curve import Curve
-from ..path import LambdaPath, curves
+from ..core.curve import Curve
+from ..core.path import LambdaPath, curves
 from .charts import charts
 from .pages import render, write_page
 from .solution import panes

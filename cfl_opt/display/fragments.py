@@ -1,12 +1,12 @@
 """What Jupyter shows for a problem, a result and a path."""
 
 from .._support.tables import show_string
-from ..path import LambdaPath
+from ..core.path import LambdaPath
+from ..core.problem import Problem
+from ..core.result import Result
 from ..plots import captions
 from ..plots.direction import reads_right_to_left
 from ..plots.entries import dictionary_entries
-from ..problem import Problem
-from ..result import Result
 from .documents import text_of
 from .pages import render
 

@@ -3,11 +3,11 @@
 from os import PathLike
 from typing import NamedTuple
 
-from ..cover import Cover
+from ..core.cover import Cover
+from ..core.problem import Problem
+from ..core.result import Result
 from ..plots import captions
 from ..plots.entries import dictionary_entries
-from ..problem import Problem
-from ..result import Result
 from .documents import text_of
 from .pages import render, write_page
 

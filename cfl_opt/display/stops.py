@@ -4,7 +4,7 @@ import math
 from fractions import Fraction
 from itertools import count, pairwise
 
-from ..path import LambdaPath, corners
+from ..core.path import LambdaPath, corners
 
 LADDER = tuple(map(Fraction, ("1", "1.5", "2", "2.5", "3", "4", "5", "6", "7", "8", "9")))
 USUAL_LOW, USUAL_HIGH = Fraction(1, 10), Fraction(10)

@@ -5,9 +5,9 @@ from scipy.sparse import csr_matrix
 
 from .._support.arrays import Ints
 from .._support.trie import Trie
-from ..corpus import Corpus
-from ..encoding import Matches, fewest_pointers
+from ..core.corpus import Corpus
 from ..errors import InputError
+from ..solvers.encoding import Matches, fewest_pointers
 from .defaults import COUNTS
 
 

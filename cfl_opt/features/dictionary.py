@@ -17,11 +17,11 @@ from scipy.sparse import csr_matrix
 from .._support.arrays import Ints
 from .._support.json_files import FractionText, header, read_format, read_json, write_json
 from .._support.trie import Trie
-from ..corpus import MAX_WEIGHTED_TOKENS, Corpus
+from ..core.corpus import MAX_WEIGHTED_TOKENS, Corpus
+from ..core.problem import MAX_STRING_LENGTH
+from ..core.result import Result
+from ..core.tokenizer import String, Token, Tokenizer, token_order
 from ..errors import InputError
-from ..problem import MAX_STRING_LENGTH
-from ..result import Result
-from ..tokenizer import String, Token, Tokenizer, token_order
 from .counting import count_strings
 from .names import feature_names
 from .pruning import without_tokens

@@ -5,9 +5,9 @@ from typing import Any
 
 from .._support.rationals import Number, to_gap
 from .._support.tables import show_percent
-from ..problem import Problem
-from ..result import Result
-from ..solving import solve
+from ..core.problem import Problem
+from ..core.result import Result
+from ..solvers.solving import solve
 
 
 def solve_to_gap(

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from .._support.tables import show_string
-from ..tokenizer import String, Token
+from ..core.tokenizer import String, Token
 
 _ESCAPE = re.compile(r"\\(?:[\\nrt]|x[0-9a-f]{2}|u[0-9a-f]{4}|U00(?:0[0-9a-f]|10)[0-9a-f]{4})")
 _SPELT_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[^\s"]+')

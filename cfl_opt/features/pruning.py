@@ -7,9 +7,9 @@ from numbers import Integral, Real
 
 import numpy as np
 
-from ..corpus import Corpus
+from ..core.corpus import Corpus
+from ..core.tokenizer import Token
 from ..errors import InputError
-from ..tokenizer import Token
 
 
 def without_tokens(corpus: Corpus, unwanted: Set[Token]) -> Corpus:

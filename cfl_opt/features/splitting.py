@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from ..corpus import Corpus, build_corpus, warn_if_unspaced
+from ..core.corpus import Corpus, build_corpus, warn_if_unspaced
+from ..core.tokenizer import Token, Tokenizer
 from ..errors import InputError
-from ..tokenizer import Token, Tokenizer
 
 Document = str | bytes | Sequence[Token]
 Documents = Iterable[Document] | Corpus

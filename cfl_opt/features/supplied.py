@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from ..core.tokenizer import String, token_order
 from ..errors import InputError
-from ..tokenizer import String, token_order
 from .names import named_string
 from .splitting import Splitting
 

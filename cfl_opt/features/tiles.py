@@ -5,8 +5,8 @@ from scipy.sparse import csr_matrix
 
 from .._support.arrays import Ints
 from .._support.trie import Trie
-from ..corpus import Corpus
-from ..encoding import by_position, cheapest_among
+from ..core.corpus import Corpus
+from ..solvers.encoding import by_position, cheapest_among
 
 
 def count_tiles(corpus: Corpus, trie: Trie, size: int) -> "csr_matrix[np.int64]":

@@ -13,10 +13,10 @@ from numpy.typing import DTypeLike, NDArray
 from scipy.sparse import csr_matrix
 
 from .._support.rationals import Number, to_integer
-from ..corpus import Corpus
+from ..core.corpus import Corpus
+from ..core.problem import Problem
+from ..core.tokenizer import Token, Tokenizer, token_order
 from ..errors import InputError
-from ..problem import Problem
-from ..tokenizer import Token, Tokenizer, token_order
 from . import defaults
 from .counting import require_counts
 from .dictionary import Dictionary

@@ -7,11 +7,11 @@ from typing import Any
 import msgspec
 
 from .._support.json_files import header, read_format
-from ..corpus import Corpus, Name, Numbered, build_corpus
-from ..costs import TableCosts
+from ..core.corpus import Corpus, Name, Numbered, build_corpus
+from ..core.costs import TableCosts
+from ..core.problem import Problem
+from ..core.tokenizer import String, Token, Tokenizer
 from ..errors import InputError
-from ..problem import Problem
-from ..tokenizer import String, Token, Tokenizer
 
 
 class NamedShape(msgspec.Struct, tag_field="model"):

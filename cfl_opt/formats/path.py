@@ -9,14 +9,14 @@ import numpy as np
 
 from .._support.json_files import FractionText, read_format
 from .._support.rationals import to_fraction
-from ..corpus import Name
-from ..cover import Cover, Spans, feasible_cover, require_cover
-from ..curve import Curve, Floor, Segment, Solution, lower_envelope
-from ..encoding import cheapest_pointers
+from ..core.corpus import Name
+from ..core.cover import Cover, Spans, feasible_cover, require_cover
+from ..core.curve import Curve, Floor, Segment, Solution, lower_envelope
+from ..core.path import LambdaPath, has_impossible_bound
+from ..core.problem import Problem
+from ..core.rational_cover import RationalCover, require_relaxed_rules
 from ..errors import InputError
-from ..path import LambdaPath, has_impossible_bound
-from ..problem import Problem
-from ..rational_cover import RationalCover, require_relaxed_rules
+from ..solvers.encoding import cheapest_pointers
 from ..version import __version__
 from .instance import InstanceShape, instance_to_json, problem_header, stated_problem
 from .proof import Position

@@ -10,7 +10,7 @@ import numpy as np
 from .._support.arrays import Ints
 from .._support.json_files import FractionText
 from .._support.rationals import to_fraction
-from ..certificate import (
+from ..core.certificate import (
     Above,
     AnyCut,
     Between,
@@ -23,8 +23,8 @@ from ..certificate import (
     Proof,
     StringCut,
 )
+from ..core.tokenizer import String
 from ..errors import InputError
-from ..tokenizer import String
 
 Position = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
 

@@ -14,11 +14,11 @@ import numpy as np
 from .._support.arrays import ranges
 from .._support.json_files import FractionText, read_format
 from .._support.rationals import plain_number
-from ..corpus import Name, Numbered
-from ..cover import Cover, Spans, feasible_cover
+from ..core.corpus import Name, Numbered
+from ..core.cover import Cover, Spans, feasible_cover
+from ..core.result import Progress, Result
+from ..core.tokenizer import String, Token
 from ..errors import InputError
-from ..result import Progress, Result
-from ..tokenizer import String, Token
 from ..version import __version__
 from .instance import StatementShape, problem_header, stated_problem, statement_to_json
 from .proof import ProofShape, proof_from_shape, proof_to_json, proof_version

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from ..problem import Problem
+from ..core.problem import Problem
 from .score import Score
 
 # Programs read suite.csv by position too, so columns are only ever added at the end.

@@ -8,9 +8,9 @@ from pathlib import Path
 from .._support.files import replacing, require_writable
 from .._support.json_files import write_json
 from .._support.tables import write_csv
+from ..core.problem import Problem, require_problem
 from ..errors import InputError
 from ..formats.instance import instance_to_json
-from ..problem import Problem, require_problem
 from .program import Program, checked_program
 from .pulp_ilp import textbook_model
 

@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._support.arrays import Bools, Ints
-from ..corpus import Corpus
-from ..costs import AffineCosts
-from ..cover import first_cover
+from ..core.corpus import Corpus
+from ..core.costs import AffineCosts
+from ..core.cover import first_cover
+from ..core.problem import Problem
+from ..core.tokenizer import String
 from ..errors import InputError
-from ..problem import Problem
-from ..tokenizer import String
 from .incidence import incidence
 
 if TYPE_CHECKING:

@@ -9,10 +9,10 @@ import numpy as np
 
 from .._support.clock import Clock
 from .._support.highs import own_threads
+from ..core.problem import Problem, require_problem
 from ..errors import InfeasibleError, InputError
 from ..formulations.cvxpy_lp import Proposal, relaxed_model
 from ..formulations.program import checked_program
-from ..problem import Problem, require_problem
 from ..relaxation.outcome import Relaxation
 from ..relaxation.relax import first_fractional_cover, with_prices
 from ..relaxation.repair import made_covering, repaired, scored

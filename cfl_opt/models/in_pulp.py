@@ -8,15 +8,15 @@ import numpy as np
 
 from .._support.clock import Clock
 from .._support.rationals import to_seconds
-from ..cover import Spans, feasible_cover
+from ..core.cover import Spans, feasible_cover
+from ..core.problem import Problem, require_problem
+from ..core.result import Result
 from ..errors import InfeasibleError, InputError
 from ..formulations.program import checked_program
 from ..formulations.pulp_ilp import textbook_model
-from ..problem import Problem, require_problem
-from ..result import Result
 from ..solvers.ilp import default_solver
 from ..solvers.pulp_solvers import limited, require_usable, run_solver
-from ..solving import solve
+from ..solvers.solving import solve
 from .variables import by_pointer, by_string, drop_unneeded
 
 SLACK = 1e-5  # by which a solution may miss a constraint

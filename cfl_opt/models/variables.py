@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from ..corpus import Corpus
+from ..core.corpus import Corpus
+from ..core.spelling import Splitter
 from ..errors import InputError
 from ..formulations.program import Program
-from ..spelling import Splitter
 
 
 class MissingVariable(InputError, KeyError):

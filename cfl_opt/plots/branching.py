@@ -12,13 +12,13 @@ from matplotlib.colors import to_rgba
 
 from .._support.rationals import to_integer
 from .._support.tables import show_string
-from ..certificate import Above, Between, Branch, Cuts, Fix, Node, Prices, StringCut
 from ..checker.tree import subtree_bounds
 from ..checker.verdict import InvalidProof
+from ..core.certificate import Above, Between, Branch, Cuts, Fix, Node, Prices, StringCut
+from ..core.problem import Problem
+from ..core.result import Result
 from ..errors import InputError
-from ..problem import Problem
 from ..relaxation.relax import relax
-from ..result import Result
 from . import captions
 from .direction import isolated
 from .palette import GREEN, GREY, LIGHT_GREY, ORANGE, SKY

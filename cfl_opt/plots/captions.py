@@ -7,15 +7,15 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from .._support.tables import printable, show_percent, show_string
-from ..corpus import Corpus
-from ..problem import Problem
-from ..result import Result
-from ..tokenizer import String
+from ..core.corpus import Corpus
+from ..core.problem import Problem
+from ..core.result import Result
+from ..core.tokenizer import String
 from .direction import isolated
 
 if TYPE_CHECKING:
-    from ..curve import Curve
-    from ..path import Gap, LambdaPath
+    from ..core.curve import Curve
+    from ..core.path import Gap, LambdaPath
 
 SEGMENT_HEADERS = ("from λ", "to λ", "cost", "strings", "status")
 NAMED_STRINGS = 5  # of each rule

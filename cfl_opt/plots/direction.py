@@ -3,7 +3,7 @@
 import unicodedata
 from collections import Counter
 
-from ..corpus import Corpus
+from ..core.corpus import Corpus
 
 SAMPLE_TOKENS = 1000
 RIGHT_TO_LEFT = frozenset({"R", "AL"})  # Unicode's classes of Hebrew and of Arabic letters

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .._support.tables import show_string
-from ..cover import Cover
-from ..problem import Problem
+from ..core.cover import Cover
+from ..core.problem import Problem
 from .palette import string_colour
 
 

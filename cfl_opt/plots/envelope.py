@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from matplotlib.axes import Axes
 
-from ..path import LambdaPath
+from ..core.path import LambdaPath
 from .captions import gap_text, rules
 from .fonts import drawable
 from .lam_axis import LamAxis

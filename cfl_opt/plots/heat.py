@@ -5,10 +5,10 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from .._support.arrays import Floats
-from ..certificate import Fix, Prices
+from ..core.certificate import Fix, Prices
+from ..core.result import Result
 from ..errors import InputError
 from ..relaxation.outcome import Relaxation
-from ..result import Result
 from . import captions
 from .palette import BLACK
 from .sheet import NOTE_SIZE, SMALL_SIZE, Sheet

@@ -9,9 +9,9 @@ from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
 
 from .._support.tables import show_string
+from ..core.problem import Problem
+from ..core.result import Result
 from ..errors import InputError
-from ..problem import Problem
-from ..result import Result
 from . import captions
 from .direction import isolated
 from .fonts import drawable

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from ..path import LambdaPath, corners
+from ..core.path import LambdaPath, corners
 
 LINEAR_RATIO = 40  # with breakpoints further apart, the small ones would crowd together
 SAMPLES = 120

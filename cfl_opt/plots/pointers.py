@@ -10,8 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 
 from .._support.tables import show_string
+from ..core.result import Result
 from ..relaxation.outcome import Relaxation
-from ..result import Result
 from . import captions
 from .direction import isolated
 from .entries import dictionary_entries

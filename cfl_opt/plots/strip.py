@@ -5,7 +5,7 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from .._support.rationals import to_integer
-from ..corpus import Corpus
+from ..core.corpus import Corpus
 from .captions import cut_note, document_heading, token_labels
 from .direction import isolated, reads_right_to_left
 from .palette import BLACK, GREY

@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterable, Iterator
 from io import IOBase
 
-from ..corpus import Corpus
+from ..core.corpus import Corpus
+from ..core.problem import Problem
+from ..core.tokenizer import Tokenizer
 from ..errors import InputError
-from ..problem import Problem
-from ..tokenizer import Tokenizer
 from .collecting import Input, collect
 from .finding import File, find_files
 from .layout import QUOTES, Layout, Record

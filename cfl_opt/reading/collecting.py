@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from ..corpus import Corpus, Name, build_corpus, warn_if_unspaced
+from ..core.corpus import Corpus, Name, build_corpus, warn_if_unspaced
+from ..core.problem import Problem
+from ..core.tokenizer import Token, Tokenizer
 from ..errors import InputError
-from ..problem import Problem
-from ..tokenizer import Token, Tokenizer
 from .layout import Layout, Record
 
 

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from ..corpus import Name
-from ..problem import Problem
-from ..tokenizer import Token
+from ..core.corpus import Name
+from ..core.problem import Problem
+from ..core.tokenizer import Token
 
 QUOTES = ("csv", "literal")
 

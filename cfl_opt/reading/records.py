@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ..corpus import Name
+from ..core.corpus import Name
 from ..errors import InputError
 from ..formats.instance import instance_from_json
 from .finding import File

@@ -7,7 +7,7 @@ import joblib
 import numpy as np
 
 from .._support.arrays import Floats, Ints
-from ..problem import Problem
+from ..core.problem import Problem
 from ..solvers.exact.incumbent import rounded
 from ..solvers.exact.node_lp import root_lp
 from ..solvers.presolve import Presolved, presolve_finely

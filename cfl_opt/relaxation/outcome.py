@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from .._support.arrays import Floats
-from ..cover import Spans
+from ..core.cover import Spans
+from ..core.problem import Problem
+from ..core.tokenizer import String
 from ..formats.instance import problem_header, statement_to_json
-from ..problem import Problem
-from ..tokenizer import String
 
 TOLERANCE = 1e-8  # of the objective
 

@@ -10,12 +10,12 @@ from .._support.arrays import Floats
 from .._support.child import Child
 from .._support.clock import Clock
 from .._support.rationals import to_integer, to_seconds
-from ..cover import Spans, feasible_cover, first_cover
+from ..core.cover import Spans, feasible_cover, first_cover
+from ..core.problem import Problem, require_problem
+from ..core.rules import budget_too_small
 from ..errors import InputError
 from ..formulations.cvxpy_lp import BRIEF_ENTRIES, Proposal, solve_lp
 from ..formulations.program import Program, Size
-from ..problem import Problem, require_problem
-from ..rules import budget_too_small
 from ..solvers.duality import price_bound
 from ..solvers.ilp import PRECISION
 from .capping import capped

@@ -6,10 +6,10 @@ import numpy as np
 
 from .._support.arrays import Bools, Floats, Ints
 from .._support.trie import tokens_to_end
-from ..cover import Spans
+from ..core.cover import Spans
+from ..core.problem import Problem
+from ..core.tokenizer import String
 from ..formulations.program import levels
-from ..problem import Problem
-from ..tokenizer import String
 from .outcome import TOLERANCE, Relaxation, tidy
 
 NOISE = 1e-9  # in w

@@ -8,10 +8,10 @@ from itertools import pairwise
 import numpy as np
 
 from .._support.arrays import Ints, ranges
-from ..corpus import Corpus
-from ..costs import TableCosts
-from ..cover import Spans
-from ..problem import Problem
+from ..core.corpus import Corpus
+from ..core.costs import TableCosts
+from ..core.cover import Spans
+from ..core.problem import Problem
 
 
 @dataclass(frozen=True, eq=False)

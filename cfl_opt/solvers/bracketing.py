@@ -12,10 +12,10 @@ from fractions import Fraction
 
 from .._support.arrays import times
 from .._support.rationals import round_up
-from ..certificate import Above, Between, Fix, Node, Prices, Proof
-from ..cover import Spans
-from ..problem import Problem, least_slope
-from ..result import Result
+from ..core.certificate import Above, Between, Fix, Node, Prices, Proof
+from ..core.cover import Spans
+from ..core.problem import Problem, least_slope
+from ..core.result import Result
 from .run import Run, Stop
 
 FINEST = 2_000  # steps of the grid in the dearest pointer with its string, for a plain λ

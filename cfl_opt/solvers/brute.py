@@ -6,10 +6,10 @@ from itertools import chain, combinations, pairwise
 
 import numpy as np
 
-from ..cover import Spans, first_cover
+from ..core.cover import Spans, first_cover
+from ..core.rules import budget_too_small
+from ..core.tokenizer import String
 from ..errors import InputError
-from ..rules import budget_too_small
-from ..tokenizer import String
 from .run import Run
 
 MAX_ENUMERATED_POINTERS = 2_000

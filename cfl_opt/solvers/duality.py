@@ -5,9 +5,9 @@ from fractions import Fraction
 import numpy as np
 
 from .._support.arrays import Floats
+from ..core.problem import Problem
 from ..kernels.model import IN, PAID, Scaling
 from ..kernels.prices import evaluate
-from ..problem import Problem
 from .exact.workspace import reduced_costs
 from .presolve import presolve
 from .units import MAX_STEPS

@@ -14,12 +14,12 @@ import numpy as np
 
 from .._support.arrays import Floats
 from .._support.child import Child, Report
-from ..cover import Spans, first_cover
+from ..core.cover import Spans, first_cover
+from ..core.problem import Problem
+from ..core.rules import budget_too_small
 from ..errors import InputError
 from ..formulations.program import Program, Size, require_textbook_size
 from ..formulations.pulp_ilp import textbook_model
-from ..problem import Problem
-from ..rules import budget_too_small
 from .pulp_solvers import Ending, limited, require_usable, run_solver
 from .run import Run, Stop
 

@@ -17,14 +17,14 @@ import psutil
 
 from .._support.arrays import Bools, Ints, ranges
 from .._support.trie import Trie, tokens_to_end
-from ..costs import AffineCosts
-from ..cover import Cover, Spans, feasible_cover, no_cover
+from ..core.costs import AffineCosts
+from ..core.cover import Cover, Spans, feasible_cover, no_cover
+from ..core.problem import Problem
+from ..core.tokenizer import String
 from ..errors import InputError
 from ..kernels.index import number_strings
 from ..kernels.model import PAID, UNUSABLE, Model
 from ..kernels.paths import cheapest_path
-from ..problem import Problem
-from ..tokenizer import String
 from .arrangement import Arrangement
 from .units import Units
 

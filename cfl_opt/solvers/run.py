@@ -10,12 +10,12 @@ from typing import Any
 
 from .._support.clock import Clock
 from .._support.rationals import round_up
-from ..certificate import Proof
-from ..cover import Cover, Spans, feasible_cover, first_cover
+from ..core.certificate import Proof
+from ..core.cover import Cover, Spans, feasible_cover, first_cover
+from ..core.problem import Problem
+from ..core.result import Progress, Result
+from ..core.tokenizer import String
 from ..errors import InputError
-from ..problem import Problem
-from ..result import Progress, Result
-from ..tokenizer import String
 
 
 @dataclass(frozen=True)

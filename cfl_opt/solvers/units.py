@@ -10,7 +10,7 @@ from fractions import Fraction
 import numpy as np
 
 from .._support.arrays import Ints
-from ..problem import Problem
+from ..core.problem import Problem
 
 MAX_STEPS = 2**56  # of price, in the dearest cover that matters: sums of prices then fit 64 bits
 

@@ -9,10 +9,10 @@ from fractions import Fraction
 from itertools import islice, product
 from typing import Literal, NamedTuple, TypeVar
 
-from ..encoding import encode
+from ..core.result import Result
+from ..core.tokenizer import String
 from ..errors import InputError
-from ..result import Result
-from ..tokenizer import String
+from ..solvers.encoding import encode
 from .estimates import ranked_changes
 
 SHOWN = 5  # of each kind

@@ -10,13 +10,13 @@ from typing import TypeVar
 
 from .._support.files import at_home
 from .._support.rationals import Number, to_fractions
-from ..corpus import Corpus
+from ..core.corpus import Corpus
+from ..core.problem import Problem
+from ..core.tokenizer import Tokenizer
 from ..errors import InputError
 from ..formats.evidence import EVIDENCE, INDEX, LATEX, SUMMARY, TABLE
-from ..problem import Problem
 from ..reading import Layout, read_input
 from ..reading.finding import find_files
-from ..tokenizer import Tokenizer
 from .references import BUNDLED, bundled
 
 Instances = Mapping[str, Corpus | Problem] | str | PathLike[str]

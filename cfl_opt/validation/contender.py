@@ -19,11 +19,11 @@ import cloudpickle
 from .._support.child import Child, Report
 from .._support.json_files import parse_json, write_json
 from .._support.rationals import to_seconds
+from ..core.problem import Problem
 from ..errors import InputError
 from ..formats.instance import instance_to_json
-from ..problem import Problem
 from ..solvers.methods import METHODS
-from ..solving import solve
+from ..solvers.solving import solve
 from .commands import SolverFailed, output_of, split_words
 from .solution import Solution, to_solution
 

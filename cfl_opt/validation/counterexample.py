@@ -7,9 +7,9 @@ from functools import cache
 from typing import Any
 
 from .._support.rationals import Number, to_fractions, to_integer
+from ..core.problem import Problem
+from ..core.rules import Rules
 from ..errors import InfeasibleError
-from ..problem import Problem
-from ..rules import Rules
 from .contender import Command, Contender, Solver
 from .judge import judge_solver
 from .outcome import Validation

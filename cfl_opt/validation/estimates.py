@@ -11,11 +11,11 @@ import numpy as np
 
 from .._support.arrays import Floats, Ints
 from .._support.trie import Trie, tokens_to_end
+from ..core.problem import Problem
+from ..core.result import Result
+from ..core.tokenizer import String
 from ..formulations.program import levels
 from ..kernels.detours import cheapest_rivals, detours
-from ..problem import Problem
-from ..result import Result
-from ..tokenizer import String
 
 Ranking = Iterator[tuple[float, String]]
 

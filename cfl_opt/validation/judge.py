@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from .._support.tables import show_string
-from ..corpus import Corpus
-from ..cover import Spans, feasible_cover, require_permitted
-from ..encoding import encode
+from ..core.corpus import Corpus
+from ..core.cover import Spans, feasible_cover, require_permitted
+from ..core.problem import Problem
+from ..core.result import Result
+from ..core.tokenizer import String
 from ..errors import InputError
-from ..problem import Problem
-from ..result import Result
-from ..tokenizer import String
+from ..solvers.encoding import encode
 from .commands import SolverFailed
 from .contender import Contender
 from .solution import Pointers, Solution

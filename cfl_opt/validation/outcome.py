@@ -7,11 +7,11 @@ from typing import Any, Literal
 
 from .._support.json_files import header
 from .._support.rationals import plain_number
+from ..core.problem import Problem
+from ..core.result import Result
+from ..core.tokenizer import String
 from ..errors import InputError
 from ..formats.score import Score, SolverStatus
-from ..problem import Problem
-from ..result import Result
-from ..tokenizer import String
 from .advice import Advice, Move, Swap, advise
 
 

@@ -11,10 +11,10 @@ import platformdirs
 from .._support.files import require_writable
 from .._support.rationals import to_gap
 from ..analysis.batch import digest
+from ..core.problem import Problem
+from ..core.result import Result
 from ..errors import InputError
-from ..problem import Problem
-from ..result import Result
-from ..solving import solve
+from ..solvers.solving import solve
 
 _DATA = Path(__file__).parents[1] / "data" / "suite"
 # The rows with rules stand apart, so that a solver which knows none can pass the default suite.

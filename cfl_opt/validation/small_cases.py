@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from .. import generators
-from ..corpus import Corpus
+from ..core.corpus import Corpus
 
 LETTERS = "abcd"
 MOST_DOCUMENTS = 3

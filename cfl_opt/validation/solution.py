@@ -6,12 +6,12 @@ from os import PathLike, fspath
 from typing import NamedTuple
 
 from .._support.json_files import parse_json
-from ..corpus import Corpus
+from ..core.corpus import Corpus
+from ..core.result import Result
+from ..core.spelling import Splitter, is_integer, items_of
+from ..core.tokenizer import String
 from ..errors import InputError
 from ..reading.finding import File
-from ..result import Result
-from ..spelling import Splitter, is_integer, items_of
-from ..tokenizer import String
 
 Pointers = tuple[tuple[tuple[int, int], ...], ...]
 

@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 from .._support.files import at_home, require_writable
 from .._support.rationals import to_seconds
 from ..analysis.batch import Row, run_rows
+from ..core.problem import Problem
+from ..core.result import Result
 from ..errors import InputError
 from ..formats.evidence import TABLE
 from ..formats.suite import Attempt, Case, SuiteRow, suite_rows
-from ..problem import Problem
-from ..result import Result
 from .cases import Named
 from .contender import Contender
 from .judge import judge_solver

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from os import PathLike
 
+from ..core.problem import Problem, require_problem
+from ..core.result import Result
+from ..core.tokenizer import Token
 from ..errors import InputError
-from ..problem import Problem, require_problem
-from ..result import Result
-from ..tokenizer import Token
 from .contender import Command, Contender, Solver
 from .judge import judge, judge_solver
 from .outcome import Validation

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from .._support.json_files import header, write_json
 from .._support.rationals import to_integer
+from ..core.result import Result
 from ..errors import InputError
-from ..result import Result
 from ..version import __version__
 from . import library
 from .counting import Counting, Text, Words

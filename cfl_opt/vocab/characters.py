@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .._support.arrays import Bools, Ints
-from ..corpus import Corpus
-from ..problem import Problem
+from ..core.corpus import Corpus
+from ..core.problem import Problem
 from .problems import word_bytes
 
 # The rule is a list of strings, which the result's file holds too. It may have this many bytes.

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from ..result import Result
+from ..core.result import Result
 from .problems import word_bytes
 
 # The work grows with the square of a word, so a longer one is cut where its tokens end.

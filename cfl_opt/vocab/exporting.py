@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from ..result import Result
-from ..tokenizer import GPT2_PATTERN
+from ..core.result import Result
+from ..core.tokenizer import GPT2_PATTERN
 from .problems import BYTES
 
 # The library would read a literal `<0x41>` in a word as the name of a byte, and give back `A`.

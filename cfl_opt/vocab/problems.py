@@ -9,10 +9,10 @@ import numpy as np
 
 from .._support.arrays import Ints
 from .._support.rationals import to_integer
-from ..corpus import Corpus
-from ..encoding import encode
-from ..problem import MAX_STRING_LENGTH, Problem
-from ..result import Result
+from ..core.corpus import Corpus
+from ..core.problem import MAX_STRING_LENGTH, Problem
+from ..core.result import Result
+from ..solvers.encoding import encode
 from .counting import Words
 
 BYTES = 256

@@ -5,11 +5,11 @@ from typing import Any
 
 from .._support.rationals import to_gap, to_seconds
 from .._support.tables import show_percent
-from ..encoding import encode
+from ..core.problem import Problem
+from ..core.result import Progress, Result
 from ..errors import InputError
-from ..problem import Problem
-from ..result import Progress, Result
-from ..solving import solve
+from ..solvers.encoding import encode
+from ..solvers.solving import solve
 from .counting import Status
 
 LIMITS = ("method", "time_limit", "gap", "seed", "threads")

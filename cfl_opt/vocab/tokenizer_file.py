@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, NoReturn
 
 import regex
 
+from ..core.tokenizer import GPT2_PATTERN
 from ..errors import InputError
-from ..tokenizer import GPT2_PATTERN
 from .library import Spec, WordEncoder, unknown_characters
 from .problems import BYTES
 from .splitting import Step

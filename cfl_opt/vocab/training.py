@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 from .._support.files import replacing
 from .._support.rationals import to_integer
+from ..core.result import Result
+from ..core.tokenizer import GPT2_PATTERN
 from ..errors import InputError
-from ..result import Result
-from ..tokenizer import GPT2_PATTERN
 from . import library
 from .characters import of_whole_characters
 from .counting import Counting, Text, Words

@@ -16,7 +16,7 @@ import pandas as pd
 
 import cfl_opt as cfl
 from cfl_opt import generators
-from cfl_opt.certificate import Branch, Cuts, Fix
+from cfl_opt.core.certificate import Branch, Cuts, Fix
 from experiments import common
 
 PAGE = "docs/benchmarks.md"

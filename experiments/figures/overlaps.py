@@ -12,7 +12,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 import cfl_opt as cfl
-from cfl_opt.path import corners
+from cfl_opt.core.path import corners
 from experiments import common, texts
 from experiments.common import palette
 

@@ -10,7 +10,7 @@ from cli.running import MANAMANA, as_json, run
 from helpers import all_pointers, char_problem, feasible_problems
 
 import cfl_opt as cfl
-from cfl_opt.cover import Spans, feasible_cover
+from cfl_opt.core.cover import Spans, feasible_cover
 
 
 def by_enumeration(problem):

@@ -11,8 +11,8 @@ import pytest
 from helpers import COST_MODELS, all_pointers, char_problem, random_problem
 
 import cfl_opt as cfl
-from cfl_opt.certificate import Above, Cut, Cuts, Prices, Proof
 from cfl_opt.checker.tree import InvalidProof, proved_bound
+from cfl_opt.core.certificate import Above, Cut, Cuts, Prices, Proof
 
 
 def plain_bound(problem, y, cuts, u):

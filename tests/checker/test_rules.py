@@ -10,8 +10,8 @@ import pytest
 from helpers import all_pointers, char_problem, feasible_problems
 
 import cfl_opt as cfl
-from cfl_opt.certificate import Above, Branch, Cuts, Fix, Prices, Proof, StringCut
 from cfl_opt.checker.tree import proved_bound
+from cfl_opt.core.certificate import Above, Branch, Cuts, Fix, Prices, Proof, StringCut
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 

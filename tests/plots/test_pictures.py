@@ -12,7 +12,7 @@ from matplotlib.text import Text
 
 import cfl_opt as cfl
 from cfl_opt import plots
-from cfl_opt.certificate import Branch, Cut, Cuts, Fix, Prices, Proof, StringCut
+from cfl_opt.core.certificate import Branch, Cut, Cuts, Fix, Prices, Proof, StringCut
 from cfl_opt.plots.fonts import drawable, family_with
 
 TOKENS = [r"$\frac{$", "$x$", "<b>", "_a", "привет", "中文"]

@@ -6,7 +6,7 @@ from helpers import COST_MODELS, char_problem, random_problem, random_rules
 from lp_oracle import lp_by_scipy, plain_bound, require_fractional_cover
 
 import cfl_opt as cfl
-from cfl_opt.cover import Cover, Spans
+from cfl_opt.core.cover import Cover, Spans
 from cfl_opt.formulations import program
 from cfl_opt.formulations.cvxpy_lp import Proposal, solve_lp
 from cfl_opt.relaxation import relax as relaxation

@@ -113,6 +113,7 @@ def test_a_pickled_vectorizer_transforms_and_refits():
 
 def test_a_method_written_as_the_manual_showed_runs():
     from cfl_opt.cover import tiling
+
     from cfl_opt.solvers.run import Options, Run
 
     run = Run(cfl.Problem(cfl.Corpus.from_texts(["manamana"], unit="char")), Options("pieces"))

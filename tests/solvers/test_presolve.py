@@ -7,7 +7,7 @@ import numpy as np
 from helpers import all_pointers, feasible_problems, random_problem
 
 import cfl_opt as cfl
-from cfl_opt.cover import feasible_cover
+from cfl_opt.core.cover import feasible_cover
 from cfl_opt.kernels.model import PAID
 from cfl_opt.solvers.presolve import presolve
 
@@ -46,5 +46,5 @@ def test_presolving_and_merging_keep_the_optimum():
 def test_custom_costs_are_asked_for_and_indexed_before_any_solve(monkeypatch):
     """Otherwise a pass over the table in exact fractions would run past the time limit."""
     problem = cfl.Problem(cfl.generators.random_text(2000), string_cost=lambda s: 1 + len(s) / 3)
-    monkeypatch.setattr("cfl_opt.costs.Coded.of", None)
+    monkeypatch.setattr("cfl_opt.core.costs.Coded.of", None)
     assert cfl.solve(problem.with_lam(2), "anytime", gap=0.5).lower_bound > 0

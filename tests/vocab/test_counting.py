@@ -12,7 +12,7 @@ import regex
 
 from cfl_opt import InputError
 from cfl_opt._support import files
-from cfl_opt.tokenizer import GPT2_PATTERN
+from cfl_opt.core.tokenizer import GPT2_PATTERN
 from cfl_opt.vocab import Files, streams
 from cfl_opt.vocab.counting import Counting
 from cfl_opt.vocab.splitting import Step

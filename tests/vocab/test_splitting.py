@@ -6,7 +6,7 @@ import pytest
 import regex
 
 from cfl_opt import InputError
-from cfl_opt.tokenizer import GPT2_PATTERN
+from cfl_opt.core.tokenizer import GPT2_PATTERN
 from cfl_opt.vocab import splitting
 from cfl_opt.vocab.splitting import Step, Tally, any_of, chain
 

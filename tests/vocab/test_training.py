@@ -8,7 +8,7 @@ import pytest
 from vocab_oracles import fewest, library_count, library_tokenizer, optimum, substrings
 
 import cfl_opt as cfl
-from cfl_opt.tokenizer import GPT2_PATTERN
+from cfl_opt.core.tokenizer import GPT2_PATTERN
 from cfl_opt.vocab import characters, library, problems, train
 
 pytestmark = pytest.mark.filterwarnings("ignore:the text is too small")

@@ -4,11 +4,11 @@ import math
 from collections.abc import Callable
 from fractions import Fraction
 
-from ...costs import AffineCosts
-from ...cover import Cover, first_cover
-from ...encoding import cheapest_pointers, encode
+from ...core.costs import AffineCosts
+from ...core.cover import Cover, first_cover
+from ...core.problem import Problem
 from ...formulations.program import levels
-from ...problem import Problem
+from ...solvers.encoding import cheapest_pointers, encode
 
 PLAIN_DENOMINATOR = 1000
 

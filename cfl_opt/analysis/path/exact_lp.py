@@ -12,10 +12,10 @@ from scipy.sparse.linalg import splu
 
 from ..._support.clock import Clock
 from ..._support.highs import own_threads, pivot
+from ...core.problem import Problem
+from ...core.rational_cover import RationalCover
 from ...errors import InputError
 from ...formulations.program import MAX_ENTRIES, Program, Size
-from ...problem import Problem
-from ...rational_cover import RationalCover
 from ...solvers.run import Stop
 from .integer_systems import BigInts, solve_exactly, times
 from .standard_form import standard_form

@@ -9,16 +9,16 @@ from typing import Any, Generic
 
 from ..._support.clock import Clock
 from ..._support.rationals import round_up
-from ...corpus import Corpus
-from ...cover import Cover, Spans, feasible_cover, first_cover
-from ...curve import Curve, Floor, Line, Solution, lower_envelope
+from ...core.corpus import Corpus
+from ...core.cover import Cover, Spans, feasible_cover, first_cover
+from ...core.curve import Curve, Floor, Line, Solution, lower_envelope
+from ...core.path import LambdaPath, has_impossible_bound
+from ...core.problem import Problem
+from ...core.rational_cover import RationalCover
+from ...core.result import Result
 from ...errors import InputError
-from ...path import LambdaPath, has_impossible_bound
-from ...problem import Problem
-from ...rational_cover import RationalCover
-from ...result import Result
 from ...solvers.duality import price_bound
-from ...solving import solve
+from ...solvers.solving import solve
 from ..subject import is_missing_cover
 from .ends import at_infinity, cheapest_without_budget, plain_range
 from .exact_lp import ExactRelaxation

@@ -6,11 +6,11 @@ from typing import Any
 
 from ..._support.clock import Clock
 from ..._support.rationals import Number, to_fraction, to_seconds
-from ...corpus import Corpus
-from ...costs import CostModel, PointerCost, StringCost
+from ...core.corpus import Corpus
+from ...core.costs import CostModel, PointerCost, StringCost
+from ...core.path import LambdaPath
+from ...core.problem import Problem
 from ...errors import InputError
-from ...path import LambdaPath
-from ...problem import Problem
 from ..subject import problem_of
 from .search import Search
 

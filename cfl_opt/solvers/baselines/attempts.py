@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..._support.arrays import Bools, Floats
-from ...cover import Spans
+from ...core.cover import Spans
 from ...kernels.admm import ONCE, Index
 from ...kernels.model import PAID
 from ..duality import price_bound

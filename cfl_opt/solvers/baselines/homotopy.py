@@ -10,7 +10,7 @@ from statistics import fmean
 
 import numpy as np
 
-from ...cover import Spans
+from ...core.cover import Spans
 from ...kernels.admm import (
     cheapest_cover,
     coverage,

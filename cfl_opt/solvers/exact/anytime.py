@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
 
-from ...result import Result
+from ...core.result import Result
 from ..presolve import presolve
 from ..run import Run
 from .bounding import Bounder

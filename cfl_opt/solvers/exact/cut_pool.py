@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from ..._support.arrays import Floats, Ints, ranges
-from ...certificate import AnyCut, Cut, StringCut
+from ...core.certificate import AnyCut, Cut, StringCut
 from ...formulations.incidence import incidence
 from ...kernels.model import Cuts, Point
 from ..presolve import Presolved

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...certificate import AnyCut
+from ...core.certificate import AnyCut
 from ...kernels.model import OUT
 from .anytime import Root
 from .bounding import FRACTIONAL, Bounder, Node, fractionality

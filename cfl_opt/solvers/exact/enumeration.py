@@ -12,9 +12,9 @@ from itertools import combinations
 import numpy as np
 
 from ..._support.arrays import Bools
+from ...core.tokenizer import String
 from ...kernels.detours import detours
 from ...kernels.model import FREE, IN, OUT, PAID, UNUSABLE
-from ...tokenizer import String
 from ..presolve import Presolved
 from .bounding import Bounder, Node
 from .branching import Brancher

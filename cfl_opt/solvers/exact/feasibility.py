@@ -3,8 +3,8 @@
 The fewest strings that a cover needs are the optimum of another problem of ours, with no budget.
 """
 
-from ...cover import Cover
-from ...rules import budget_too_small
+from ...core.cover import Cover
+from ...core.rules import budget_too_small
 from ..run import Options, Run, Stop
 
 

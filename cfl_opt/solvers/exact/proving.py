@@ -8,10 +8,10 @@ from fractions import Fraction
 
 import numpy as np
 
-from ... import certificate
 from ..._support.arrays import Ints, times
 from ..._support.rationals import round_up
-from ...certificate import AnyCut, Branch, Cuts, Fix, Prices, Proof
+from ...core import certificate
+from ...core.certificate import AnyCut, Branch, Cuts, Fix, Prices, Proof
 from ..presolve import Presolved
 from .node_lp import Bound
 

@@ -2,8 +2,8 @@
 
 from contextlib import suppress
 
+from ...core.result import PRECISION
 from ...errors import InputError
-from ...result import PRECISION
 from .. import brute
 from ..run import Run, Stop
 from .anytime import Root, in_fitting_units

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import cfl_opt as cfl
-from cfl_opt.certificate import Cut, StringCut
 from cfl_opt.checker.cuts import CutRows
 from cfl_opt.checker.strings import Strings
+from cfl_opt.core.certificate import Cut, StringCut
 from cfl_opt.solvers.exact.cut_pool import CutPool, cut_matrix
 from cfl_opt.solvers.exact.node_lp import root_lp
 from cfl_opt.solvers.presolve import presolve

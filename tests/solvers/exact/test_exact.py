@@ -13,7 +13,7 @@ from helpers import COST_MODELS, char_problem, random_problem
 
 import cfl_opt as cfl
 from cfl_opt import generators
-from cfl_opt.certificate import Branch, Cuts, Prices
+from cfl_opt.core.certificate import Branch, Cuts, Prices
 
 AWKWARD = (0, 1e-7, 1e6, 0.1 + 0.2, 1 - 1e-12, 0.37, 10**7 + Fraction(1, 3))
 DNA = cfl.Problem(generators.random_text(90, "acgt"))

@@ -8,10 +8,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ._support.arrays import Ints
+from .._support.arrays import Ints
+from ..errors import InputError
 from .corpus import Corpus
 from .cover import Cover, require_permitted
-from .errors import InputError
 from .problem import Problem
 from .tokenizer import String
 

@@ -5,10 +5,10 @@ import random
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, islice, pairwise
 
-from ._support.rationals import to_fraction, to_integer
-from .corpus import Corpus, build_corpus
-from .errors import InputError
-from .tokenizer import Tokenizer
+from .._support.rationals import to_fraction, to_integer
+from ..core.corpus import Corpus, build_corpus
+from ..core.tokenizer import Tokenizer
+from ..errors import InputError
 
 __all__ = ["fibonacci", "planted_phrases", "random_text", "thue_morse", "zipf"]
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 
+from ..errors import InfeasibleError, InputError
 from .corpus import Corpus
-from .errors import InfeasibleError, InputError
 from .spelling import Splitter, items_of
 from .tokenizer import String, Token, token_order
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
-from ._support.arrays import Ints
+from .._support.arrays import Ints
 from .tokenizer import String
 
 

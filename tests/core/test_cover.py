@@ -5,7 +5,7 @@ import pytest
 from helpers import all_pointers, char_problem, random_problem
 
 import cfl_opt as cfl
-from cfl_opt.cover import Cover, Spans, tiling
+from cfl_opt.core.cover import Cover, Spans, tiling
 
 
 def cover_of(problem, *spans):

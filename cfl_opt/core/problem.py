@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from ._support.arrays import Ints
-from ._support.rationals import Number, round_up, to_fraction, to_integer
-from ._support.trie import Trie
+from .._support.arrays import Ints
+from .._support.rationals import Number, round_up, to_fraction, to_integer
+from .._support.trie import Trie
+from ..errors import InfeasibleError, InputError
 from .corpus import Corpus
 from .costs import CostModel, PointerCost, StringCost, TableCosts, named_costs, tabulate_costs
-from .errors import InfeasibleError, InputError
 from .objective import EffectiveCosts
 from .rules import Rules, Strings, to_strings
 from .spelling import quoted
@@ -135,7 +135,7 @@ class Problem:
         return f"Problem({', '.join(parts + self.rules.describe())})"
 
     def _repr_html_(self) -> str:
-        from .display import problem_html
+        from ..display import problem_html
 
         return problem_html(self)
 

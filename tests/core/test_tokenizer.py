@@ -1,6 +1,6 @@
 import pytest
 
-from cfl_opt.tokenizer import Tokenizer
+from cfl_opt.core.tokenizer import Tokenizer
 
 INVISIBLE = (
     "\u00ad\u061c\u180e\u200b\u200c\u200d\u200e\u200f\u202a\u202c\u2060\u2066\ufeff\U000e0041"

@@ -11,11 +11,11 @@ from operator import mul
 
 import numpy as np
 
-from ._support.arrays import Ints
-from ._support.rationals import common_divisor
+from .._support.arrays import Ints
+from .._support.rationals import common_divisor
+from ..errors import InputError
 from .corpus import Corpus
 from .costs import MAX_DENOMINATOR_DIGITS, AffineCosts, CostModel
-from .errors import InputError
 from .tokenizer import String
 
 

@@ -9,11 +9,11 @@ from itertools import product
 from os import PathLike
 from typing import Any, NamedTuple
 
-from ._support.json_files import read_json, write_json
-from ._support.rationals import Number, round_up, to_fraction
+from .._support.json_files import read_json, write_json
+from .._support.rationals import Number, round_up, to_fraction
+from ..errors import InputError
 from .cover import Cover
 from .curve import Curve
-from .errors import InputError
 from .problem import Problem
 from .rational_cover import RationalCover
 from .result import Result
@@ -141,7 +141,7 @@ class LambdaPath(Curve[Cover]):
         dict
             Of the format `cfl-opt/path`.
         """
-        from .formats.path import path_to_json
+        from ..formats.path import path_to_json
 
         return path_to_json(self)
 
@@ -163,7 +163,7 @@ class LambdaPath(Curve[Cover]):
         path : str or path
             The file to write.
         """
-        from .display.explorer import write_explorer
+        from ..display.explorer import write_explorer
 
         write_explorer(self, path)
 
@@ -185,7 +185,7 @@ class LambdaPath(Curve[Cover]):
         InputError
             If the file is malformed, contradicts itself, or holds a solution that breaks a rule.
         """
-        from .formats.path import path_from_json
+        from ..formats.path import path_from_json
 
         return path_from_json(read_json(path))
 
@@ -193,7 +193,7 @@ class LambdaPath(Curve[Cover]):
         return f"LambdaPath({self.stop_reason}, segments={len(self.segments)})"
 
     def _repr_html_(self) -> str:
-        from .display import path_html
+        from ..display import path_html
 
         return path_html(self)
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from os import PathLike
 from typing import Any, Literal, NamedTuple
 
-from ._support.rationals import relative_gap
+from .._support.rationals import relative_gap
 from .certificate import Proof
 from .cover import Cover
 from .problem import Problem
@@ -118,7 +118,7 @@ class Result:
         tuple
             Each document's tokens.
         """
-        from .formats.result import decode_documents
+        from ..formats.result import decode_documents
 
         lengths = self.problem.corpus.lengths.tolist()
         return tuple(decode_documents(self.dictionary, self.pointers, lengths))
@@ -131,7 +131,7 @@ class Result:
         dict
             Of the format `cfl-opt/result`.
         """
-        from .formats.result import result_to_json
+        from ..formats.result import result_to_json
 
         return result_to_json(self)
 
@@ -143,7 +143,7 @@ class Result:
         path : str or path
             A name that ends in .gz, .bz2 or .xz is compressed.
         """
-        from ._support.json_files import write_json
+        from .._support.json_files import write_json
 
         write_json(path, self.to_json())
 
@@ -164,8 +164,8 @@ class Result:
         InputError
             If the file is no result, or its cover breaks a rule or contradicts its numbers.
         """
-        from ._support.json_files import read_json
-        from .formats.result import result_from_json
+        from .._support.json_files import read_json
+        from ..formats.result import result_from_json
 
         return result_from_json(read_json(path))
 
@@ -176,6 +176,6 @@ class Result:
         )
 
     def _repr_html_(self) -> str:
-        from .display import result_html
+        from ..display import result_html
 
         return result_html(self)

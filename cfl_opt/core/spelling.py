@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
 from typing import Any
 
-from ._support.tables import show_string
+from .._support.tables import show_string
+from ..errors import InputError
 from .corpus import Corpus
-from .errors import InputError
 from .tokenizer import String, Token, spaces_tell_apart
 
 

@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ._support.arrays import Ints, ranges
-from ._support.trie import tokens_to_end
+from .._support.arrays import Ints, ranges
+from .._support.trie import tokens_to_end
+from ..errors import InfeasibleError, InputError
 from .corpus import Corpus
 from .costs import TableCosts
-from .errors import InfeasibleError, InputError
 from .problem import Problem, required_spans
 from .spelling import quoted
 from .tokenizer import String

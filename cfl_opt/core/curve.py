@@ -9,9 +9,9 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Generic, TypeVar
 
-from ._support.rationals import Number, to_fraction
+from .._support.rationals import Number, to_fraction
+from ..errors import InputError
 from .cover import Cover
-from .errors import InputError
 from .rational_cover import RationalCover
 
 Solution = TypeVar("Solution", Cover, RationalCover)

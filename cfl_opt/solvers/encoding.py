@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ._support.arrays import Ints
-from ._support.trie import Trie
-from .corpus import Corpus
-from .costs import AffineCosts, TableCosts
-from .cover import (
+from .._support.arrays import Ints
+from .._support.trie import Trie
+from ..core.corpus import Corpus
+from ..core.costs import AffineCosts, TableCosts
+from ..core.cover import (
     Cover,
     Spans,
     cheapest_exactly,
@@ -17,13 +17,13 @@ from .cover import (
     require_permitted,
     tiling,
 )
-from .errors import InputError
-from .kernels.model import Model
-from .kernels.paths import cheapest_path
-from .problem import Problem, require_problem
-from .result import Result
-from .spelling import Splitter, quoted
-from .tokenizer import Token
+from ..core.problem import Problem, require_problem
+from ..core.result import Result
+from ..core.spelling import Splitter, quoted
+from ..core.tokenizer import Token
+from ..errors import InputError
+from ..kernels.model import Model
+from ..kernels.paths import cheapest_path
 
 __all__ = ["Trie", "cheapest_pointers", "encode", "fewest_pointers"]  # pickles find Trie here
 

@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ._support.arrays import Ints
-from ._support.rationals import Number, to_fraction
+from .._support.arrays import Ints
+from .._support.rationals import Number, to_fraction
+from ..errors import InputError
 from .corpus import Corpus
-from .errors import InputError
 from .tokenizer import String
 
 StringCost = Callable[[String], Number]

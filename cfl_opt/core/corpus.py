@@ -18,9 +18,9 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from ._support.arrays import Ints
-from ._support.rationals import to_integer
-from .errors import InputError
+from .._support.arrays import Ints
+from .._support.rationals import to_integer
+from ..errors import InputError
 from .tokenizer import String, Token, Tokenizer, token_order
 
 Name = str | int | float | None

@@ -7,17 +7,17 @@ from functools import cache, partial
 from importlib import import_module
 from typing import Any
 
-from ._support.rationals import Number, to_gap, to_integer, to_seconds
-from .errors import InputError
-from .generators import random_text
-from .kernels import interrupts
-from .problem import Problem, require_problem
-from .result import Progress, Result
-from .rules import Strings, to_strings
-from .solvers import bracketing
-from .solvers.methods import METHODS
-from .solvers.run import Options, Run, Stop
-from .tokenizer import String
+from .._support.rationals import Number, to_gap, to_integer, to_seconds
+from ..core.problem import Problem, require_problem
+from ..core.result import Progress, Result
+from ..core.rules import Strings, to_strings
+from ..core.tokenizer import String
+from ..errors import InputError
+from ..generators import random_text
+from ..kernels import interrupts
+from . import bracketing
+from .methods import METHODS
+from .run import Options, Run, Stop
 
 TOY_TOKENS = 50  # solved in less time than it takes to load the library that counts cores
 
@@ -105,7 +105,7 @@ def solve(
 
 def _finish_compiling() -> None:
     """After a solve that had to compile, compile the rest too, so that no later one has to wait."""
-    from .kernels.jit import has_compiled
+    from ..kernels.jit import has_compiled
 
     if has_compiled():
         with suppress(KeyboardInterrupt):  # which must not lose the result
@@ -155,7 +155,7 @@ def _to_warm_start(
 
 def _search(run: Run) -> None:
     module = METHODS[run.options.method].module or run.options.method
-    import_module(f".solvers.{module}", __package__).search(run)
+    import_module(f".{module}", __package__).search(run)
 
 
 def _search_at_plain_lams(run: Run) -> None:

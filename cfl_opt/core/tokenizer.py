@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import regex
 
-from .errors import InputError
+from ..errors import InputError
 
 Token = str | int
 String = tuple[Token, ...]
