@@ -5,6 +5,7 @@ from contextlib import suppress
 from fractions import Fraction
 
 import cfl_opt as cfl
+from cfl_opt.core.costs import Costs
 from cfl_opt.core.cover import first_cover
 
 COST_MODELS = ("length", "constant", "bits", "custom")
@@ -60,6 +61,28 @@ def random_rules(problem, seed):
     if rng.random() < 0.2:
         changes["allow"] = [string for string in strings if rng.random() < 0.7]
     return problem.replace(**changes)
+
+
+def random_escapes(problem, seed):
+    """The problem with a seeded cost of escapes and, unless its costs are custom, often `Costs`."""
+    rng = random.Random(f"escapes {seed}")
+    changes = {"escape": rng.choice((0, Fraction(1, 3), 1, Fraction(3, 2), 2, 2, 3, 7))}
+    if problem.costs.model != "table" and rng.random() < 0.6:
+        changes["costs"] = Costs(*(Fraction(rng.randint(0, 5), rng.randint(1, 3)) for _ in "abc"))
+    return problem.replace(**changes)
+
+
+def escape_problems(count, tokens=12, costs=(*COST_MODELS, "pointers")):
+    """Seeded problems with escapes, which have a cover; all but one in four have other rules."""
+    seed = 0
+    while count:
+        seed += 1
+        problem = random_problem(seed, costs[seed % len(costs)], tokens=tokens)
+        problem = random_escapes(random_rules(problem, seed) if seed % 4 else problem, seed)
+        with suppress(cfl.InfeasibleError):
+            _ = problem.rules.open_places  # refuses more required strings than the budget holds
+            count -= 1
+            yield problem
 
 
 def feasible_problems(count, tokens=12, costs=(*COST_MODELS, "pointers")):

@@ -15,11 +15,11 @@ from .files import file_name, read_bytes, replacing
 
 NEWEST_VERSIONS = {
     "dictionary": 2,
-    "instance": 2,
-    "path": 2,
-    "relaxation": 2,
-    "result": 2,
-    "sweep": 2,
+    "instance": 3,
+    "path": 3,
+    "relaxation": 3,
+    "result": 3,
+    "sweep": 3,
 }
 
 Shape = TypeVar("Shape")

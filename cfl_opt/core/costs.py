@@ -31,9 +31,9 @@ class AffineCosts:
     """c(s) = per_string + per_token · |s|, and every pointer costs per_pointer."""
 
     model: str
-    per_string: int
-    per_token: int
-    per_pointer: int
+    per_string: int | Fraction
+    per_token: int | Fraction
+    per_pointer: int | Fraction
 
     def string_cost(self, string: String) -> Fraction:
         return Fraction(self.per_string + self.per_token * len(string))
@@ -53,6 +53,46 @@ class AffineCosts:
         sizes = range(1, longest + 1)
         strings = {Fraction(self.per_string + self.per_token * size) for size in sizes}
         return strings, {Fraction(self.per_pointer)}
+
+
+class Costs(AffineCosts):
+    """A cost model of three exact numbers, for a problem of any size::
+
+        c(s) = per_string + per_token · |s|        d_p = per_pointer
+
+    Parameters
+    ----------
+    per_string, per_token, per_pointer : number or str
+        None may be negative. The defaults are those of the model `length`.
+
+    Attributes
+    ----------
+    model : str
+        The numbers as text, which ``Problem(costs=…)`` and ``--costs`` also take.
+
+    Raises
+    ------
+    InputError
+        If a number is negative or not finite.
+
+    Examples
+    --------
+    >>> Costs(per_string=0.5, per_pointer=2).model
+    'string=1/2,token=1,pointer=2'
+    """
+
+    def __init__(
+        self, per_string: Number = 0, per_token: Number = 1, per_pointer: Number = 1
+    ) -> None:
+        string = to_fraction(per_string, "the cost per string")
+        token = to_fraction(per_token, "the cost per token")
+        pointer = to_fraction(per_pointer, "the cost per pointer")
+        super().__init__(f"string={string},token={token},pointer={pointer}", string, token, pointer)
+
+    def __repr__(self) -> str:
+        numbers = self.per_string, self.per_token, self.per_pointer
+        shown = (int(x) if x.denominator == 1 else str(x) for x in numbers)
+        return "Costs(per_string={!r}, per_token={!r}, per_pointer={!r})".format(*shown)
 
 
 class Coded(NamedTuple):
@@ -115,14 +155,14 @@ class TableCosts:
     @cached_property
     def steps(self) -> tuple[Fraction, Fraction]:
         strings, pointers = self._distinct
-        return _step(strings), _step(pointers)
+        return step_of(strings), step_of(pointers)
 
 
 CostModel = AffineCosts | TableCosts
 
 
 def named_costs(model: str, corpus: Corpus, longest: int) -> AffineCosts:
-    """One of MODELS, for strings of up to `longest` tokens.
+    """One of MODELS, for strings of up to `longest` tokens, or the text of some `Costs`.
 
     In the `bits` code a string is its length and then its tokens. A pointer is a string's number
     (a cover needs at most one string per token) and how far it overlaps the pointer before it.
@@ -138,7 +178,19 @@ def named_costs(model: str, corpus: Corpus, longest: int) -> AffineCosts:
         token_bits = max(1, (len(corpus.vocabulary) - 1).bit_length())
         number_bits = max(1, (int(corpus.weights @ corpus.lengths) - 1).bit_length())
         return AffineCosts(model, length_bits, token_bits, number_bits + length_bits)
-    raise InputError(f"costs must be one of {', '.join(MODELS)}, not {model!r:.60}")
+    return parse_costs(model)
+
+
+def parse_costs(text: str) -> Costs:
+    """From text such as `string=0,token=1,pointer=1`. A number left out has its default."""
+    items = [item.partition("=") for item in str(text).lower().split(",")]
+    numbers = {"per_" + name.strip().removeprefix("per_"): value for name, _, value in items}
+    if len(numbers) < len(items) or numbers.keys() - {"per_string", "per_token", "per_pointer"}:
+        raise InputError(
+            f"costs must be one of {', '.join(MODELS)}, "
+            f"or numbers as in string=0,token=1,pointer=1, not {text!r:.60}"
+        )
+    return Costs(**numbers)
 
 
 def tabulate_costs(
@@ -173,7 +225,7 @@ def tabulate_costs(
     return table
 
 
-def _step(costs: Iterable[Fraction]) -> Fraction:
+def step_of(costs: Iterable[Fraction]) -> Fraction:
     """The greatest fraction of which every cost is a multiple; 0 if all are 0."""
     numerator, denominator, limit = 0, 1, 10**MAX_DENOMINATOR_DIGITS
     for cost in costs:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property, partial
 from itertools import filterfalse, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,25 +19,40 @@ from .corpus import Corpus
 from .costs import TableCosts
 from .problem import Problem, required_spans
 from .spelling import quoted
-from .tokenizer import String
+from .tokenizer import String, Token
 
 
 class Spans(NamedTuple):
-    """Pointers as a solver proposes them: where each starts in the corpus, and its length."""
+    """Pointers as a solver proposes them: where each starts in the corpus, and its length.
+
+    An escape has length 0, and covers the one token at its position.
+    """
 
     positions: Ints
     lengths: Ints
 
+    @property
+    def ends(self) -> Ints:
+        """The position after the last token that each covers."""
+        return self.positions + np.maximum(self.lengths, 1)
+
 
 @dataclass(frozen=True, eq=False)
 class Cover:
-    """Pointer i starts at `positions[i]` and stands for `dictionary[strings[i]]`."""
+    """Pointer i starts at `positions[i]` and stands for `dictionary[strings[i]]`.
+
+    The tokens at the positions `escapes` are written out.
+    """
 
     corpus: Corpus
     dictionary: tuple[String, ...]
     positions: Ints
     lengths: Ints
     strings: Ints
+    escapes: Ints = field(default_factory=partial(np.zeros, 0, np.int64))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update({"escapes": np.zeros(0, np.int64)} | state)  # a pickle may have none
 
     @classmethod
     def from_spans(cls, corpus: Corpus, spans: Spans, also: Spans | None = None) -> Cover:
@@ -48,22 +63,33 @@ class Cover:
         order = np.lexsort((spans.lengths, spans.positions))
         positions, lengths = (column[order].astype(np.int64) for column in spans)
         require_cover(corpus, positions, lengths)
+        is_real = lengths > 0
+        escapes, positions, lengths = positions[~is_real], positions[is_real], lengths[is_real]
         listed = Spans(positions, lengths)
         if also is not None and len(also.positions):
             listed = Spans(*map(np.append, listed, also))
         examples, strings = _number_strings(corpus, *listed)
         dictionary = _strings_at(corpus, listed.positions[examples], listed.lengths[examples])
-        return cls(corpus, dictionary, positions, lengths, strings[: len(positions)])
+        return cls(corpus, dictionary, positions, lengths, strings[: len(positions)], escapes)
+
+    @property
+    def spans(self) -> Spans:
+        """The pointers and the escapes together, in the order of the text."""
+        if not len(self.escapes):
+            return Spans(self.positions, self.lengths)
+        at = np.searchsorted(self.positions, self.escapes)
+        return Spans(np.insert(self.positions, at, self.escapes), np.insert(self.lengths, at, 0))
 
     @cached_property
     def pointers(self) -> tuple[tuple[tuple[int, int], ...], ...]:
         """For each document, its (start, index into the dictionary) pairs."""
-        offsets = self.corpus.offsets
-        starts = self.positions - offsets[self.corpus.document_of(self.positions)]
-        return tuple(
-            tuple(zip(starts[low:high].tolist(), self.strings[low:high].tolist(), strict=True))
-            for low, high in pairwise(np.searchsorted(self.positions, offsets).tolist())
-        )
+        return _by_document(self.corpus, self.positions, self.strings)
+
+    @cached_property
+    def escaped(self) -> tuple[tuple[tuple[int, Token], ...], ...]:
+        """For each document, its (start, token) pairs that are written out."""
+        tokens = np.array(self.corpus.vocabulary, dtype=object)[self.corpus.codes[self.escapes]]
+        return _by_document(self.corpus, self.escapes, tokens)
 
     @property
     def uses(self) -> Ints:
@@ -76,15 +102,30 @@ class Cover:
         return list(np.argsort(-self.uses, kind="stable").tolist())
 
     def cost_line(self, problem: Problem) -> tuple[Fraction, Fraction]:
-        """The dictionary's cost and the pointers' cost. The objective is first + λ · second."""
-        return (
-            problem.effective_costs.dictionary_cost(self.dictionary),
-            problem.effective_costs.total_pointer_cost(self.positions, self.lengths),
-        )
+        """The dictionary's cost and that of the pointers and escapes, which λ multiplies."""
+        costs = problem.effective_costs
+        pointer_cost = costs.total_pointer_cost(self.positions, self.lengths)
+        escape_cost = costs.total_escape_cost(self.escapes)
+        return costs.dictionary_cost(self.dictionary), pointer_cost + escape_cost
 
     def cost(self, problem: Problem) -> Fraction:
         dictionary_cost, pointer_cost = self.cost_line(problem)
         return dictionary_cost + problem.lam * pointer_cost
+
+
+def _by_document(
+    corpus: Corpus, positions: Ints, values: Ints
+) -> tuple[tuple[tuple[int, Any], ...], ...]:
+    starts = positions - corpus.offsets[corpus.document_of(positions)]
+    return tuple(
+        tuple(zip(starts[low:high].tolist(), values[low:high].tolist(), strict=True))
+        for low, high in pairwise(np.searchsorted(positions, corpus.offsets).tolist())
+    )
+
+
+def all_escaped(corpus: Corpus) -> Spans:
+    """The cover that needs no string."""
+    return Spans(np.arange(corpus.token_count), np.zeros(corpus.token_count, dtype=np.int64))
 
 
 def tiling(corpus: Corpus, width: int) -> Spans:
@@ -102,9 +143,14 @@ def feasible_cover(problem: Problem, spans: Spans) -> Cover:
     cover = Cover.from_spans(corpus, spans, also=Spans(*required_spans(problem)))
     if cover.lengths.max(initial=0) > problem.k:
         raise InputError(f"a pointer is longer than k = {problem.k}")
+    if rules.escape is None and len(cover.escapes):
+        raise InputError(
+            f"the problem has no escapes, but {_token(corpus, cover.escapes[0])} is one"
+        )
     if not rules.overlap:
-        starts = cover.positions[1:]
-        for position in starts[starts < (cover.positions + cover.lengths)[:-1]][:1]:
+        spans = cover.spans
+        starts = spans.positions[1:]
+        for position in starts[starts < spans.ends[:-1]][:1]:
             token = _token(corpus, position)
             raise InputError(f"overlaps are not allowed, but two pointers lie on {token}")
     if rules.forbid or rules.allow is not None:
@@ -132,7 +178,8 @@ def cheapest_exactly(
     for start, length in pointers:
         if start in best:
             offer = best[start][0] + cost(start, length)
-            for end in range(start + (1 if problem.overlap else length), start + length + 1):
+            last = start + max(length, 1)
+            for end in range(start + 1 if problem.overlap else last, last + 1):
                 if end not in best or offer < best[end][0]:
                     best[end] = offer, start, length
     spans, end = [], problem.corpus.token_count
@@ -160,7 +207,7 @@ def first_cover(problem: Problem) -> Spans | None:
         pointers = [
             (start, length)
             for start, left in enumerate(tokens_to_end(corpus.lengths).tolist())
-            for length in range(1, min(left, problem.k) + 1)
+            for length in range(min(left, problem.k) + 1)
             if rules.permits(corpus.string_at(start, length))
         ]
         if isinstance(spans := cheapest_exactly(problem, pointers, paid_alone), int):
@@ -168,6 +215,7 @@ def first_cover(problem: Problem) -> Spans | None:
         return spans
 
     attempts: list[Callable[[], Spans]] = [partial(tiling, corpus, n) for n in (problem.longest, 1)]
+    attempts.append(partial(all_escaped, corpus))
     attempts.insert(0 if isinstance(problem.costs, TableCosts) else 2, cheapest)
     for attempt in attempts:
         spans = attempt()
@@ -188,8 +236,8 @@ def no_cover(
 
 def require_cover(corpus: Corpus, positions: Ints, lengths: Ints) -> None:
     """Refuse pointers, sorted by position, that leave a document or miss a token."""
-    ends = positions + lengths
-    if np.any((positions < 0) | (lengths < 1) | (ends > corpus.token_count)):
+    ends = Spans(positions, lengths).ends
+    if np.any((positions < 0) | (lengths < 0) | (ends > corpus.token_count)):
         raise InputError("a pointer lies outside the corpus")
     if np.any(ends > corpus.offsets[corpus.document_of(positions) + 1]):
         raise InputError("a pointer crosses from one document into the next")
@@ -198,7 +246,7 @@ def require_cover(corpus: Corpus, positions: Ints, lengths: Ints) -> None:
 
 
 def _first_hole(corpus: Corpus, positions: Ints, lengths: Ints) -> int | None:
-    reached = np.maximum.accumulate(np.append(0, positions + lengths))
+    reached = np.maximum.accumulate(np.append(0, Spans(positions, lengths).ends))
     holes = reached[reached < np.append(positions, corpus.token_count)]
     return int(holes[0]) if len(holes) else None
 

@@ -1,8 +1,7 @@
-"""The costs that a cover really pays: a cost model, with free tokens and weights applied."""
+"""The costs that a cover really pays: a cost model, with free tokens, escapes and weights."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -15,25 +14,29 @@ from .._support.arrays import Ints
 from .._support.rationals import common_divisor
 from ..errors import InputError
 from .corpus import Corpus
-from .costs import MAX_DENOMINATOR_DIGITS, AffineCosts, CostModel
+from .costs import MAX_DENOMINATOR_DIGITS, AffineCosts, CostModel, step_of
 from .tokenizer import String
 
 
 @dataclass(frozen=True, eq=False)
 class EffectiveCosts:
-    """Has the methods of a cost model. A pointer's cost is before λ multiplies it."""
+    """Has the methods of a cost model. A pointer's cost is before λ multiplies it.
+
+    An escape is the pointer of length 0, and its string is the empty one.
+    """
 
     stated: CostModel
     corpus: Corpus
     longest: int
     free_tokens: bool
+    escape: Fraction | None = None
 
     def string_cost(self, string: String) -> Fraction:
-        is_free = self.free_tokens and len(string) == 1
+        is_free = len(string) <= self.free_tokens
         return Fraction(0) if is_free else self.stated.string_cost(string)
 
     def pointer_cost(self, position: int, length: int) -> Fraction:
-        cost = self.stated.pointer_cost(position, length)
+        cost = self.stated.pointer_cost(position, length) if length else self.escape or Fraction(0)
         return cost * int(self.position_weights[position]) if self.corpus.is_weighted else cost
 
     def dictionary_cost(self, dictionary: Sequence[String]) -> Fraction:
@@ -41,21 +44,33 @@ class EffectiveCosts:
         return self.stated.dictionary_cost(paid)
 
     def total_pointer_cost(self, positions: Ints, lengths: Ints) -> Fraction:
-        if not self.corpus.is_weighted:
-            return self.stated.total_pointer_cost(positions, lengths)
-        weights = self.position_weights[positions].tolist()
+        """Of real pointers, and not of escapes."""
         if isinstance(self.stated, AffineCosts):
-            return Fraction(self.stated.per_pointer * sum(weights))
-        costs = map(self.stated.pointer_cost, positions.tolist(), lengths.tolist())
-        return sum(map(mul, costs, weights), Fraction(0))
+            return Fraction(self.stated.per_pointer * self._total_weight(positions))
+        return sum(map(self.pointer_cost, positions.tolist(), lengths.tolist()), Fraction(0))
+
+    def total_escape_cost(self, positions: Ints) -> Fraction:
+        return (self.escape or Fraction(0)) * self._total_weight(positions)
+
+    def _total_weight(self, positions: Ints) -> int:
+        if not self.corpus.is_weighted:
+            return len(positions)
+        counts = np.bincount(self.corpus.document_of(positions), minlength=len(self.corpus))
+        return sum(map(mul, counts.tolist(), self.corpus.weights.tolist()))
 
     def distinct_costs(self, longest: int) -> tuple[set[Fraction], set[Fraction]]:
         """Sets that hold every string's cost and every pointer's."""
-        strings, pointers = self.stated.distinct_costs(longest)
+        strings, pointers = self.unweighted_costs
         if self.corpus.is_weighted:
             weights = np.unique(self.corpus.weights).tolist()
             pointers = {cost * weight for cost in pointers for weight in weights}
         return strings | {Fraction(0)} if self.free_tokens else strings, pointers
+
+    @cached_property
+    def unweighted_costs(self) -> tuple[set[Fraction], set[Fraction]]:
+        """The distinct stated costs of strings, and those of pointers and escapes."""
+        strings, pointers = self.stated.distinct_costs(self.longest)
+        return strings, pointers if self.escape is None else pointers | {self.escape}
 
     @cached_property
     def position_weights(self) -> Ints:
@@ -68,12 +83,13 @@ class EffectiveCosts:
         costs = self.stated
         if isinstance(costs, AffineCosts):
             lengths = range(1 + self.free_tokens, self.longest + 1)[:2]
-            strings = math.gcd(*(costs.per_string + costs.per_token * n for n in lengths))
-            steps = Fraction(strings), Fraction(costs.per_pointer)
+            strings = step_of(Fraction(costs.per_string + costs.per_token * n) for n in lengths)
+            pointers = Fraction(costs.per_pointer)
         else:
-            steps = costs.steps
+            strings, pointers = costs.steps
+        pointers = step_of([pointers, self.escape or Fraction(0)])
         weights = self.corpus.weights[self.corpus.lengths > 0]
-        return steps[0], steps[1] * max(1, int(np.gcd.reduce(weights)))
+        return strings, pointers * max(1, int(np.gcd.reduce(weights)))
 
     def grid(self, lam: Fraction) -> Fraction:
         """Every cover's cost at `lam` is a multiple of this."""
@@ -84,9 +100,16 @@ class EffectiveCosts:
 
     @cached_property
     def least_pointer_cost(self) -> Fraction:
-        """No cover's pointers cost less: it needs ⌈length / k⌉ of them for each document."""
-        cheapest = min(self.stated.distinct_costs(self.longest)[1], default=Fraction(0))
-        return cheapest * int(self.corpus.weights @ -(-self.corpus.lengths // self.longest))
+        """No cover's pointers cost less: each document, in pieces of k tokens and a shorter last
+        one, needs a pointer for each piece or an escape for each of the piece's tokens."""
+        corpus, k = self.corpus, self.longest
+        pointer = min(self.stated.distinct_costs(k)[1], default=Fraction(0))
+        escape = pointer if self.escape is None else self.escape
+        pieces = np.zeros(k + 1, dtype=np.int64)  # by length, each as often as its weight
+        np.add.at(pieces, corpus.lengths % k, corpus.weights)
+        pieces[k] = corpus.weights @ (corpus.lengths // k)
+        costs = (min(pointer, escape * length) for length in range(k + 1))
+        return sum(map(mul, costs, pieces.tolist()), Fraction(0))
 
     @cached_property
     def dearest(self) -> tuple[Fraction, Fraction]:
@@ -94,8 +117,6 @@ class EffectiveCosts:
 
         Without the pointers that it could spare, a cover has at most one for each token.
         """
-        strings, pointers = (
-            max(x, default=Fraction(0)) for x in self.stated.distinct_costs(self.longest)
-        )
+        strings, pointers = (max(x, default=Fraction(0)) for x in self.unweighted_costs)
         corpus = self.corpus
         return corpus.token_count * strings, int(corpus.weights @ corpus.lengths) * pointers

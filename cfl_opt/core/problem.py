@@ -43,7 +43,7 @@ class Problem:
         The most tokens in a string.
     lam : number or str
         λ, which multiplies every pointer's cost. It is kept as an exact fraction.
-    costs : {"length", "constant", "bits", "pointers"}
+    costs : {"length", "constant", "bits", "pointers"} or Costs
         The model for c and d. `length` is that of Paskov et al. (NIPS 2013).
     string_cost : callable, optional
         ``string_cost(string)`` replaces c.
@@ -60,6 +60,9 @@ class Problem:
         the dictionary and paid for, used or not. `forbid` wins over `free_tokens`.
     allow : list of strings, optional
         Forbids all others, but for the required and the free.
+    escape : number or str, optional
+        Any token may be written out, at λ × its document's weight × this cost. That is one more
+        pointer at each position. It needs no string, so no rule on strings applies to it.
 
     Raises
     ------
@@ -87,6 +90,7 @@ class Problem:
     require: tuple[String, ...] = ()
     forbid: tuple[String, ...] = ()
     allow: tuple[String, ...] | None = None
+    escape: Fraction | None = None
 
     def __init__(
         self,
@@ -103,6 +107,7 @@ class Problem:
         require: Strings | None = (),
         forbid: Strings | None = (),
         allow: Strings | None = None,
+        escape: Number | None = None,
     ) -> None:
         if isinstance(corpus, Problem):
             raise InputError("expected a Corpus, not a Problem: pass problem.corpus")
@@ -118,6 +123,7 @@ class Problem:
             require=() if require is None else to_strings(corpus, require, "require"),
             forbid=() if forbid is None else to_strings(corpus, forbid, "forbid"),
             allow=None if allow is None else to_strings(corpus, allow, "allow"),
+            escape=None if escape is None else _to_escape(escape),
         )
         if self.longest > MAX_STRING_LENGTH:
             raise InputError(f"strings are limited to {MAX_STRING_LENGTH:,} tokens: lower k")
@@ -196,12 +202,12 @@ class Problem:
         """The rules together. Its ``describe()`` lists those in force."""
         allow = None if self.allow is None else frozenset(self.allow)
         lists = frozenset(self.require), frozenset(self.forbid), allow
-        return Rules(self.overlap, self.max_strings, self.free_tokens, *lists)
+        return Rules(self.overlap, self.max_strings, self.free_tokens, *lists, self.escape)
 
     @cached_property
     def effective_costs(self) -> EffectiveCosts:
-        """`costs`, with free tokens and the documents' weights applied."""
-        return EffectiveCosts(self.costs, self.corpus, self.longest, self.free_tokens)
+        """`costs`, with free tokens, escapes and the documents' weights applied."""
+        return EffectiveCosts(self.costs, self.corpus, self.longest, self.free_tokens, self.escape)
 
     @cached_property
     def _required_positions(self) -> Ints:
@@ -259,6 +265,12 @@ def require_problem(value: object, function: str, more_arguments: str = "") -> N
     if not isinstance(value, Problem):
         usage = f"{function}(Problem(corpus){more_arguments})"
         raise InputError(f"{function} needs a Problem: write {usage}")
+
+
+def _to_escape(cost: object) -> Fraction:
+    if isinstance(cost, bool | np.bool_):  # False would make every token free to write out
+        raise InputError(f"escape must be a cost such as 2, or None for no escapes, not {cost}")
+    return to_fraction(cost, "the cost of an escape")
 
 
 def _to_flag(value: object, name: str) -> bool:

@@ -25,7 +25,7 @@ class RationalCover:
     corpus : Corpus
         What is covered.
     positions, lengths : arrays
-        Where each pointer starts in the corpus, and its number of tokens.
+        Where each pointer starts in the corpus, and its number of tokens; 0 for an escape.
     weights : tuple of Fraction
         Each pointer's w, which is above 0.
     required : tuple of strings
@@ -48,8 +48,8 @@ class RationalCover:
     @classmethod
     def from_cover(cls, cover: Cover) -> RationalCover:
         """The same cover, with every w and z at 1."""
-        one = Fraction(1)
-        whole = cls(cover.corpus, cover.positions, cover.lengths, (one,) * len(cover.positions))
+        one, spans = Fraction(1), cover.spans
+        whole = cls(cover.corpus, *spans, (one,) * len(spans.positions))
         vars(whole)["strings"] = dict.fromkeys(cover.dictionary, one)  # known, and slow to find
         return whole
 
@@ -63,8 +63,8 @@ class RationalCover:
         """z(s), the greatest w among the pointers of s."""
         z = dict.fromkeys(self.required, Fraction(1))
         for position, length, w in self.pointers:
-            string = self.corpus.string_at(position, length)
-            z[string] = max(w, z.get(string, w))
+            if string := self.corpus.string_at(position, length):
+                z[string] = max(w, z.get(string, w))
         return z
 
     @property
@@ -84,7 +84,7 @@ class RationalCover:
         steps = np.zeros(self.corpus.token_count + 1, dtype=object)
         for position, length, w in self.pointers:
             steps[position] += w
-            steps[position + length] -= w
+            steps[position + max(length, 1)] -= w
         return np.cumsum(steps[:-1])
 
 
@@ -97,6 +97,8 @@ def require_relaxed_rules(problem: Problem, cover: RationalCover) -> None:
         raise InputError(
             "overlaps are not allowed, but an LP solution covers a token more than once"
         )
+    if rules.escape is None and not cover.lengths.all():
+        raise InputError("the problem has no escapes, but an LP solution has one")
     require_permitted(problem, cover.strings)
     size = sum(z for string, z in cover.strings.items() if rules.counts(string))
     if rules.max_strings is not None and size > rules.max_strings:

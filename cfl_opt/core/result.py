@@ -12,7 +12,7 @@ from .._support.rationals import relative_gap
 from .certificate import Proof
 from .cover import Cover
 from .problem import Problem
-from .tokenizer import String
+from .tokenizer import String, Token
 
 STOP_REASONS = (
     *("proved", "gap", "time_limit", "interrupted", "converged", "precision", "size"),
@@ -82,7 +82,7 @@ class Result:
 
     @property
     def pointer_cost(self) -> Fraction:
-        """The pointers' cost before λ multiplies it."""
+        """The cost of the pointers and escapes, before λ multiplies it."""
         return self.cover.cost_line(self.problem)[1]
 
     @property
@@ -110,8 +110,18 @@ class Result:
         """The number of pointers, whatever their documents' weights."""
         return len(self.cover.positions)
 
+    @property
+    def escapes(self) -> tuple[tuple[tuple[int, Token], ...], ...]:
+        """For each document, the (start, token) pairs that are written out."""
+        return self.cover.escaped
+
+    @property
+    def escape_count(self) -> int:
+        """The number of escapes, whatever their documents' weights. They are not pointers."""
+        return len(self.cover.escapes)
+
     def decode(self) -> tuple[String, ...]:
-        """Rebuild the documents from the dictionary and the pointers.
+        """Rebuild the documents from the dictionary, the pointers and the escapes.
 
         Returns
         -------
@@ -121,7 +131,7 @@ class Result:
         from ..formats.result import decode_documents
 
         lengths = self.problem.corpus.lengths.tolist()
-        return tuple(decode_documents(self.dictionary, self.pointers, lengths))
+        return tuple(decode_documents(self.dictionary, self.pointers, lengths, self.escapes))
 
     def to_json(self) -> dict[str, Any]:
         """The object that `save` writes.
@@ -170,9 +180,10 @@ class Result:
         return result_from_json(read_json(path))
 
     def __repr__(self) -> str:
+        escapes = "" if self.problem.escape is None else f", escapes={self.escape_count}"
         return (
             f"Result({self.status}, objective={self.objective}, lower_bound={self.lower_bound}, "
-            f"strings={len(self.dictionary)}, pointers={self.pointer_count})"
+            f"strings={len(self.dictionary)}, pointers={self.pointer_count}{escapes})"
         )
 
     def _repr_html_(self) -> str:

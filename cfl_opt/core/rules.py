@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
+from fractions import Fraction
 
 from ..errors import InfeasibleError, InputError
 from .corpus import Corpus
@@ -15,7 +16,10 @@ Strings = Iterable[Sequence[Token]]
 
 @dataclass(frozen=True)
 class Rules:
-    """The rules of a `Problem`, which describes each. The defaults are the papers' program."""
+    """The rules of a `Problem`, which describes each. The defaults are the papers' program.
+
+    An escape is a pointer to the empty string, which is free and to which no list applies.
+    """
 
     overlap: bool = True
     max_strings: int | None = None
@@ -23,6 +27,7 @@ class Rules:
     require: frozenset[String] = frozenset()
     forbid: frozenset[String] = frozenset()
     allow: frozenset[String] | None = None
+    escape: Fraction | None = None
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -30,7 +35,9 @@ class Rules:
         return tuple(f.name for f in fields(self) if getattr(self, f.name) != f.default)
 
     def permits(self, string: String) -> bool:
-        """Whether the dictionary may hold this string."""
+        """Whether a pointer may stand for this string."""
+        if not string:
+            return self.escape is not None
         if string in self.forbid:
             return False
         is_exempt = string in self.require or not self.counts(string)
@@ -38,7 +45,7 @@ class Rules:
 
     def counts(self, string: String) -> bool:
         """Whether this string takes up a place in the budget."""
-        return not (self.free_tokens and len(string) == 1)
+        return len(string) > self.free_tokens
 
     @property
     def open_places(self) -> int | None:
@@ -58,6 +65,7 @@ class Rules:
             "require": f"{_strings(len(self.require))} required",
             "forbid": f"{_strings(len(self.forbid))} forbidden",
             "allow": f"{_strings(len(self.allow or ()))} allowed",
+            "escape": f"escapes at {self.escape}",
         }
         return [phrases[name] for name in self.names]
 

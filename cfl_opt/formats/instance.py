@@ -8,7 +8,7 @@ import msgspec
 
 from .._support.json_files import header, read_format
 from ..core.corpus import Corpus, Name, Numbered, build_corpus
-from ..core.costs import TableCosts
+from ..core.costs import Costs, TableCosts
 from ..core.problem import Problem
 from ..core.tokenizer import String, Token, Tokenizer
 from ..errors import InputError
@@ -36,6 +36,12 @@ class BitsShape(NamedShape, tag="bits"):
     per_pointer: int | None = None
 
 
+class AffineShape(NamedShape, tag="affine"):
+    per_string: str | int | float
+    per_token: str | int | float
+    per_pointer: str | int | float
+
+
 class TableShape(NamedShape, tag="table"):
     strings: list[tuple[String, str | int]]
     pointers: list[list[list[str | int]]]  # [document][start][length − 1]
@@ -53,6 +59,10 @@ class RulesShape(msgspec.Struct, forbid_unknown_fields=True):
     require: tuple[String, ...] = ()
     forbid: tuple[String, ...] = ()
     allow: tuple[String, ...] | None = None
+    escape: str | int | float | None = None
+
+
+CostsShape = LengthShape | ConstantShape | PointersShape | BitsShape | AffineShape | TableShape
 
 
 class StatementShape(msgspec.Struct, kw_only=True):
@@ -61,9 +71,7 @@ class StatementShape(msgspec.Struct, kw_only=True):
     version: int
     k: int
     lam: str | int | float
-    costs: LengthShape | ConstantShape | PointersShape | BitsShape | TableShape = msgspec.field(
-        default_factory=LengthShape
-    )
+    costs: CostsShape = msgspec.field(default_factory=LengthShape)
     tokenizer: TokenizerShape = msgspec.field(default_factory=TokenizerShape)
     rules: RulesShape | None = None
     weights: list[int] | None = None
@@ -74,9 +82,12 @@ class InstanceShape(StatementShape, kw_only=True):
 
 
 def problem_header(kind: str, problem: Problem, least: int = 1) -> dict[str, Any]:
-    """Version 2 wherever a reader of version 1 would take the file for another problem."""
-    is_plain = not (problem.rules.names or problem.corpus.is_weighted)
-    return header(kind, least if is_plain and problem.costs.model != "pointers" else 2)
+    """The oldest version whose readers would not take the file for another problem."""
+    if problem.escape is not None or isinstance(problem.costs, Costs):
+        return header(kind, max(least, 3))
+    if problem.rules.names or problem.corpus.is_weighted or problem.costs.model == "pointers":
+        return header(kind, max(least, 2))
+    return header(kind, least)
 
 
 def statement_to_json(problem: Problem) -> dict[str, Any]:
@@ -89,7 +100,8 @@ def statement_to_json(problem: Problem) -> dict[str, Any]:
     if problem.rules.names:
         rules = {name: getattr(problem, name) for name in RulesShape.__struct_fields__}
         lists = {name: [*map(list, x)] for name, x in rules.items() if isinstance(x, tuple)}
-        statement["rules"] = rules | lists
+        escape = {} if rules.pop("escape") is None else {"escape": str(problem.escape)}
+        statement["rules"] = rules | lists | escape
     if problem.corpus.is_weighted:
         statement["weights"] = problem.corpus.weights.tolist()
     return statement
@@ -116,6 +128,8 @@ def stated_problem(
     tokenizer = Tokenizer(statement.tokenizer.unit, statement.tokenizer.lowercase)
     if statement.version == 1 and (statement.rules or statement.weights):
         raise InputError('a file with rules or weights must have "version": 2')
+    if statement.version < 3 and statement.rules and statement.rules.escape is not None:
+        raise InputError('a file with escapes must have "version": 3')
     corpus = build_corpus(documents, tokenizer, ids, labels, statement.weights)
     return _costed_problem(corpus, statement).replace(
         **msgspec.structs.asdict(statement.rules or RulesShape())
@@ -126,6 +140,9 @@ def _costed_problem(corpus: Corpus, statement: StatementShape) -> Problem:
     costs = statement.costs
     if isinstance(costs, TableShape):
         return _tabled_problem(corpus, statement, costs)
+    if isinstance(costs, AffineShape):
+        numbers = Costs(costs.per_string, costs.per_token, costs.per_pointer)
+        return Problem(corpus, statement.k, statement.lam, costs=numbers)
     problem = Problem(corpus, statement.k, statement.lam, costs=str(costs.__struct_config__.tag))
     for name, stated in msgspec.structs.asdict(costs).items():
         if stated not in (None, actual := getattr(problem.costs, name)):
@@ -160,4 +177,7 @@ def _costs_to_json(problem: Problem) -> dict[str, Any]:
             "strings": [[list(string), str(cost)] for string, cost in costs.strings.items()],
             "pointers": [rows[low:high] for low, high in pairwise(problem.corpus.offsets.tolist())],
         }
+    if isinstance(costs, Costs):
+        numbers = {name: str(getattr(costs, name)) for name in AffineShape.__struct_fields__}
+        return {"model": "affine"} | numbers
     return dict(vars(costs)) if costs.model == "bits" else {"model": costs.model}

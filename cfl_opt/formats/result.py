@@ -48,6 +48,7 @@ class ResultShape(StatementShape, kw_only=True):
     documents: list[DocumentShape]
     dictionary: list[String]
     pointers: list[list[tuple[int, int]]]
+    escapes: list[list[tuple[int, Token]]] | None = None
     proof: ProofShape | None = None
     seed: int = 0
     seconds: float = 0.0
@@ -76,6 +77,7 @@ def result_to_json(result: Result) -> dict[str, Any]:
         "documents": [{"id": i, "label": label, "length": size} for i, label, size in documents],
         "dictionary": [list(string) for string in result.dictionary],
         "pointers": _pointers_to_json(result.cover),
+        **({} if result.problem.escape is None else {"escapes": _escapes_to_json(result)}),
         "proof": None if result.proof is None else proof_to_json(result.proof),
         "trace": [list(point) for point in result.trace],
     }
@@ -88,6 +90,10 @@ def _pointers_to_json(cover: Cover) -> list[list[list[int]]]:
     pairs = np.column_stack((starts, cover.strings)).tolist()
     bounds = np.searchsorted(cover.positions, offsets).tolist()
     return [pairs[low:high] for low, high in pairwise(bounds)]
+
+
+def _escapes_to_json(result: Result) -> list[list[list[Token]]]:
+    return [[*map(list, document)] for document in result.escapes]
 
 
 def result_from_json(value: object) -> Result:
@@ -106,7 +112,10 @@ def result_from_json(value: object) -> Result:
 def result_from_shape(saved: ResultShape) -> Result:
     """Decode the corpus and the cover. The bound and the proof are taken as they stand."""
     lengths = [document.length for document in saved.documents]
-    spans, tokens = _laid_out(saved.dictionary, saved.pointers, lengths)
+    escapes = [[] for _ in saved.pointers] if saved.escapes is None else saved.escapes
+    if len(escapes) != len(saved.pointers):
+        raise InputError(f"there are {len(escapes)} lists of escapes for {len(lengths)} documents")
+    spans, tokens = _laid_out(saved.dictionary, saved.pointers, lengths, escapes)
     ids, labels = ([getattr(each, name) for each in saved.documents] for name in ("id", "label"))
     problem = stated_problem(saved, tokens, ids, labels)
     if not all(1 <= len(string) <= problem.longest for string in saved.dictionary):
@@ -126,11 +135,15 @@ def result_from_shape(saved: ResultShape) -> Result:
 
 
 def _laid_out(
-    dictionary: Sequence[String], pointers: Sequence[Sequence[tuple[int, int]]], lengths: list[int]
+    dictionary: Sequence[String],
+    pointers: Sequence[Sequence[tuple[int, int]]],
+    lengths: list[int],
+    escapes: Sequence[Sequence[tuple[int, Token]]],
 ) -> tuple[Spans, Numbered]:
     """The pointers, and the documents that they spell. `decode_documents` names any fault."""
     number_of: defaultdict[Token, int] = defaultdict(count().__next__)
     spelt = np.fromiter(map(number_of.__getitem__, chain.from_iterable(dictionary)), np.int32)
+    written = np.array([number_of[token] for row in escapes for _, token in row], np.int32)
     sizes = np.fromiter(map(len, dictionary), np.int64)
     with suppress(OverflowError, IndexError, ValueError):
         flat = chain.from_iterable(chain.from_iterable(pointers))
@@ -139,15 +152,22 @@ def _laid_out(
         spans = Spans(starts + np.repeat(offsets[:-1], counts), sizes[strings])
         last_start = np.repeat(lengths, counts) - spans.lengths
         is_inside = (strings >= 0) & (starts >= 0) & (starts <= last_start)
+        escaped = np.array([start for row in escapes for start, _ in row], np.int64)
+        owners = np.repeat(np.arange(len(escapes)), [*map(len, escapes)])
+        is_inside = np.append(is_inside, (escaped >= 0) & (escaped < np.diff(offsets)[owners]))
+        escaped += offsets[owners]
         is_shaped = len(pointers) == len(lengths) and min(lengths, default=0) >= 0
-        if is_shaped and is_inside.all() and sum(lengths) <= spans.lengths.sum():
-            codes, places = np.full(offsets[-1], -1, dtype=np.int32), ranges(*spans)
-            codes[places] = laid = spelt[ranges((np.cumsum(sizes) - sizes)[strings], spans.lengths)]
+        if is_shaped and is_inside.all() and sum(lengths) <= spans.lengths.sum() + len(escaped):
+            codes = np.full(offsets[-1], -1, dtype=np.int32)
+            places = np.append(ranges(*spans), escaped)
+            laid = spelt[ranges((np.cumsum(sizes) - sizes)[strings], spans.lengths)]
+            codes[places] = laid = np.append(laid, written)
+            spans = Spans(*map(np.append, spans, (escaped, 0 * escaped)))
             if codes.min(initial=0) >= 0 and np.array_equal(codes[places], laid):
                 occurs = np.bincount(codes, minlength=len(number_of)) > 0  # a string may be unused
                 tokens = list(compress(number_of, occurs))
                 return spans, Numbered(tokens, (np.cumsum(occurs) - 1)[codes], offsets)
-    deque(decode_documents(dictionary, pointers, lengths), maxlen=0)
+    deque(decode_documents(dictionary, pointers, lengths, escapes), maxlen=0)
     raise InputError("the pointers do not spell the documents")
 
 
@@ -155,6 +175,7 @@ def decode_documents(
     dictionary: Sequence[String],
     pointers: Sequence[Sequence[tuple[int, int]]],
     lengths: Sequence[int],
+    escapes: Sequence[Sequence[tuple[int, Token]]],
 ) -> Iterator[String]:
     """Lay each document's strings down in order. Where pointers overlap, they must agree."""
     if len(pointers) != len(lengths):
@@ -163,10 +184,12 @@ def decode_documents(
         )
     for number, (document, length) in enumerate(zip(pointers, lengths, strict=True)):
         tokens: list[Token] = []
-        for start, index in sorted(document):
+        pieces: list[tuple[int, String]] = [(start, (token,)) for start, token in escapes[number]]
+        for start, index in document:
             if not 0 <= index < len(dictionary):
                 raise InputError(f"document {number} points to string {index}, which is not listed")
-            string = dictionary[index]
+            pieces.append((start, dictionary[index]))
+        for start, string in sorted(pieces, key=lambda piece: piece[0]):
             if start < 0 or start + len(string) > length:
                 raise InputError(f"the pointer at {start} lies outside document {number}")
             if start > len(tokens):

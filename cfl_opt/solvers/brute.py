@@ -29,7 +29,7 @@ def search(run: Run, most_strings: int = MAX_REPEATED_STRINGS) -> None:
         (start, string)
         for low, high in pairwise(corpus.offsets.tolist())
         for start in range(low, high)
-        for length in range(1, min(problem.k, high - start) + 1)
+        for length in range(min(problem.k, high - start) + 1)  # 0 is the escape
         if rules.permits(string := corpus.string_at(start, length))
     ]
     optional = Counter(s for _, s in pointers if rules.counts(s) and s not in rules.require)
@@ -78,7 +78,8 @@ def _cheapest_cover(offers: list[Offer], tokens: int, overlap: bool, places: int
         for taken, (so_far, path) in best[start].items():
             if (taken := taken + takes) > places:
                 continue
-            for end in range(start + (1 if overlap else len(string)), start + len(string) + 1):
+            last = start + max(len(string), 1)
+            for end in range(start + 1 if overlap else last, last + 1):
                 if taken not in best[end] or so_far + cost < best[end][taken][0]:
                     best[end][taken] = so_far + cost, [*path, (start, len(string))]
     return min(best[tokens].values(), default=None)
