@@ -28,6 +28,7 @@ FILES = ("matrix.mtx", "features.csv", "documents.csv", "dictionary.json")
 FOR_LEARNING = (
     *("k", "costs", "lam", "min_uses", "max_features", "gap", "time_limit", "seed"),
     *("overlap", "max_strings", "free_tokens", "require", "forbid", "allow", "weight_column"),
+    "escape",
 )
 
 

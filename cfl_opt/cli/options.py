@@ -65,7 +65,16 @@ _input = _stacked(
 )
 _program = _stacked(
     click.option("-k", type=int, help="The longest string, in tokens.  [default: 5]"),
-    click.option("--costs", type=click.Choice(MODELS), help="Cost model.  [default: length]"),
+    click.option(
+        "--costs",
+        metavar="MODEL",
+        help=f"{', '.join(MODELS)}, or numbers: string=0,token=1,pointer=1.  [default: length]",
+    ),
+    click.option(
+        "--escape",
+        metavar="COST",
+        help="Any token may be written out at this cost, with no string.  [default: no escapes]",
+    ),
     click.option(
         "--overlap/--no-overlap",
         default=None,

@@ -43,6 +43,7 @@ class Source:
     overlap: bool | None = None
     max_strings: int | None = None
     free_tokens: bool | None = None
+    escape: str | None = None
     require: tuple[str, ...] = ()  # these three are files of strings
     forbid: tuple[str, ...] = ()
     allow: tuple[str, ...] = ()
@@ -79,7 +80,7 @@ class Source:
             raise InputError("--weight-column needs a table or JSON Lines as input")
         given = {
             name: getattr(self, name)
-            for name in ("k", "costs", "overlap", "max_strings", "free_tokens")
+            for name in ("k", "costs", "overlap", "max_strings", "free_tokens", "escape")
         }
         for rule in ("require", "forbid", "allow"):
             if paths := getattr(self, rule):

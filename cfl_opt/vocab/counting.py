@@ -51,17 +51,21 @@ class Counting(NamedTuple):
         return self._words(_files_or_documents(text), "the text")
 
     def both(self, text: Text, held_out: Text | None) -> tuple[Words, Words | None]:
-        """The words of a text and of the held-out text. A missing file stops it at once."""
-        if held_out is None:
-            return self.words(text), None
-        first, second = _files_or_documents(text), _files_or_documents(held_out)
-        if isinstance(second, Files):
-            held = {os.path.realpath(at_home(file.path)) for file in files_of(second)}
-            for file in files_of(first) if isinstance(first, Files) else []:
-                if os.path.realpath(at_home(file.path)) in held:
-                    warnings.warn(f"{file} is not held out: it is in both texts", stacklevel=3)
-                    break
-        return self._words(first, "the text"), self._words(second, "the held-out text")
+        """As `each`, for one held-out text or none."""
+        words, others = self.each(text, {} if held_out is None else {"": held_out})
+        return words, others.get("")
+
+    def each(self, text: Text, held_out: Mapping[str, Text]) -> tuple[Words, dict[str, Words]]:
+        """The words of a text and of each named held-out text. A missing file stops it at once."""
+        source = _files_or_documents(text)
+        others = {name: _files_or_documents(other) for name, other in held_out.items()}
+        held = {_real_path(file) for other in others.values() for file in _files_in(other)}
+        if held and (shared := [file for file in _files_in(source) if _real_path(file) in held]):
+            warnings.warn(f"{shared[0]} is not held out: it is in both texts", stacklevel=3)
+        return self._words(source, "the text"), {
+            name: self._words(other, f"the held-out text {name}".strip())
+            for name, other in others.items()
+        }
 
     def _words(self, source: Files | Iterator[Document], name: str) -> Words:
         status = self.status or (lambda _: None)
@@ -74,6 +78,14 @@ class Counting(NamedTuple):
         if not words.bytes:
             raise InputError(f"{name} is empty")
         return words
+
+
+def _files_in(source: Files | Iterator[Document]) -> list[File]:
+    return files_of(source) if isinstance(source, Files) else []
+
+
+def _real_path(file: File) -> str:
+    return os.path.realpath(at_home(file.path))
 
 
 def _files_or_documents(text: Text) -> Files | Iterator[Document]:

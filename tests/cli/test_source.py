@@ -39,3 +39,11 @@ def test_typed_lines_are_read_as_a_files_are():
     typed = ("solve", "--text", "a\n\nb", "--lines", "--method", "brute")
     assert "1 blank line" in run(*typed).stderr
     assert [d["length"] for d in as_json(*typed, "--keep-blank")["documents"]] == [1, 0, 1]
+
+
+def test_escapes_and_costs_of_any_numbers():
+    texts = ("--text", "abab", "--text", "xaby", "--unit", "char", "--method", "brute")
+    rules = ("--no-overlap", "--max-strings", "1", "--escape", "2")
+    result = as_json("solve", *texts, *rules, "--costs", "string=0,token=1,pointer=1")
+    assert result["objective"] == 9
+    assert "length" in run("solve", *texts, "--costs", "size", status=2).stderr
