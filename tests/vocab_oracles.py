@@ -37,11 +37,11 @@ def library_count(path, texts):
     return sum(len(tokenizer.encode(text, add_special_tokens=False).ids) for text in texts)
 
 
-def from_hub(name):
+def from_hub(name, file="tokenizer.json"):
     hub = pytest.importorskip("huggingface_hub")
     try:
-        return hub.hf_hub_download(name, "tokenizer.json")
-    except Exception:
+        return hub.hf_hub_download(name, file)
+    except (hub.errors.LocalEntryNotFoundError, hub.errors.HfHubHTTPError):
         pytest.skip(f"needs {name} from the Hub")
 
 

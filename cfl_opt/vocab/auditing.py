@@ -13,6 +13,7 @@ from ..core.result import Result
 from ..errors import InputError
 from ..version import __version__
 from . import library
+from .caveats import warn_of_limits
 from .counting import Counting, Text, Words
 from .earnings import Earning, earnings
 from .problems import (
@@ -20,7 +21,6 @@ from .problems import (
     choose_k,
     entry_uses,
     fewest_tokens_problem,
-    warn_of_limits,
     whole_bound,
     word_corpus,
 )

@@ -9,7 +9,7 @@ import numpy as np
 from .._support.arrays import Bools, Ints
 from ..core.corpus import Corpus
 from ..core.problem import Problem
-from .problems import word_bytes
+from .problems import corpus_bytes, substrings
 
 # The rule is a list of strings, which the result's file holds too. It may have this many bytes.
 LISTED_BYTES = 3_000_000
@@ -32,7 +32,7 @@ def of_whole_characters(problem: Problem) -> tuple[Problem, int]:
     others are allowed, and of a great many only the commonest. The second value is how often an
     entry must then occur.
     """
-    corpus, text = problem.corpus, b"".join(word_bytes(problem.corpus))
+    corpus, text = problem.corpus, corpus_bytes(problem.corpus)
     room = max(LISTED_BYTES, LISTED_BYTES_PER_ENTRY * (problem.max_strings or 0))
     has_wide = np.maximum.reduceat(np.frombuffer(text, np.uint8), corpus.offsets[:-1]) > 127
     broken, left = list[bytes](), room
@@ -41,7 +41,7 @@ def of_whole_characters(problem: Problem) -> tuple[Problem, int]:
             break
         broken += (text[start : start + length] for start in starts[~is_whole].tolist())
     else:
-        return problem.replace(forbid=broken), 1
+        return problem.replace(forbid=[*problem.forbid, *broken]), 1
 
     found = _strings(corpus, text, problem.longest, np.ones_like(has_wide))
     whole = [(length, starts[keep], counts[keep]) for length, starts, counts, keep in found]
@@ -68,14 +68,7 @@ def _strings(corpus: Corpus, text: bytes, k: int, in_word: Bools) -> Iterator[_S
     """The strings of 2 to `k` bytes, in the words that the mask `in_word` picks."""
     codes = np.frombuffer(text, np.uint8)
     is_boundary = np.append(codes >> 6 != 0b10, True)  # UTF-8 continues a character with 10xxxxxx
-    word = np.repeat(np.arange(len(corpus)), corpus.lengths)
-    starts = np.flatnonzero(in_word[word])
-    ids = codes[starts].astype(np.int64)
-    for length in range(2, k + 1):
-        fits = starts + length <= corpus.offsets[word[starts] + 1]
-        starts = starts[fits]
-        keys = ids[fits] * 256 + codes[starts + length - 1]
-        _, first, ids = np.unique(keys, return_index=True, return_inverse=True)
-        counts = np.bincount(ids, corpus.weights[word[starts]]).astype(np.int64)
-        once = starts[first]
+    weights = np.repeat(corpus.weights, corpus.lengths)
+    for length, starts, numbers, once in substrings(text, corpus.offsets, k, in_word):
+        counts = np.bincount(numbers, weights[starts]).astype(np.int64)
         yield _Strings(length, once, counts, is_boundary[once] & is_boundary[once + length])

@@ -1,17 +1,23 @@
 """What one entry is worth: the tokens that the best parse gains without it, or loses with it."""
 
 import heapq
-from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from typing import NamedTuple
 
+import numpy as np
+
+from .._support.arrays import Ints, ranges
+from .._support.trie import Trie
+from ..core.corpus import Corpus
+from ..core.cover import Spans
 from ..core.result import Result
-from .problems import word_bytes
+from ..solvers.encoding import by_position, cheapest_among
+from .problems import BYTES, corpus_bytes, substrings
 
 # The work grows with the square of a word, so a longer one is cut where its tokens end.
 STRETCH = 128
-
-Lengths = list[list[int]]  # for each start in a word, the lengths of the tokens that fit there
+BYTES_PER_BATCH = 2**18
+_NONE = np.zeros(0, dtype=np.int64)
 
 
 class Earning(NamedTuple):
@@ -21,14 +27,6 @@ class Earning(NamedTuple):
     tokens: int
 
 
-class _Word(NamedTuple):
-    text: bytes
-    weight: int
-    lengths: Lengths
-    before: list[int]  # the fewest tokens for text[:i]
-    after: list[int]  # and for text[i:]
-
-
 def earnings(
     parse: Result, entries: Collection[bytes], k: int, top: int
 ) -> tuple[list[Earning], list[Earning]]:
@@ -36,92 +34,126 @@ def earnings(
 
     `parse` is a best parse with `entries`. The other strings have at most `k` bytes.
     """
-    prefixes = {entry[:size] for entry in entries for size in range(2, len(entry) + 1)}
-    earned: Counter[bytes] = Counter()
-    improvable = []
-    for text, weight, tokens in _stretches(parse):
-        lengths = _fitting(text, entries, prefixes)
-        for entry in {token for token in tokens if len(token) > 1}:
-            earned[entry] += weight * (_tokens_with(text, lengths, entry, False) - len(tokens))
-        if len(tokens) > 1:
-            improvable.append(_Word(text, weight, lengths, _before(lengths), _after(lengths)))
-    least = heapq.nsmallest(top, earned.items(), key=lambda item: (item[1], item[0]))
-    return [Earning(*item) for item in least], _most_saving(improvable, k, top)
+    words = _ParsedWords(parse, entries)
+    least = heapq.nsmallest(top, words.losses(), key=lambda e: (e.tokens, e.string))
+    most = heapq.nsmallest(top, words.savings(k, top), key=lambda e: (-e.tokens, e.string))
+    return least, most
 
 
-def _most_saving(words: list[_Word], k: int, top: int) -> list[Earning]:
-    """Grow strings by a byte at a time, while a longer one could still be among the `top`."""
-    best: list[tuple[bytes, int]] = []
-    growing = [(word, list(range(len(word.text) - 1))) for word in words]
-    for size in range(2, k + 1):
-        saved, at_most = Counter[bytes](), Counter[bytes]()
-        for word, starts in growing:
-            for start in starts:
-                string = word.text[start : start + size]
-                at_most[string] += word.weight * (len(word.text) - start - 1)
-                if word.text.find(string) == start and (tokens := _saved(word, string, start)):
-                    saved[string] += word.weight * tokens
-        best = heapq.nsmallest(top, [*best, *saved.items()], key=lambda item: (-item[1], item[0]))
-        needed = best[-1][1] if len(best) == top else 0
-        for word, starts in growing:
-            text, room = word.text, len(word.text) - size
-            starts[:] = [i for i in starts if i < room and at_most[text[i : i + size]] >= needed]
-        growing = [(word, starts) for word, starts in growing if starts]
-    return [Earning(*item) for item in best]
+class _ParsedWords:
+    """The words, end to end, with their best parse and every place where an entry fits."""
+
+    def __init__(self, parse: Result, entries: Collection[bytes]) -> None:
+        corpus, self.cover = parse.problem.corpus, parse.cover
+        self.text, starts = corpus_bytes(corpus), self.cover.positions.astype(np.int64)
+        document = corpus.document_of(starts)
+        offset = starts - corpus.offsets[document]
+        begins_word = (offset == 0) | (np.diff(offset // STRETCH, prepend=0) != 0)
+        self.edges = np.append(starts[begins_word], len(self.text))
+        self.weights = corpus.weights[document[begins_word]]
+        self.word_at = np.repeat(np.arange(len(self.weights)), np.diff(self.edges))
+        self.tokens_before = np.searchsorted(starts, np.arange(len(self.text) + 1))
+        self.tokens = np.diff(self.tokens_before[self.edges])
+
+        self.strings = sorted({*entries, *(bytes([byte]) for byte in range(BYTES))} - {b""})
+        fitting, string = by_position(list(Trie(self.strings).occurrences(corpus)))
+        ends = fitting.positions + fitting.lengths
+        is_inside = ends <= self.edges[self.word_at[fitting.positions] + 1]
+        self.fitting, self.string = Spans(*(part[is_inside] for part in fitting)), string[is_inside]
+        self.first = np.searchsorted(self.fitting.positions, np.arange(len(self.text) + 1))
+
+    def losses(self) -> list[Earning]:
+        """What each entry in use earns."""
+        parse = Spans(self.cover.positions, self.cover.lengths)
+        is_used = np.isin(_keys(self.fitting), _keys(parse)) & (self.fitting.lengths > 1)
+        pair = self.string * len(self.weights) + self.word_at[self.fitting.positions]
+        matters = np.isin(pair, pair[is_used])
+        spans = Spans(*(part[matters] for part in self.fitting))
+        string, word, change = self._changes(self.string[matters], spans)
+        lost = _totals(string, self.weights[word] * change, len(self.strings))
+        return [Earning(self.strings[s], int(lost[s])) for s in np.unique(string).tolist()]
+
+    def savings(self, k: int, top: int) -> list[Earning]:
+        """For each length up to `k`, at least the `top` strings that would save most."""
+        before, after = self._tokens_around()
+        found: list[Earning] = []
+        for length, starts, string, once in substrings(self.text, self.edges, k, self.tokens > 1):
+            word = self.word_at[starts]
+            pairs = string * len(self.weights) + word
+            _, pair, occurrences = np.unique(pairs, return_inverse=True, return_counts=True)
+            # A string that its word has once needs no new parse: it joins two that are known.
+            repeats = occurrences[pair] > 1
+            alone = np.maximum(after[starts + length] - before[starts] - 1, 0) * ~repeats
+            saved = _totals(string, self.weights[word] * alone, len(once))
+            spans = Spans(starts[repeats], np.full(repeats.sum(), length))
+            string, word, change = self._changes(string[repeats], spans)
+            saved += _totals(string, self.weights[word] * np.maximum(-change, 0), len(once))
+            for s in np.argsort(-saved, kind="stable")[:top].tolist():
+                found.append(Earning(self.text[once[s] : once[s] + length], int(saved[s])))
+        return [earning for earning in found if earning.tokens]
+
+    def _tokens_around(self) -> tuple[Ints, Ints]:
+        """The best parse has after[j] − before[i] tokens more than the best without text[i:j].
+
+        Every parse passes through a position that no entry spans, so only the text up to the
+        nearest such position is parsed anew.
+        """
+        positions = np.arange(len(self.text) + 1)
+        reach = np.maximum.accumulate(self.fitting.positions + self.fitting.lengths)
+        passes = np.flatnonzero(np.append(0, reach[self.first[1:] - 1]) == positions)
+        low = passes[np.searchsorted(passes, positions, side="right") - 1]
+        high = passes[np.searchsorted(passes, positions)]
+        before = self.tokens_before[low] + self._fewest(low, positions)
+        return before, self.tokens_before[high] - self._fewest(positions, high)
+
+    def _changes(self, string: Ints, spans: Spans) -> tuple[Ints, Ints, Ints]:
+        """Each string with each word that has it, and the tokens that the word then gains.
+
+        `string` is at `spans`. It leaves the vocabulary if it is an entry, and else joins it.
+        """
+        pairs = string * len(self.weights) + self.word_at[spans.positions]
+        distinct, piece = np.unique(pairs, return_inverse=True)
+        string, word = np.divmod(distinct, len(self.weights))
+        fewest = self._fewest(self.edges[word], self.edges[word + 1], piece, spans)
+        return string, word, fewest - self.tokens[word]
+
+    def _fewest(
+        self, low: Ints, high: Ints, piece: Ints = _NONE, switched: Spans | None = None
+    ) -> Ints:
+        """The fewest tokens for each text[low:high], by a shortest path through copies of them.
+
+        Each span of `switched` is turned on or off in the copy that `piece` names for it.
+        """
+        positions, lengths = switched or (_NONE, _NONE)
+        batch = np.cumsum(high - low) // BYTES_PER_BATCH
+        fewest = np.zeros(len(low), dtype=np.int64)
+        for number in np.unique(batch[high > low]):
+            first, last = np.searchsorted(batch, [number, number + 1])
+            starts, ends = low[first:last], high[first:last]
+            edges = np.append(0, np.cumsum(ends - starts))
+            shift, counts = edges[:-1] - starts, self.first[ends] - self.first[starts]
+            index = ranges(self.first[starts], counts)
+            copy = np.repeat(np.arange(len(starts)), counts)
+            copied = Spans(self.fitting.positions[index] + shift[copy], self.fitting.lengths[index])
+            keys = _keys(copied)[copied.positions + copied.lengths <= edges[copy + 1]]
+            if (here := batch[piece] == number).any():
+                changed = Spans(positions[here] + shift[piece[here] - first], lengths[here])
+                keys = np.setxor1d(keys, _keys(changed), assume_unique=True)
+            usable = Spans(keys >> 16, keys & 0xFFFF)
+            blank = Corpus.from_texts([bytes(int(edges[-1]))], "byte")  # only its length matters
+            path = cheapest_among(blank, usable, overlap=False)
+            fewest[first:last] = np.diff(np.searchsorted(usable.positions[path], edges))
+        return fewest
 
 
-def _saved(word: _Word, string: bytes, first: int) -> int:
-    """The tokens that `word` would save with `string`, which starts there first."""
-    if word.text.find(string, first + 1) < 0:
-        return max(0, word.after[0] - word.before[first] - 1 - word.after[first + len(string)])
-    return word.after[0] - _tokens_with(word.text, word.lengths, string, True)
+def _keys(spans: Spans) -> Ints:
+    """One number for each span, in the order of position and then of length."""
+    keys: Ints = spans.positions.astype(np.int64) << 16 | spans.lengths
+    return keys
 
 
-def _stretches(parse: Result) -> Iterator[tuple[bytes, int, list[bytes]]]:
-    corpus = parse.problem.corpus
-    words = zip(word_bytes(corpus), corpus.weights.tolist(), parse.pointers, strict=True)
-    for word, weight, pointers in words:
-        low, tokens = 0, list[bytes]()
-        for start, index in pointers:
-            end = start + len(parse.dictionary[index])
-            if end - low > STRETCH and tokens:
-                yield word[low:start], weight, tokens
-                low, tokens = start, []
-            tokens.append(word[start:end])
-        yield word[low:], weight, tokens
-
-
-def _fitting(text: bytes, entries: Collection[bytes], prefixes: Collection[bytes]) -> Lengths:
-    lengths = [[1] for _ in text]
-    for start, found in enumerate(lengths):
-        for end in range(start + 2, len(text) + 1):
-            if (string := text[start:end]) not in prefixes:
-                break
-            if string in entries:
-                found.append(end - start)
-    return lengths
-
-
-def _tokens_with(text: bytes, lengths: Lengths, string: bytes, is_entry: bool) -> int:
-    """The fewest tokens for `text` once `string` is an entry, or is none."""
-    changed, start = lengths.copy(), -1
-    while (start := text.find(string, start + 1)) >= 0:
-        changed[start] = [n for n in lengths[start] if n != len(string)] + [len(string)] * is_entry
-    return _before(changed)[-1]
-
-
-def _before(lengths: Lengths) -> list[int]:
-    fewest = list(range(len(lengths) + 1))
-    for start, fitting in enumerate(lengths):
-        tokens = fewest[start] + 1
-        for length in fitting:
-            if tokens < fewest[start + length]:
-                fewest[start + length] = tokens
-    return fewest
-
-
-def _after(lengths: Lengths) -> list[int]:
-    fewest = [0] * (len(lengths) + 1)
-    for start in reversed(range(len(lengths))):
-        fewest[start] = 1 + min([fewest[start + length] for length in lengths[start]])
-    return fewest
+def _totals(index: Ints, values: Ints, size: int) -> Ints:
+    """Like `bincount`, but in integers."""
+    totals = np.zeros(size, dtype=np.int64)
+    np.add.at(totals, index, values)
+    return totals

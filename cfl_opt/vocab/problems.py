@@ -1,14 +1,13 @@
 """Counted words as a problem: the fewest tokens, under a budget of entries."""
 
 import math
-import warnings
-from collections.abc import Iterable
-from itertools import pairwise
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from .._support.arrays import Ints
+from .._support.arrays import Bools, Ints
 from .._support.rationals import to_integer
+from .._support.trie import tokens_to_end
 from ..core.corpus import Corpus
 from ..core.problem import MAX_STRING_LENGTH, Problem
 from ..core.result import Result
@@ -24,9 +23,6 @@ SPARE_POINTERS = 1_000_000
 # So many pointers take about 2 GB. To stay within them k falls further, but not below LEAST_K.
 MANY_POINTERS = 25_000_000
 LEAST_K = 16
-RARE_USES = 5
-RARE_SHARE = 0.1
-EARLY_GAP = 0.05
 
 
 def word_corpus(words: Words) -> Corpus:
@@ -38,10 +34,28 @@ def word_corpus(words: Words) -> Corpus:
     return Corpus.from_texts(order, "byte", weights=[counts[word] for word in order])
 
 
-def word_bytes(corpus: Corpus) -> list[bytes]:
-    """The documents of a corpus of bytes."""
-    text = np.array(corpus.vocabulary, dtype=np.uint8)[corpus.codes].tobytes()
-    return [text[low:high] for low, high in pairwise(corpus.offsets.tolist())]
+def corpus_bytes(corpus: Corpus) -> bytes:
+    """The documents of a corpus of bytes, end to end."""
+    return np.array(corpus.vocabulary, dtype=np.uint8)[corpus.codes].tobytes()
+
+
+def substrings(
+    text: bytes, edges: Ints, k: int, in_word: Bools
+) -> Iterator[tuple[int, Ints, Ints, Ints]]:
+    """The strings of 2 to `k` bytes, in those words between `edges` that `in_word` picks.
+
+    Each length comes with the starts, the number of the string at each, and one start for each
+    number. The numbers are in the strings' sorted order.
+    """
+    codes, sizes = np.frombuffer(text, np.uint8), np.diff(edges)
+    starts, left = np.flatnonzero(np.repeat(in_word, sizes)), tokens_to_end(sizes)
+    numbers = codes[starts].astype(np.int64)
+    for length in range(2, k + 1):
+        fits = left[starts] >= length
+        starts = starts[fits]
+        keys = numbers[fits] * BYTES + codes[starts + length - 1]
+        _, first, numbers = np.unique(keys, return_index=True, return_inverse=True)
+        yield length, starts, numbers, starts[first]
 
 
 def fewest_tokens_problem(corpus: Corpus, budget: int | None, k: int) -> Problem:
@@ -89,27 +103,3 @@ def entry_uses(result: Result) -> dict[bytes, int]:
 def whole_bound(result: Result) -> int:
     """The result's bound as a number of tokens."""
     return math.ceil(result.lower_bound or 0)
-
-
-def warn_of_limits(result: Result, budget: int, k_was_given: bool) -> bool:
-    """Warn of a k that we lowered and of a text too small for `budget`; return whether it is."""
-    k, longest = result.problem.k, int(result.problem.corpus.lengths.max())
-    if k < longest and not k_was_given:
-        warnings.warn(
-            f"the longest word has {longest:,} bytes, but entries were limited to k = {k:,} to "
-            "save time and memory. The bound holds for that k; set k to change it",
-            stacklevel=3,
-        )
-    uses = entry_uses(result).values()
-    # A search that stopped early may leave places empty that the text could fill.
-    places = len(uses) if (result.gap or 0) > EARLY_GAP else budget
-    rare = places - sum(count >= RARE_USES for count in uses)
-    is_small = rare > RARE_SHARE * budget
-    if is_small:
-        warnings.warn(
-            f"the text is too small for this size: {rare:,} of the {budget:,} entries to choose "
-            f"are used fewer than {RARE_USES} times, if at all. The best vocabulary for it says "
-            "little about other text: use more text or a smaller size, and hold some out",
-            stacklevel=3,
-        )
-    return is_small

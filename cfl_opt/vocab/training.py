@@ -15,6 +15,7 @@ from ..core.result import Result
 from ..core.tokenizer import GPT2_PATTERN
 from ..errors import InputError
 from . import library
+from .caveats import warn_if_unfilled, warn_of_limits
 from .characters import of_whole_characters
 from .counting import Counting, Text, Words
 from .exporting import export_patterns, fallback_width, tokenizer_json
@@ -24,7 +25,6 @@ from .problems import (
     choose_k,
     entry_uses,
     fewest_tokens_problem,
-    warn_of_limits,
     word_corpus,
 )
 from .searching import Search
@@ -100,9 +100,15 @@ class Vocabulary(Result):
         InputError
             If the vocabulary was not trained with ``for_export=True``, or the file cannot be
             written.
+
+        Warns
+        -----
+        UserWarning
+            If the file has fewer ids than `size`.
         """
         if not self.for_export:
             raise InputError("an exported entry must be whole characters: pass for_export=True")
+        warn_if_unfilled(self, BYTES + len(self.entries) + len(self.special_tokens), self.size)
         with replacing(path) as scratch:
             scratch.write_bytes(json.dumps(_spec(self), ensure_ascii=False).encode())
 

@@ -8,8 +8,9 @@ from cfl_opt.vocab.earnings import earnings
 from cfl_opt.vocab.problems import best_parse, entry_uses
 
 
-@pytest.mark.parametrize("seed", range(20))
-def test_earnings_are_those_of_parsing_everything_again(seed):
+@pytest.mark.parametrize("seed", range(30))
+def test_earnings_are_those_of_parsing_everything_again(seed, monkeypatch):
+    monkeypatch.setattr("cfl_opt.vocab.earnings.BYTES_PER_BATCH", [7, 1000][seed % 2])
     rng = random.Random(seed)
     words = (bytes(rng.choices(b"aab", k=rng.randint(1, 12))) for _ in range(6))
     counts = {word: rng.randint(1, 5) for word in words}

@@ -2,6 +2,8 @@ import json
 import pickle
 import random
 from collections import Counter
+from dataclasses import replace
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -11,7 +13,7 @@ import cfl_opt as cfl
 from cfl_opt.core.tokenizer import GPT2_PATTERN
 from cfl_opt.vocab import characters, library, problems, train
 
-pytestmark = pytest.mark.filterwarnings("ignore:the text is too small")
+pytestmark = pytest.mark.filterwarnings("ignore:the (text is too small|exported tokeniser has)")
 
 ODD_TEXT = "a <0x41> <0xC3><0x+1>\0\r\n\tnaïve Ελληνικά 中文 👩‍👩‍👧 ▁Ġ\ufffd\ufeff <|end|>  "
 
@@ -111,6 +113,30 @@ def test_a_small_text_gets_a_warning_and_a_large_one_none(recwarn):
     for words, size in (({"to be": 4}, 258), ({"to be": 5}, 300)):
         with pytest.warns(UserWarning, match="too small for this size"):
             assert train(words, size).too_small
+
+
+@pytest.mark.parametrize(
+    ("reason", "k", "remedy"),
+    [
+        ("time_limit", 20, "--time-limit.*-k 16"),
+        ("interrupted", 9, r"limit\)$"),
+        ("gap", 9, "--gap"),
+    ],
+)
+def test_an_unfinished_search_is_blamed_and_not_the_text(tmp_path, monkeypatch, reason, k, remedy):
+    def stop_at_once(problem, **_):
+        early = cfl.encode(problem, [b"ab"])
+        return replace(early, lower_bound=Fraction(1), stop_reason=reason)
+
+    monkeypatch.setattr("cfl_opt.vocab.searching.solve", stop_at_once)
+    monkeypatch.setattr(library, "is_installed", lambda: False)
+    with pytest.warns(UserWarning) as caught:
+        vocabulary = train(["abcde" * 4], 300, k=k, for_export=True)
+    notes = " ".join(str(note.message) for note in caught)
+    assert not vocabulary.too_small and "too small" not in notes
+    assert ("with 1 of 44 entries in use" in notes) == (reason != "gap")
+    with pytest.warns(UserWarning, match=f"only 257 of the 300 ids.*unfinished.*{remedy}"):
+        vocabulary.export(tmp_path / "t.json")
 
 
 def test_k_is_the_longest_word_unless_that_costs_too_much(monkeypatch):
