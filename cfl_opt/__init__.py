@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from .analysis.sweep import sweep as sweep
     from .checker.entry import check as check
     from .core.corpus import Corpus as Corpus
+    from .core.costs import Costs as Costs
     from .core.path import LambdaPath as LambdaPath
     from .core.problem import Problem as Problem
     from .core.result import Result as Result
@@ -44,6 +45,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "CFLVectorizer": "features.vectorizer:CFLVectorizer",
     "Corpus": "core.corpus:Corpus",
+    "Costs": "core.costs:Costs",
     "InfeasibleError": "errors:InfeasibleError",
     "InputError": "errors:InputError",
     "LambdaPath": "core.path:LambdaPath",
