@@ -1,5 +1,7 @@
 """The exceptions that users are meant to see."""
 
+from typing import Any
+
 
 class InputError(ValueError):
     """Input, options or a file that cannot be used. The message is one line and names the cause.
@@ -16,6 +18,11 @@ class InputError(ValueError):
 class InfeasibleError(InputError):
     """No cover keeps a problem's rules. The message says which rule is at fault.
 
+    Attributes
+    ----------
+    proof : NoCover or None
+        From ``solve(…, prove=True)``: the evidence, which `check` verifies and which can be saved.
+
     Examples
     --------
     >>> import cfl_opt as cfl
@@ -23,3 +30,5 @@ class InfeasibleError(InputError):
     Traceback (most recent call last):
     cfl_opt.errors.InfeasibleError: no allowed string covers 'be', token 1 of document 0
     """
+
+    proof: Any = None  # this module lies below the class of the evidence

@@ -16,6 +16,7 @@ from .files import file_name, read_bytes, replacing
 NEWEST_VERSIONS = {
     "dictionary": 2,
     "instance": 3,
+    "no-cover": 3,
     "path": 3,
     "relaxation": 3,
     "result": 3,

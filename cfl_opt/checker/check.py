@@ -8,17 +8,15 @@ from typing import Any
 
 from .._support.json_files import read_format, read_json
 from ..core.corpus import Corpus
-from ..core.cover import Spans, feasible_cover
+from ..core.cover import feasible_cover
 from ..core.problem import Problem
 from ..core.result import Result
 from ..errors import InputError
 from ..formats.result import ResultShape, result_from_shape
+from .given import input_findings
 from .history import history_findings
 from .tree import proved_bound
-from .verdict import InvalidProof, Verdict
-
-# The Verdict's group that a claim belongs in, and the claim.
-Finding = tuple[str, str]
+from .verdict import Finding, InvalidProof, Verdict, verdict_of
 
 
 def check(
@@ -38,8 +36,6 @@ def check(
     >>> check(solve(problem, prove=True), problem).proved_optimal
     True
     """
-    if not isinstance(corpus, Corpus | Problem | None):
-        raise InputError("check compares a result with a Corpus or a Problem: see read_corpus")
     saved = result if isinstance(result, Result) else _read(result)
     try:
         decoded, findings = _decode(saved)
@@ -47,8 +43,7 @@ def check(
         return Verdict(refused=(f"the cover is invalid: {error}",))
     del saved  # a large file's lists take more memory than the proof's evaluation does
 
-    if corpus is not None:
-        findings += _input_findings(decoded.problem, corpus)
+    findings += input_findings(decoded.problem, corpus)
     proved = None
     if decoded.proof is not None:
         try:
@@ -56,11 +51,9 @@ def check(
         except InvalidProof as error:
             findings.append(("refused", f"the proof is invalid: {error}"))
     findings += _bound_findings(decoded, proved, require_proof)
-    verified, asserted, refused = (
-        tuple(claim for group, claim in findings if group == wanted)
-        for wanted in ("verified", "asserted", "refused")
+    return verdict_of(
+        findings, objective=decoded.objective, proved_bound=proved, lower_bound=decoded.lower_bound
     )
-    return Verdict(verified, asserted, refused, decoded.objective, proved, decoded.lower_bound)
 
 
 def _read(source: object) -> ResultShape:
@@ -72,7 +65,7 @@ def _decode(saved: Result | ResultShape) -> tuple[Result, list[Finding]]:
     """The result with a cover that has been verified, and how its stated numbers fared."""
     if isinstance(saved, Result):
         result, errors = saved, []
-        cover = feasible_cover(saved.problem, Spans(saved.cover.positions, saved.cover.lengths))
+        cover = feasible_cover(saved.problem, saved.cover.spans)
         if cover.dictionary != saved.dictionary:
             raise InputError("its strings are not those of this corpus and its rules")
     else:
@@ -119,19 +112,6 @@ def _agree(stated: float | None, exact: Fraction | float | None) -> bool:
     return abs(Fraction(stated) - Fraction(exact)) * 10**14 <= abs(Fraction(exact))
 
 
-def _input_findings(problem: Problem, given: Corpus | Problem) -> Iterator[Finding]:
-    if problem.corpus != (given.corpus if isinstance(given, Problem) else given):
-        other = given.corpus if isinstance(given, Problem) else given
-        if other.documents == problem.corpus.documents:
-            yield "refused", "the result weights its documents otherwise than the corpus given"
-        else:
-            yield "refused", "the result encodes another corpus than the one given"
-    elif isinstance(given, Problem) and problem != given:
-        yield "refused", "the result has another k, λ, costs or rules than the instance given"
-    else:
-        yield "verified", "the cover decodes to the corpus given"
-
-
 def _bound_findings(
     result: Result, proved: Fraction | None, require_proof: bool
 ) -> Iterator[Finding]:
@@ -149,9 +129,10 @@ def _bound_findings(
     elif claimed > result.objective:
         yield "refused", f"the lower bound {claimed} is above the cover's own cost"
     elif claimed > (proved or 0):
-        optimal = ", so this one is optimal" if claimed == result.objective else ""
-        claim = f"no cover costs less than {claimed}{optimal}"
         if require_proof or (proof is not None and proof.complete):
-            yield "refused", f"the proof does not show that {claim}"
+            shown = "there is no proof" if proved is None else f"the proof reaches only {proved}"
+            yield "refused", f"the lower bound is said to be {claimed}, but {shown}"
         else:
+            optimal = ", which would make this one optimal" * (claimed == result.objective)
+            claim = f"no cover costs less than {claimed}{optimal}"
             yield "asserted", f"{claim} (solve with exact and --prove for a complete proof)"

@@ -1,11 +1,15 @@
 """What `check` returns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
 from .._support.json_files import header
 from .._support.rationals import plain_number
+
+# The Verdict's group that a claim belongs in, and the claim.
+Finding = tuple[str, str]
 
 
 class InvalidProof(Exception):
@@ -19,13 +23,15 @@ class Verdict:
     Attributes
     ----------
     verified, asserted, refused : tuple of str
-        The result's claims, each a sentence. An asserted one is neither proved nor false.
+        The file's claims, each a sentence. An asserted one is neither proved nor false.
     objective : Fraction or None
         The cover's cost, worked out again.
     proved_bound : Fraction or None
         What the proof was found to prove.
     lower_bound : Fraction or None
-        What the result claims.
+        What the result claims. These three are None for all but a result.
+    all_optimal : bool
+        For a path or a sweep: whether each of its optima was verified.
 
     Examples
     --------
@@ -41,6 +47,7 @@ class Verdict:
     objective: Fraction | None = None
     proved_bound: Fraction | None = None
     lower_bound: Fraction | None = None
+    all_optimal: bool = False
 
     @property
     def ok(self) -> bool:
@@ -50,7 +57,8 @@ class Verdict:
     @property
     def proved_optimal(self) -> bool:
         """Whether optimality itself was verified, and not only asserted."""
-        return self.ok and self.proved_bound is not None and self.proved_bound == self.objective
+        is_closed = self.proved_bound is not None and self.proved_bound == self.objective
+        return self.ok and (is_closed or self.all_optimal)
 
     def __bool__(self) -> bool:
         return self.ok
@@ -82,6 +90,14 @@ class Verdict:
             "asserted": list(self.asserted),
             "refused": list(self.refused),
         }
+
+
+def verdict_of(findings: Sequence[Finding], **figures: Any) -> Verdict:
+    verified, asserted, refused = (
+        tuple(claim for group, claim in findings if group == wanted)
+        for wanted in ("verified", "asserted", "refused")
+    )
+    return Verdict(verified, asserted, refused, **figures)
 
 
 def _number(value: Fraction | None) -> int | float | None:

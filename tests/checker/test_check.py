@@ -86,7 +86,7 @@ def test_a_true_file_that_is_not_optimal():
         (WASTEFUL, {"status": "optimal"}, "status is optimal"),
         (WASTEFUL, {"stop_reason": "proved"}, "stop reason"),
         (WASTEFUL, {"gap": 0}, "the gap is"),
-        (WASTEFUL, BOAST, "does not show"),
+        (WASTEFUL, BOAST, "said to be 9, but"),
         (WASTEFUL, {"proof.bound": "7"}, "said to prove 7"),
         (TREE, {"pointers.0.1": [3, 0]}, "disagree"),
         (TREE, {"pointers.0.1": [5, 0]}, "outside"),
