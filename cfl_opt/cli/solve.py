@@ -10,6 +10,7 @@ from rich.console import RenderableType
 
 from .._support.tables import printable, show_number, show_percent, show_string, text_table
 from ..core.result import Result
+from ..errors import InfeasibleError
 from ..solvers.solving import solve
 from . import options
 from .output import deliver, describe_problem, describe_progress, live_status
@@ -51,10 +52,14 @@ def command(
     problem = source.problem(lam)
     if warm_start is not None:
         limits["warm_start"] = source.strings(problem.corpus, warm_start)
-    with live_status(method) as update:
-        result = solve(
-            problem, method, prove=prove, progress=lambda p: update(describe_progress(p)), **limits
-        )
+    try:
+        with live_status(method) as update:
+            limits["progress"] = lambda point: update(describe_progress(point))
+            result = solve(problem, method, prove=prove, **limits)
+    except InfeasibleError as error:
+        if error.proof is not None:
+            deliver(error.proof.to_json, (), output, as_json)
+        raise
     deliver(result.to_json, _report(result), output, as_json)
     if result.stop_reason == "interrupted":
         raise KeyboardInterrupt

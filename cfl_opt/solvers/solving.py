@@ -12,11 +12,12 @@ from ..core.problem import Problem, require_problem
 from ..core.result import Progress, Result
 from ..core.rules import Strings, to_strings
 from ..core.tokenizer import String
-from ..errors import InputError
+from ..errors import InfeasibleError, InputError
 from ..generators import random_text
 from ..kernels import interrupts
 from . import bracketing
 from .methods import METHODS
+from .no_cover import prove_no_cover
 from .run import Options, Run, Stop
 
 TOY_TOKENS = 50  # solved in less time than it takes to load the library that counts cores
@@ -71,7 +72,7 @@ def solve(
     Raises
     ------
     InfeasibleError
-        If no cover keeps the rules.
+        If no cover keeps the rules. With `prove`, its `proof` shows that.
     InputError
         If an option is invalid, or the search ends before any cover within the budget is found.
 
@@ -97,7 +98,13 @@ def solve(
         progress=progress,
     )
     _require_compatible(problem, options)
-    result = _carry_out(_search_at_plain_lams, Run(problem, options))
+    run, carry_out = Run(problem, options), partial(_carry_out, _search_at_plain_lams)
+    try:
+        result = carry_out(run)
+    except InfeasibleError as error:
+        if prove:
+            error.proof = prove_no_cover(run, carry_out)
+        raise
     if method in ("exact", "anytime") and result.stop_reason != "interrupted":
         _finish_compiling()
     return result
