@@ -1,13 +1,13 @@
 """Rebuild a proof's cuts from the rows that they name, so that none has to be believed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from .._support.arrays import Ints
 from ..core.certificate import AnyCut, Cut, StringCut
-from .strings import SAFE, Costs, Strings
+from .strings import SAFE, Costs, Level, Strings
 from .verdict import InvalidProof
 
 MAX_ENTRIES = 100_000_000  # positions × k(k + 1)/2, over the cuts of one node
@@ -21,31 +21,48 @@ class Row(NamedTuple):
     demand: int
 
 
+class Pointers(NamedTuple):
+    """The variables of some pointers' strings, and their own."""
+
+    z: Ints
+    w: Ints
+
+
 class CutRows:
     """The variables are the strings' z, and then the pointers' w."""
 
     def __init__(self, strings: Strings, cuts: Sequence[AnyCut]) -> None:
-        self.strings, longest = strings, strings.problem.longest
-        positions = sum(len(cut.positions) if isinstance(cut, Cut) else 1 for cut in cuts)
-        if positions * longest * (longest + 1) // 2 > MAX_ENTRIES:
+        self.strings, self._longest = strings, strings.problem.longest
+        covered = [j for cut in cuts for j in _positions(cut)]
+        if len(covered) * self._longest * (self._longest + 1) // 2 > MAX_ENTRIES:
             raise InvalidProof(f"its cuts have more than {MAX_ENTRIES:,} entries")
-        # The pointer of some length from position j is _by_place[_first[j] + length − 1].
-        self._by_place = np.lexsort((strings.end, strings.start))
-        tokens = np.arange(strings.problem.corpus.token_count + 1)
-        self._first = np.searchsorted(strings.start[self._by_place], tokens)
-        self._string = np.repeat(np.arange(len(strings)), np.diff(strings.first))
+        near = {j - back for j in set(covered) for back in range(self._longest)}
+        self._look_up(near | {at for cut in cuts for at, _ in _named_pointers(cut)})
         self.rows = [
             self._half(cut) if isinstance(cut, Cut) else self._by_string(cut) for cut in cuts
         ]
 
+    def _look_up(self, positions: set[int]) -> None:
+        """The pointer of some length from position j has the variables
+        `_z[length, _column[j]]` and `_w[length, _column[j]]`, which are −1 if there is none."""
+        tokens = self.strings.problem.corpus.token_count
+        inside = sorted(j for j in positions if 0 <= j < tokens)
+        self._column = {j: column for column, j in enumerate(inside)}
+        self._z, self._w = np.full((2, self._longest + 1, len(inside)), -1, dtype=np.int64)
+        for level in self.strings.levels():
+            found = np.flatnonzero(np.isin(level.starts, inside))
+            at = level.length, np.searchsorted(inside, level.starts[found])
+            self._z[at] = level.strings.start + np.searchsorted(level.first, found, "right") - 1
+            self._w[at] = len(self.strings) + level.pointers.start + found
+
     def _half(self, cut: Cut) -> Row:
         """Whole w, z ≥ 0 that obey some rows also obey half their sum, with all rounded up."""
-        links, caps, w = self._pointers(cut.links), self._pointers(cut.caps), len(self.strings)
+        links, caps = self._pointers(cut.links), self._pointers(cut.caps)
         added = [
-            *(w + self._over(position) for position in cut.positions),  # Σ_{p over j} w_p ≥ 1
-            self._string[links],  # z_s − w_p ≥ 0
+            *(self._over(position).w for position in cut.positions),  # Σ_{p over j} w_p ≥ 1
+            links.z,  # z_s − w_p ≥ 0
         ]
-        taken = [w + links, self._string[caps]]  # −z_s ≥ −1
+        taken = [links.w, caps.z]  # −z_s ≥ −1
         variables, entries = np.unique(np.concatenate(added + taken), return_inverse=True)
         plus, minus = np.split(entries, [sum(map(len, added))])
         sums = np.bincount(plus, None, len(variables)) - np.bincount(minus, None, len(variables))
@@ -53,30 +70,29 @@ class CutRows:
 
     def _by_string(self, cut: StringCut) -> Row:
         """Some pointer covers the position, and if its string is listed, that has z = 1."""
-        listed, over = (
-            np.unique(self._string[self._pointers(cut.strings)]),
-            self._over(cut.position),
-        )
-        others = over[~np.isin(self._string[over], listed)]
-        variables = np.append(listed, len(self.strings) + others)
+        listed, over = np.unique(self._pointers(cut.strings).z), self._over(cut.position)
+        variables = np.append(listed, over.w[~np.isin(over.z, listed)])
         return Row(variables, np.ones_like(variables), 1)
 
-    def _over(self, position: int) -> Ints:
+    def _over(self, position: int) -> Pointers:
         self._pointers([(position, 1)])
-        low = max(0, position + 1 - self.strings.problem.longest)
-        near = self._by_place[self._first[low] : self._first[position + 1]]
-        return near[self.strings.end[near] > position]
+        back = np.arange(min(self._longest, position + 1))
+        z, w = (table[:, self._column[position] - back] for table in (self._z, self._w))
+        width = np.maximum(np.arange(self._longest + 1), 1)  # an escape covers one token
+        is_over = (width[:, None] > back) & (w >= 0)
+        return Pointers(z[is_over], w[is_over])
 
-    def _pointers(self, spans: Sequence[tuple[int, int]]) -> Ints:
-        first = self._first
+    def _pointers(self, spans: Sequence[tuple[int, int]]) -> Pointers:
         for at, length in spans:
-            if not (0 <= at < len(first) - 1 and 1 <= length <= first[at + 1] - first[at]):
+            is_listed = at in self._column and 0 <= length <= self._longest
+            if not is_listed or self._w[length, self._column[at]] < 0:
                 raise InvalidProof(f"a cut names {length} tokens at {at}, which is no pointer")
-        return self._by_place[[first[at] + length - 1 for at, length in spans]]
+        places = [length for _, length in spans], [self._column[at] for at, _ in spans]
+        return Pointers(self._z[places], self._w[places])
 
     def charge(
-        self, costs: Costs, prices: Sequence[tuple[int, int]], factor: int
-    ) -> tuple[int, Costs]:
+        self, prices: Sequence[tuple[int, int]], factor: int
+    ) -> tuple[int, Callable[[Level, Costs], Costs]]:
         """With prices u ≥ 0 on the rows: Σ u · demand, and each cost less Σ u · coefficient."""
         if not all(0 <= index < len(self.rows) and price >= 0 for index, price in prices):
             raise InvalidProof("a cut's price is negative, or names no cut")
@@ -85,8 +101,24 @@ class CutRows:
         most = sum(units) * (1 + int(np.abs(coefficients).max(initial=0)))
         kind = np.int64 if most < SAFE else object
         offers = np.repeat(np.array(units, dtype=kind), [len(row.variables) for row in rows])
-        rebate = np.zeros(len(costs.strings) + len(costs.pointers), dtype=kind)
-        np.add.at(rebate, variables, offers * coefficients)
-        on_strings, on_pointers = np.split(rebate, [len(costs.strings)])
-        earned = sum(u * row.demand for row, u in zip(rows, units, strict=True))
-        return earned, Costs(costs.strings - on_strings, costs.pointers - on_pointers)
+        offers *= coefficients
+
+        def rebate(low: int, count: int) -> Ints:
+            total, own = np.zeros(count, dtype=kind), (low <= variables) & (variables < low + count)
+            np.add.at(total, variables[own] - low, offers[own])
+            return total
+
+        def lowered(level: Level, costs: Costs) -> Costs:
+            on_strings = rebate(level.strings.start, len(level.strings))
+            on_pointers = rebate(len(self.strings) + level.pointers.start, len(level.pointers))
+            return Costs(costs.strings - on_strings, costs.pointers - on_pointers)
+
+        return sum(u * row.demand for row, u in zip(rows, units, strict=True)), lowered
+
+
+def _positions(cut: AnyCut) -> Sequence[int]:
+    return cut.positions if isinstance(cut, Cut) else [cut.position]
+
+
+def _named_pointers(cut: AnyCut) -> Sequence[tuple[int, int]]:
+    return [*cut.links, *cut.caps] if isinstance(cut, Cut) else cut.strings

@@ -9,7 +9,7 @@ from ..core.tokenizer import String, Token
 
 
 def least_pointer_cost(problem: Problem, dictionary: Iterable[String]) -> Fraction:
-    """Before λ multiplies it. The strings must be able to cover the corpus."""
+    """Before λ multiplies it. Without escapes, the strings must be able to cover the corpus."""
     costs, overlap = problem.effective_costs, problem.rules.overlap
     trie: dict[Token | None, Any] = {}  # None marks the end of a string
     for string in dictionary:
@@ -20,6 +20,9 @@ def least_pointer_cost(problem: Problem, dictionary: Iterable[String]) -> Fracti
     for document in problem.corpus.documents:
         least = {0: Fraction(0)}  # of covering so many of the document's first tokens
         for start in range(len(document)):
+            if problem.escape is not None:
+                offer = least[start] + costs.pointer_cost(offset + start, 0)
+                least[start + 1] = min(least.get(start + 1, offer), offer)
             node, end = trie, start
             while start in least and end < len(document) and document[end] in node:
                 node, end = node[document[end]], end + 1

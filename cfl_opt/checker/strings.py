@@ -1,36 +1,41 @@
-"""Every string of a problem with its pointers J(s), found by sorting, and their costs."""
+"""Every string of a problem with its pointers J(s), one length at a time, and their costs."""
 
 import math
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
-from operator import add
-from typing import NamedTuple
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 import numpy as np
-import psutil
 
 from .._support.arrays import Bools, Ints
+from ..core.corpus import Corpus
 from ..core.costs import AffineCosts
 from ..core.problem import Problem
 from ..core.tokenizer import String
-from ..errors import InputError
 
 # Seven numbers below this can be added or subtracted in 64 bits. Larger ones stay Python integers.
 SAFE = 2**60
-BYTES_PER_POINTER = 24
+MAX_KEPT_POINTERS = 2**25  # with more, each pass over the strings sorts them anew
 UNDECIDED, IN, OUT = 0, 1, -1
+
+Item = TypeVar("Item")
 
 
 class Level(NamedTuple):
-    """The strings of one length, sorted. String s starts at `starts[first[s]:first[s + 1]]`."""
+    """The strings of one length, sorted. The i-th starts at `starts[first[i]:first[i + 1]]`."""
 
+    length: int
     starts: Ints
     first: Ints
+    strings: range  # their numbers
+    pointers: range
 
 
 class Costs(NamedTuple):
-    """c for each string and d for each pointer, as integers."""
+    """As integers: c for each of a level's strings, and d for each pointer. One may do for all."""
 
     strings: Ints
     pointers: Ints
@@ -39,107 +44,111 @@ class Costs(NamedTuple):
 class Strings:
     """Strings are numbered by length and then in sorted order, and pointers by string.
 
-    Pointer p covers start[p] up to end[p], and J(s) is first[s] up to first[s + 1].
+    Where there are escapes, they are the pointers of the empty string.
     """
 
     def __init__(self, problem: Problem) -> None:
         self.problem, lengths = problem, problem.corpus.lengths
-        pointers = int(lengths @ np.minimum(lengths, problem.longest))
-        if BYTES_PER_POINTER * pointers > psutil.virtual_memory().available:
-            raise InputError(f"there is not enough memory to check {pointers:,} pointers")
-        levels, none = list(_levels(problem)), np.zeros(0, dtype=np.int32)
-        before = np.cumsum([0, *(len(level.starts) for level in levels)], dtype=np.int32)
-        self.start = np.concatenate([none, *(level.starts for level in levels)])
-        self.end = np.concatenate([none, *(x.starts + n for n, x in enumerate(levels, start=1))])
-        self.first = np.concatenate([*map(add, (x.first for x in levels), before), before[-1:]])
-        self._by_length = np.cumsum([0, *(len(level.first) for level in levels)]).tolist()
+        self._is_small = lengths @ np.minimum(lengths, problem.longest) <= MAX_KEPT_POINTERS
+        self.levels = self.kept(partial(_levels, problem))
+        counts = {level.length: len(level.strings) for level in self.levels()}
+        self._count = sum(counts.values())
+        # The first so many strings are free, and outside the budget.
+        self.free = sum(n for length, n in counts.items() if length <= problem.free_tokens)
         self._code_of = {token: code for code, token in enumerate(problem.corpus.vocabulary)}
 
     def __len__(self) -> int:
-        return len(self.first) - 1
+        return self._count
 
-    def find(self, string: String) -> int | None:
-        """A string's number; None if it is no string of the problem."""
-        if not 1 <= len(string) < len(self._by_length):
-            return None
-        low, high = self._by_length[len(string) - 1 : len(string) + 1]
-        wanted = [self._code_of.get(token, -1) for token in string]
+    def kept(self, make: Callable[[], Iterable[Item]]) -> Callable[[], Iterable[Item]]:
+        """`make`, which gives an item for each level. A small problem makes them only once."""
+        return partial(iter, list(make())) if self._is_small else make
 
-        def codes_of(number: int) -> list[int]:
-            start = self.start[self.first[number]]
-            return list(self.problem.corpus.codes[start : start + len(string)].tolist())
+    def find(self, strings: Iterable[String]) -> list[int]:
+        """The numbers of those that are strings of the problem."""
+        wanted, found = defaultdict(list), []
+        for string in strings:
+            wanted[len(string)].append([self._code_of.get(token, -1) for token in string])
+        for level in self.levels() if wanted else ():
+            codes_of = partial(_codes_of, self.problem.corpus, level)
+            for codes in wanted[level.length]:
+                i = bisect_left(range(len(level.strings)), codes, key=codes_of)
+                if i < len(level.strings) and codes_of(i) == codes:
+                    found.append(level.strings[i])
+        return found
 
-        number = bisect_left(range(high), wanted, lo=low, key=codes_of)
-        return number if number < high and codes_of(number) == wanted else None
+    def under_rules(self) -> Ints:
+        """What the rules decide about each string."""
+        problem = self.problem
+        status = np.full(len(self), UNDECIDED if problem.allow is None else OUT, dtype=np.int8)
+        status[self.find(problem.allow or ())] = UNDECIDED
+        status[: self.free] = IN
+        status[self.find(problem.forbid)] = OUT
+        status[self.find(problem.require)] = IN
+        return status
 
-    def under_rules(self) -> tuple[Ints, Bools]:
-        """What the rules decide about each string, and which strings count towards the budget."""
-        problem, counted = self.problem, np.ones(len(self), dtype=np.bool_)
-        if problem.free_tokens and len(self):
-            counted[: self._by_length[1]] = False
+    def scale(self, lam: Fraction, denominator: int) -> int:
+        """A multiple of `denominator` that makes each cost at `lam` an integer."""
+        strings, pointers = self.problem.effective_costs.steps
+        return math.lcm(denominator, strings.denominator, (lam * pointers).denominator)
 
-        def numbers(strings: Sequence[String]) -> list[int]:
-            return [number for number in map(self.find, strings) if number is not None]
+    def scaled_costs(self, lam: Fraction, scale: int) -> Callable[[], Iterable[tuple[Level, Costs]]]:
+        """Each level, with its costs at `lam` times `scale`."""
+        return self.kept(lambda: ((x, self._costs(x, lam, scale)) for x in self.levels()))
 
-        status = np.full(len(self), UNDECIDED, dtype=np.int8)
-        if problem.allow is not None:
-            status[counted] = OUT
-            status[numbers(problem.allow)] = UNDECIDED
-        status[~counted] = IN
-        status[numbers(problem.forbid)] = OUT
-        status[numbers(problem.require)] = IN
-        return status, counted
-
-    def scaled_costs(self, lam: Fraction, denominator: int) -> tuple[int, Costs]:
-        """A multiple of `denominator` that makes each cost at `lam` an integer; those integers."""
+    def _costs(self, level: Level, lam: Fraction, scale: int) -> Costs:
         corpus, costs = self.problem.corpus, self.problem.effective_costs
-        is_uniform = isinstance(costs.stated, AffineCosts)
-        # Under a named cost model, one string stands for its length and one pointer for its weight.
-        examples = self.first[self._by_length[:-1] if is_uniform else slice(-1)]
-        spans = zip(
-            self.start[examples].tolist(),
-            (self.end[examples] - self.start[examples]).tolist(),
-            strict=True,
-        )
-        c = [costs.string_cost(corpus.string_at(*span)) for span in spans]
-        if is_uniform:
-            _, documents, by_weight = np.unique(
-                corpus.weights, return_index=True, return_inverse=True
-            )
-            d = [
-                lam * costs.stated.pointer_cost(0, 1) * w
-                for w in corpus.weights[documents].tolist()
-            ]
-        else:
-            places = self.start.tolist(), (self.end - self.start).tolist()
-            d = [lam * cost for cost in map(costs.pointer_cost, *places)]
-        scale = math.lcm(denominator, *{cost.denominator for cost in (*c, *d)})
-        strings, pointers = _times(c, scale), _times(d, scale)
-        if is_uniform:
-            strings = np.repeat(strings, np.diff(self._by_length))
-            if len(d) == 1:
-                return scale, Costs(strings, np.broadcast_to(pointers, len(self.start)))
-            pointers = np.repeat(pointers[by_weight], corpus.lengths)[self.start]
-        return scale, Costs(strings, pointers)
+        examples, starts, kinds = level.starts[level.first[:-1]], level.starts, None
+        if isinstance(costs.stated, AffineCosts):
+            # One string stands for all of its length, and one pointer for all of its weight.
+            examples, starts = examples[:1], starts[:1]
+            if corpus.is_weighted:
+                weights = costs.position_weights[level.starts]
+                _, first, kinds = np.unique(weights, return_index=True, return_inverse=True)
+                starts = level.starts[first]
+        c = (costs.string_cost(corpus.string_at(j, level.length)) for j in examples.tolist())
+        d = [costs.pointer_cost(j, level.length) for j in starts.tolist()]
+        pointers = _times(d, lam * scale)
+        return Costs(_times(c, scale), pointers if kinds is None else pointers[kinds])
 
 
-def _times(costs: Sequence[Fraction], scale: int) -> Ints:
-    values = [cost.numerator * (scale // cost.denominator) for cost in costs]
-    return np.array(values, dtype=np.int64 if max(values, default=0) < SAFE else object)
+def _times(costs: Iterable[Fraction], factor: Fraction | int) -> Ints:
+    above, below = factor.as_integer_ratio()
+    values = [cost.numerator * above // (cost.denominator * below) for cost in costs]
+    return np.array(values, dtype=np.int64 if max(values) < SAFE else object)
+
+
+def _codes_of(corpus: Corpus, level: Level, string: int) -> Sequence[int]:
+    start = level.starts[level.first[string]]
+    return list(corpus.codes[start : start + level.length].tolist())
 
 
 def _levels(problem: Problem) -> Iterator[Level]:
     """A string is a shorter string and one more token, so each length takes one sort of pairs."""
-    corpus = problem.corpus
+    corpus, strings, pointers = problem.corpus, range(0), range(0)
     document_end = np.repeat(corpus.offsets[1:].astype(np.int32), corpus.lengths)
     starts = np.arange(corpus.token_count, dtype=np.int32)
-    shorter = np.zeros(corpus.token_count, dtype=np.int64)
-    for length in range(1, min(problem.longest, corpus.token_count) + 1):
-        fits = document_end[starts] - starts >= length
-        starts = starts[fits]
-        pairs = shorter[fits] * len(corpus.vocabulary) + corpus.codes[starts + (length - 1)]
-        order = np.argsort(pairs)
-        starts, pairs = starts[order], pairs[order]
-        is_new = np.append(True, pairs[1:] != pairs[:-1])
-        shorter = np.cumsum(is_new, dtype=np.int64)
-        yield Level(starts, np.flatnonzero(is_new).astype(np.int32))
+    first = np.array([0, len(starts)], dtype=np.int32)
+    for length in range(problem.longest + 1 if len(starts) else 0):
+        if length:
+            fits = document_end[starts] - starts >= length
+            starts, first = _extended(corpus, starts, first, fits, length)
+        elif problem.escape is None:
+            continue
+        strings = range(strings.stop, strings.stop + len(first) - 1)
+        pointers = range(pointers.stop, pointers.stop + len(starts))
+        yield Level(length, starts, first, strings, pointers)
+
+
+def _extended(
+    corpus: Corpus, starts: Ints, first: Ints, fits: Bools, length: int
+) -> tuple[Ints, Ints]:
+    """A level's `starts` and `first`, from those of the level before."""
+    pairs = np.repeat(np.arange(len(first) - 1, dtype=np.int64), np.diff(first))[fits]
+    starts = starts[fits]
+    pairs *= len(corpus.vocabulary)
+    pairs += corpus.codes[starts + (length - 1)]
+    order = np.argsort(pairs)
+    pairs = pairs[order]
+    is_first = np.concatenate(([True], pairs[1:] != pairs[:-1], [True]))
+    return starts[order], np.flatnonzero(is_first).astype(np.int32)

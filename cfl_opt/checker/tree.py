@@ -52,11 +52,11 @@ class _Walk:
         self.nodes = iter(proof.nodes)
         self.denominator = proof.denominator
         self.strings = Strings(problem)
-        self.status, self.counted = self.strings.under_rules()
-        self.ruled = self.status
+        self.status = self.ruled = self.strings.under_rules()
         self.prices: Ints | None = None
         self.cuts: CutRows | None = None
-        self.find = cache(self.strings.find)
+        self.find = cache(lambda string: self.strings.find([string]))
+        self.scale_at = cache(self.strings.scale)
         self.costs_at = lru_cache(maxsize=4)(self.strings.scaled_costs)
         self.grid_at = cache(problem.effective_costs.grid)
 
@@ -81,15 +81,20 @@ class _Walk:
     def _leaf(self, node: Prices, lam: Fraction) -> tuple[Fraction, Leaf, int]:
         """The bound, and the leaf that has it in multiples of 1/scale, with that scale."""
         self.prices = self._prices_of(node)
-        scale, costs = self.costs_at(lam, self.denominator)
-        factor, earned = scale // self.denominator, 0
+        scale = self.scale_at(lam, self.denominator)
+        factor, levels = scale // self.denominator, self.costs_at(lam, scale)
+        earned, lowered = 0, lambda level, costs: costs
         if node.cut_prices:
             if self.cuts is None:
                 raise InvalidProof("a leaf prices cuts, but there are none")
-            earned, costs = self.cuts.charge(costs, node.cut_prices, factor)
-        prices, budget = scaled_prices(self.prices, factor), self.problem.max_strings
-        margin = margins(self.strings, costs, prices)
-        leaf = Leaf(earned + int(prices.sum()), margin, self.status, self.counted, budget)
+            earned, lowered = self.cuts.charge(node.cut_prices, factor)
+        prices, places = scaled_prices(self.prices, factor), self.problem.max_strings
+        if places is not None:
+            places -= int(np.count_nonzero(self.status[self.strings.free :] == IN))
+        margin = self.strings.kept(
+            lambda: margins(((level, lowered(level, costs)) for level, costs in levels()), prices)
+        )
+        leaf = Leaf(earned + int(prices.sum()), margin, self.status, places)
         if leaf.bound is None:  # with no cover here, any bound is true: one that no optimum passes
             return (
                 dearest_dictionary(self.problem) + lam * self.problem.effective_costs.dearest[1],
@@ -100,8 +105,7 @@ class _Walk:
 
     def _branch(self, branch: Branch, lam: Fraction) -> Step:
         """Every cover either pays for the string or does without it."""
-        string = self.find(branch.string)
-        if string is None:
+        if not (string := self.find(branch.string)):
             raise InvalidProof(f"it branches on {branch.string!r:.80}, which is not a string here")
         status, bounds = self.status, []
         for decision in (IN, OUT):

@@ -156,7 +156,7 @@ def test_another_corpus_or_instance_is_refused(given):
         "[" * 100_000,
         "[]",
         json.dumps(TREE)[:-20],
-        json.dumps(TREE | {"version": 3}),
+        json.dumps(TREE | {"version": 4}),
         json.dumps(edited(TREE, {"proof.nodes.0.kind": "magic"})),
         json.dumps(edited(TREE, {"proof.nodes.1.prices.0": 0.5})),
         json.dumps(edited(TREE, {"exact.objective": "1e999999999"})),
