@@ -43,23 +43,36 @@ class Trie:
 
     def occurrences(self, corpus: Text) -> Iterator[tuple[int, Ints, Ints]]:
         """For each length that occurs: that length, the positions, and the string at each."""
+        if self.levels:
+            left = tokens_to_end(corpus.lengths)
+            yield from self.prefixes(corpus, np.arange(len(left)), left)
+
+    def examples(self, corpus: Text, count: int) -> Ints:
+        """Where each of the `count` strings occurs, for one; −1 if it does not."""
+        found = np.full(count, -1, dtype=np.int32)
+        for _, positions, strings in self.occurrences(corpus):
+            found[strings] = positions
+        return found
+
+    def prefixes(
+        self, corpus: Text, starts: Ints, lengths: Ints
+    ) -> Iterator[tuple[int, Ints, Ints]]:
+        """As `occurrences`, but at the start of these spans only, and with indices into them."""
         if not self.levels:
             return
         unknown = len(self.code_of)
         recode = np.array([self.code_of.get(t, unknown) for t in corpus.vocabulary], dtype=np.int32)
-        codes, left = recode[corpus.codes], tokens_to_end(corpus.lengths)
-        positions = np.arange(len(codes))
-        parents = np.zeros(len(codes), dtype=np.int64)
+        spans, parents = np.arange(len(starts)), np.zeros(len(starts), dtype=np.int64)
         for length, (keys, complete) in enumerate(self.levels, start=1):
-            fits = left[positions] >= length
-            positions = positions[fits]
-            wanted = self._key(parents[fits], codes[positions + length - 1])
+            fits = lengths[spans] >= length
+            spans = spans[fits]
+            wanted = self._key(parents[fits], recode[corpus.codes[starts[spans] + length - 1]])
             places = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
             found = keys[places] == wanted
-            positions, parents = positions[found], places[found]
+            spans, parents = spans[found], places[found]
             whole = complete[parents] >= 0
             if whole.any():
-                yield length, positions[whole], complete[parents[whole]]
+                yield length, spans[whole], complete[parents[whole]]
 
     def _key(self, parents: Ints, codes: Ints) -> Ints:
         return parents * (len(self.code_of) + 1) + codes

@@ -45,9 +45,6 @@ class AffineCosts:
         tokens = sum(map(len, dictionary))
         return Fraction(self.per_string * len(dictionary) + self.per_token * tokens)
 
-    def total_pointer_cost(self, positions: Ints, lengths: Ints) -> Fraction:
-        return Fraction(self.per_pointer * len(positions))
-
     def distinct_costs(self, longest: int) -> tuple[set[Fraction], set[Fraction]]:
         """The costs of strings of up to `longest` tokens, and those of pointers."""
         sizes = range(1, longest + 1)
@@ -125,9 +122,6 @@ class TableCosts:
 
     def dictionary_cost(self, dictionary: Sequence[String]) -> Fraction:
         return sum(map(self.string_cost, dictionary), Fraction(0))
-
-    def total_pointer_cost(self, positions: Ints, lengths: Ints) -> Fraction:
-        return sum(map(self.pointer_cost, positions.tolist(), lengths.tolist()), Fraction(0))
 
     def distinct_costs(self, longest: int) -> tuple[set[Fraction], set[Fraction]]:
         return self._distinct

@@ -10,11 +10,11 @@ from operator import mul
 
 import numpy as np
 
-from .._support.arrays import Ints
+from .._support.arrays import Floats, Ints
 from .._support.rationals import common_divisor
 from ..errors import InputError
 from .corpus import Corpus
-from .costs import MAX_DENOMINATOR_DIGITS, AffineCosts, CostModel, step_of
+from .costs import MAX_DENOMINATOR_DIGITS, AffineCosts, CostModel, TableCosts, step_of
 from .tokenizer import String
 
 
@@ -43,6 +43,14 @@ class EffectiveCosts:
         paid = [s for s in dictionary if len(s) > 1] if self.free_tokens else dictionary
         return self.stated.dictionary_cost(paid)
 
+    def total_string_cost(self, positions: Ints, lengths: Ints) -> Fraction:
+        """`dictionary_cost` of the strings at these places."""
+        if not isinstance(costs := self.stated, AffineCosts):
+            strings = map(self.corpus.string_at, positions.tolist(), lengths.tolist())
+            return self.dictionary_cost(list(strings))
+        paid = lengths[lengths > self.free_tokens]
+        return Fraction(costs.per_string * len(paid) + costs.per_token * int(paid.sum()))
+
     def total_pointer_cost(self, positions: Ints, lengths: Ints) -> Fraction:
         """Of real pointers, and not of escapes."""
         if isinstance(self.stated, AffineCosts):
@@ -58,13 +66,26 @@ class EffectiveCosts:
         counts = np.bincount(self.corpus.document_of(positions), minlength=len(self.corpus))
         return sum(map(mul, counts.tolist(), self.corpus.weights.tolist()))
 
-    def distinct_costs(self, longest: int) -> tuple[set[Fraction], set[Fraction]]:
-        """Sets that hold every string's cost and every pointer's."""
-        strings, pointers = self.unweighted_costs
-        if self.corpus.is_weighted:
-            weights = np.unique(self.corpus.weights).tolist()
-            pointers = {cost * weight for cost in pointers for weight in weights}
-        return strings | {Fraction(0)} if self.free_tokens else strings, pointers
+    def in_floats(self, positions: Ints, lengths: Ints) -> tuple[Floats, Floats]:
+        """For each of many pointers, in floating point: the cost of its string, and its own."""
+        if isinstance(costs := self.stated, AffineCosts):
+            c = float(costs.per_string) + float(costs.per_token) * lengths
+            d = np.full(len(lengths), float(costs.per_pointer))
+        else:
+            first, strings, pointers = self._table_in_floats
+            places = first[positions] + lengths - 1
+            c, d = strings[places], pointers[places]
+        c[lengths <= self.free_tokens], d[lengths == 0] = 0, float(self.escape or 0)
+        return c, d * self.position_weights[positions] if self.corpus.is_weighted else d
+
+    @cached_property
+    def _table_in_floats(self) -> tuple[Ints, Floats, Floats]:
+        """Each position's first pointer, the cost of each pointer's string, and its own."""
+        table = self.stated
+        assert isinstance(table, TableCosts)
+        coded = table.coded_strings(self.corpus), table.coded_pointers
+        strings, pointers = (np.array(values, dtype=float)[codes] for values, codes in coded)
+        return np.cumsum([0, *map(len, table.pointers)]), strings, pointers
 
     @cached_property
     def unweighted_costs(self) -> tuple[set[Fraction], set[Fraction]]:

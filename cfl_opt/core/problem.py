@@ -212,9 +212,7 @@ class Problem:
     @cached_property
     def _required_positions(self) -> Ints:
         """Where each required string occurs, for one."""
-        found = np.full(len(self.require), -1)
-        for _, positions, strings in Trie(self.require).occurrences(self.corpus):
-            found[strings] = positions
+        found = Trie(self.require).examples(self.corpus, len(self.require))
         for string, position in zip(self.require, found.tolist(), strict=True):
             for is_at_fault, fault in (
                 (string in self.rules.forbid, "is also forbidden"),
@@ -239,7 +237,7 @@ class Problem:
 
 def required_spans(problem: Problem) -> tuple[Ints, Ints]:
     """The position and the length of one occurrence of each required string."""
-    return problem._required_positions, np.array([*map(len, problem.require)], dtype=np.int64)
+    return problem._required_positions, np.array([*map(len, problem.require)], dtype=np.int32)
 
 
 def dearest_dictionary(problem: Problem) -> Fraction:

@@ -183,7 +183,7 @@ class Result:
         escapes = "" if self.problem.escape is None else f", escapes={self.escape_count}"
         return (
             f"Result({self.status}, objective={self.objective}, lower_bound={self.lower_bound}, "
-            f"strings={len(self.dictionary)}, pointers={self.pointer_count}{escapes})"
+            f"strings={self.cover.size}, pointers={self.pointer_count}{escapes})"
         )
 
     def _repr_html_(self) -> str:

@@ -9,8 +9,8 @@ import numpy as np
 
 from .._support.trie import tokens_to_end
 from ..core.certificate import Prices, Proof
-from ..core.cover import cheapest_exactly
 from ..core.no_cover import NoCover, fewest_strings
+from ..core.parsing import cheapest_exactly
 from ..core.problem import Problem
 from ..core.result import Result
 from ..errors import InfeasibleError
