@@ -92,7 +92,9 @@ class Strings:
         strings, pointers = self.problem.effective_costs.steps
         return math.lcm(denominator, strings.denominator, (lam * pointers).denominator)
 
-    def scaled_costs(self, lam: Fraction, scale: int) -> Callable[[], Iterable[tuple[Level, Costs]]]:
+    def scaled_costs(
+        self, lam: Fraction, scale: int
+    ) -> Callable[[], Iterable[tuple[Level, Costs]]]:
         """Each level, with its costs at `lam` times `scale`."""
         return self.kept(lambda: ((x, self._costs(x, lam, scale)) for x in self.levels()))
 

@@ -24,10 +24,15 @@ def proved_bound(problem: Problem, proof: Proof) -> Fraction:
     return subtree_bounds(problem, proof)[0]
 
 
+def relaxed_bound(problem: Problem, lam: Fraction, proof: Proof) -> Fraction:
+    """A cost that no fractional cover can beat at `lam`: one leaf of prices, not rounded up."""
+    if len(proof.nodes) != 1 or not isinstance(proof.nodes[0], Prices):
+        raise InvalidProof("a bound on the LP needs one leaf of prices")
+    return _Walk(problem, proof).leaf(proof.nodes[0], lam)[0]
+
+
 def subtree_bounds(problem: Problem, proof: Proof) -> list[Fraction]:
     """What each node's subtree proves. The walk keeps its own stack, so any depth will do."""
-    if proof.denominator < 1:
-        raise InvalidProof("its denominator is not positive")
     walk, bound = _Walk(problem, proof), None
     bounds, stack = [Fraction(0)], [(0, walk.subtree(problem.lam))]
     while stack:
@@ -48,6 +53,8 @@ def subtree_bounds(problem: Problem, proof: Proof) -> list[Fraction]:
 
 class _Walk:
     def __init__(self, problem: Problem, proof: Proof) -> None:
+        if proof.denominator < 1:
+            raise InvalidProof("its denominator is not positive")
         self.problem = problem
         self.nodes = iter(proof.nodes)
         self.denominator = proof.denominator
@@ -63,7 +70,7 @@ class _Walk:
     def subtree(self, lam: Fraction) -> Step:
         match node := next(self.nodes, None):
             case Prices():
-                bound = self._leaf(node, lam)[0]
+                bound = self.leaf(node, lam)[0]
             case Branch():
                 bound = yield from self._branch(node, lam)
             case Fix():
@@ -78,7 +85,7 @@ class _Walk:
                 raise InvalidProof("a subtree is missing")
         return round_up(max(bound, Fraction(0)), self.grid_at(lam))
 
-    def _leaf(self, node: Prices, lam: Fraction) -> tuple[Fraction, Leaf, int]:
+    def leaf(self, node: Prices, lam: Fraction) -> tuple[Fraction, Leaf, int]:
         """The bound, and the leaf that has it in multiples of 1/scale, with that scale."""
         self.prices = self._prices_of(node)
         scale = self.scale_at(lam, self.denominator)
@@ -117,7 +124,7 @@ class _Walk:
 
     def _fix(self, fix: Fix, lam: Fraction) -> Step:
         """A cover costs at least the target, or else it agrees with all that the prices decide."""
-        bound, leaf, scale = self._leaf(fix.prices, lam)
+        bound, leaf, scale = self.leaf(fix.prices, lam)
         grid, status = self.grid_at(lam), self.status
         just_short = (
             round_up(fix.target, grid) - grid

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+import numpy as np
 from rich.console import RenderableType
 
 from .._support.tables import printable, show_number, show_percent, show_string, text_table
@@ -66,19 +67,23 @@ def command(
 
 
 def _report(result: Result) -> Iterator[RenderableType]:
-    problem, dictionary, uses = result.problem, result.dictionary, result.cover.uses.tolist()
+    problem, cover, uses = result.problem, result.cover, result.cover.uses
     is_small = problem.corpus.token_count <= SMALL_TOKENS
     yield describe_problem(problem)
     if is_small:
-        yield "\nText, with | between pointers and ~ where two overlap:"
+        escapes = ", and (escapes) in brackets" * bool(result.escape_count)
+        yield f"\nText, with | between pointers and ~ where two overlap{escapes}:"
         yield from _segmentation(result)
     else:
         yield "\nThe most used strings:"
 
-    order = result.cover.most_used_first()[: None if is_small else COMMON_STRINGS]
+    shown = {
+        s: cover.string(s) for s in cover.most_used_first(None if is_small else COMMON_STRINGS)
+    }
     unit, c = problem.corpus.unit, problem.effective_costs.string_cost
     rows = [
-        (show_string(dictionary[s], unit), uses[s], show_number(c(dictionary[s]))) for s in order
+        (show_string(string, unit), int(uses[s]), show_number(c(string)))
+        for s, string in shown.items()
     ]
     yield from ("", text_table(["string", "uses", "cost"], rows, left=["string"]), "")
 
@@ -88,18 +93,20 @@ def _report(result: Result) -> Iterator[RenderableType]:
     yield f"objective    {show_number(result.objective)} = {parts}"
     yield f"lower bound  {show_number(result.lower_bound)}"
     yield f"gap          {show_percent(result.gap)}"
-    yield f"strings      {len(dictionary):,}"
+    yield f"strings      {cover.size:,}"
     yield f"pointers     {result.pointer_count:,}"
+    if problem.escape is not None:
+        yield f"escapes      {result.escape_count:,}"
     yield f"method       {result.method}, {result.seconds:.2f} s"
 
 
 def _segmentation(result: Result) -> Iterator[str]:
-    corpus = result.problem.corpus
-    for name, pointers in zip(corpus.ids, result.pointers, strict=True):
-        line, reached = "", 0
-        for start, index in pointers:
-            string = result.dictionary[index]
-            line += (" ~ " if start < reached else " | ") + show_string(string, corpus.unit)
-            reached = max(reached, start + len(string))
-        if pointers:
-            yield line[3:] if len(corpus) == 1 else f"{printable(str(name))}: {line[3:]}"
+    corpus, (positions, lengths) = result.problem.corpus, result.cover.spans
+    documents = corpus.document_of(positions)
+    for number in np.unique(documents).tolist():
+        line, reached, own = "", 0, documents == number
+        for start, length in zip(positions[own].tolist(), lengths[own].tolist(), strict=True):
+            text = show_string(corpus.string_at(start, max(length, 1)), corpus.unit)
+            line += (" ~ " if start < reached else " | ") + (text if length else f"({text})")
+            reached = max(reached, start + max(length, 1))
+        yield line[3:] if len(corpus) == 1 else f"{printable(str(corpus.ids[number]))}: {line[3:]}"

@@ -7,6 +7,8 @@ subject to  Xw ≥ 1                 or Xw = 1 without overlaps; its multipliers
             z_s = 0                if s is forbidden, or not allowed
             Σ_s z_s ≤ max_strings  over all strings but free tokens
             0 ≤ w, z ≤ 1
+
+An escape is one more pointer at its position. Its string is the empty one, which is free.
 """
 
 import math
@@ -46,13 +48,13 @@ def relaxed_model(program: Program) -> tuple[Any, Any, Any]:
 class Proposal(NamedTuple):
     """What the solver hands back, before any of it is believed."""
 
-    w: Floats  # [start, length − 1]
+    w: Floats  # [start, length − 1], so that any escapes have the last column
     prices: Floats
 
     @classmethod
     def of(cls, program: Program, model: Any, w: Any, unit: float = 1) -> "Proposal":
         """From a `relaxed_model` that has been solved, with its costs in this `unit`."""
-        by_place = np.zeros((program.tokens, program.longest))
+        by_place = np.zeros((program.tokens, program.longest + program.has_escapes))
         np.add.at(by_place, (program.start, program.length - 1), w.value)
         duals = model.constraints[0].dual_value
         sign = 1 if program.overlap else -1  # CVXPY's multiplier of an equality has the other sign

@@ -19,7 +19,8 @@ def export(problem: Problem, path: str | PathLike[str]) -> list[Path]:
     """Write the textbook ILP or the instance, with its rules and weights, for another solver.
 
     A model's variables are w0, w1, … for pointers and z0, z1, … for strings. Its legend,
-    ``<path>.legend.csv``, gives each one's tokens, and each pointer's place.
+    ``<path>.legend.csv``, gives each one's tokens, and each pointer's place. The escapes are the
+    pointers of the empty string.
 
     Parameters
     ----------

@@ -40,7 +40,8 @@ class Size(NamedTuple):
         k = np.minimum(n, problem.longest)
         pointers = k * (n + 1) - k * (k + 1) // 2
         entries = k * (k + 1) * (3 * n + 2 - 2 * k) // 6
-        return cls(int(pointers.sum()), int(entries.sum()))
+        escapes = 0 if problem.escape is None else problem.corpus.token_count
+        return cls(int(pointers.sum()) + escapes, int(entries.sum()) + escapes)
 
     @property
     def fits(self) -> bool:
@@ -57,7 +58,10 @@ def require_textbook_size(problem: Problem, advice: str) -> None:
 
 
 class Level(NamedTuple):
-    """The strings of one length, numbered in sorted order, and their pointers."""
+    """The strings of one length, numbered in sorted order, and their pointers.
+
+    The escapes are the pointers of the empty string, whose length is 0.
+    """
 
     length: int
     start: Ints  # of each pointer
@@ -67,21 +71,24 @@ class Level(NamedTuple):
     def strings(self, corpus: Corpus, which: Bools | slice = slice(None)) -> list[String]:
         places = np.add.outer(np.arange(self.length), self.start[self.example[which]])
         tokens = np.array(corpus.vocabulary, dtype=object)[corpus.codes[places]]
-        return list(zip(*tokens.tolist(), strict=True))
+        return list(zip(*tokens.tolist(), strict=True)) if self.length else [()] * tokens.shape[1]
 
     def costs(
-        self, problem: Problem, convert: Convert, dtype: type | None = None
+        self, problem: Problem, convert: Convert = float, dtype: type | None = None
     ) -> tuple[NDArray[Any], NDArray[Any]]:
         """c for each string and d, with λ and the document's weight in it, for each pointer."""
         costs = problem.effective_costs
+        if convert is float:  # with no arithmetic in fractions, which would outlast a time limit
+            strings, pointers = costs.in_floats(self.start, np.full(len(self.start), self.length))
+            return strings[self.example], float(problem.lam) * pointers
         string_kind, pointer_kind = np.arange(len(self.example)), np.arange(len(self.start))
-        strings, starts = slice(None), self.start
+        which, starts = slice(None), self.start
         if isinstance(problem.costs, AffineCosts):  # one stands for all of its length and weight
-            string_kind, strings = 0 * string_kind, slice(1)
+            string_kind, which = 0 * string_kind, slice(1)
             weights = costs.position_weights[starts]
             _, first, pointer_kind = np.unique(weights, return_index=True, return_inverse=True)
             starts = starts[first]
-        c = [convert(costs.string_cost(s)) for s in self.strings(problem.corpus, strings)]
+        c = [convert(costs.string_cost(s)) for s in self.strings(problem.corpus, which)]
         d = [convert(problem.lam * costs.pointer_cost(j, self.length)) for j in starts.tolist()]
         return np.array(c, dtype)[string_kind], np.array(d, dtype)[pointer_kind]
 
@@ -105,6 +112,8 @@ def levels(problem: Problem, reach: Ints | None = None) -> Iterator[Level]:
     start = np.arange(corpus.token_count)
     end = np.repeat(corpus.offsets[1:], corpus.lengths) if reach is None else start + reach
     string = np.zeros(corpus.token_count, dtype=np.int64)
+    if problem.escape is not None:
+        yield Level(0, start, string, start[:1])
     for length in range(1, problem.longest + 1):
         fits = start + length <= end
         start, end = start[fits], end[fits]
@@ -117,12 +126,16 @@ def levels(problem: Problem, reach: Ints | None = None) -> Iterator[Level]:
 
 @dataclass(frozen=True, eq=False)
 class Program:
-    """Pointer p covers `length[p]` tokens from `start[p]`, and is an occurrence of `string[p]`."""
+    """Pointer p covers `length[p]` tokens from `start[p]`, and is an occurrence of `string[p]`.
+
+    An escape has length 0 but covers one token. Its string is the empty one, which is free.
+    """
 
     tokens: int
     longest: int
     overlap: bool
     max_strings: int | None
+    has_escapes: bool
     start: Ints
     length: Ints
     string: Ints
@@ -145,13 +158,18 @@ class Program:
             parts.append((*places, *numbering, *costs, *level.rules(problem)))
             strings, pointers = strings + len(level.example), pointers + len(level.start)
         columns = map(np.concatenate, zip(*parts, strict=True))
-        tokens = problem.corpus.token_count
-        return cls(tokens, problem.longest, problem.overlap, problem.max_strings, *columns)
+        rules = problem.overlap, problem.max_strings, problem.escape is not None
+        return cls(problem.corpus.token_count, problem.longest, *rules, *columns)
+
+    @property
+    def width(self) -> Ints:
+        """The number of tokens that each pointer covers."""
+        return np.maximum(self.length, 1)
 
     @property
     def X(self) -> csr_array[np.int64]:
         """X[j, p] is 1 where pointer p covers position j."""
-        return incidence(self.start, self.length, self.tokens)
+        return incidence(self.start, self.width, self.tokens)
 
     def strings(self, corpus: Corpus) -> list[String]:
         """The tokens of each string."""

@@ -7,6 +7,8 @@ subject to  Σ_{p covers j} w_p ≥ 1         for every position j; = 1 without 
             z_s = 0                        if s is forbidden, or not allowed
             Σ_s z_s ≤ max_strings          over all strings but free tokens
             w, z binary
+
+An escape is one more pointer at its position. Its string is the empty one, which is free.
 """
 
 from typing import Any

@@ -30,7 +30,7 @@ class Relaxation:
         One price for each token, in corpus order. They prove `lower_bound`, and may be negative
         where overlaps are not allowed.
     spans, w : arrays
-        The pointers with w > 0, and their w.
+        The pointers with w > 0, and their w. An escape has length 0.
     stop_reason : str
         As for a `Result`.
     seconds : float

@@ -10,7 +10,9 @@ from .._support.arrays import Floats
 from .._support.child import Child
 from .._support.clock import Clock
 from .._support.rationals import to_integer, to_seconds
-from ..core.cover import Spans, feasible_cover, first_cover
+from ..checker.tree import relaxed_bound
+from ..core.certificate import Prices, Proof
+from ..core.cover import feasible_cover, first_cover
 from ..core.problem import Problem, require_problem
 from ..core.rules import budget_too_small
 from ..errors import InputError
@@ -18,6 +20,7 @@ from ..formulations.cvxpy_lp import BRIEF_ENTRIES, Proposal, solve_lp
 from ..formulations.program import Program, Size
 from ..solvers.duality import price_bound
 from ..solvers.ilp import PRECISION
+from ..solvers.methods import METHODS
 from .capping import capped
 from .outcome import TOLERANCE, Relaxation
 from .repair import by_place, repaired
@@ -147,7 +150,7 @@ class _Attempt:
         """Until it gains no more, or only `sparing` seconds are left."""
         from .iterated import iterate_lp
 
-        if self.left:
+        if self.left and (self.problem.escape is None or "escape" in METHODS["anytime"].keeps):
             iterate_lp(
                 self.take_w,
                 self.take_prices,
@@ -173,8 +176,12 @@ def with_prices(lp: Relaxation, proposed: Floats) -> Relaxation:
     """The same fractional cover, with these prices and the bound that they prove."""
     is_valid = proposed > 0 if lp.problem.overlap else np.isfinite(proposed)
     prices = np.where(is_valid, proposed, 0.0)
-    bound = min(float(price_bound(lp.problem, prices)), lp.objective)
-    return replace(lp, lower_bound=bound, prices=prices)
+    if (problem := lp.problem).escape is None:
+        bound = price_bound(problem, prices)
+    else:
+        whole = np.array([round(price * 2**60) for price in prices.tolist()], dtype=object)
+        bound = max(relaxed_bound(problem, problem.lam, Proof(2**60, (Prices(whole),))), 0)
+    return replace(lp, lower_bound=min(float(bound), lp.objective), prices=prices)
 
 
 def first_fractional_cover(problem: Problem, seconds: float, threads: int | None) -> Relaxation:
@@ -187,8 +194,8 @@ def first_fractional_cover(problem: Problem, seconds: float, threads: int | None
             lower_bound=None,
             strings=dict.fromkeys(cover.dictionary, 1.0),
             prices=np.zeros(problem.corpus.token_count),
-            spans=Spans(cover.positions, cover.lengths),
-            w=np.ones(len(cover.positions)),
+            spans=cover.spans,
+            w=np.ones(len(spans.positions)),
         )
     # At these costs the objective is the Σ z that the budget limits.
     counting = problem.replace(costs="constant", lam=0, max_strings=None)

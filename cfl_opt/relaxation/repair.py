@@ -1,4 +1,7 @@
-"""Turn a solver's approximate w[start, length − 1] into a fractional cover that keeps the rules."""
+"""Turn a solver's approximate w[start, length − 1] into a fractional cover that keeps the rules.
+
+An escape has length 0, so where a problem has escapes, w has a last column for them.
+"""
 
 from collections.abc import Mapping
 
@@ -35,14 +38,27 @@ def repaired(problem: Problem, w: Floats, spare: Relaxation | None = None) -> Re
 def made_covering(problem: Problem, w: Floats) -> Floats | None:
     """Keeps every rule but the budget."""
     w = np.where(w > NOISE, np.minimum(w, 1), 0).astype(np.float64)
-    usable = _usable(problem, w)
-    w[~usable] = 0
+    pointers = w[:, : problem.longest]
+    usable = _usable(problem, pointers)
+    pointers[~usable] = 0
+    if problem.escape is None:
+        return _completed(pointers, usable[:, 0], problem.overlap)
+    # Escapes count as pointers of one token for now. Then each position's sum is split again.
+    single = pointers[:, 0].copy()
+    pointers[:, 0] += w[:, -1]
+    if (whole := _completed(pointers, np.full(len(w), True), problem.overlap)) is None:
+        return None
+    kept = np.where(w[:, -1] == 0, whole[:, 0] * (single > 0), np.minimum(single, whole[:, 0]))
+    return np.column_stack((kept, whole[:, 1:], whole[:, 0] - kept))
+
+
+def _completed(w: Floats, has_single: Bools, overlap: bool) -> Floats | None:
     covered = _coverage(w)
     if covered.min() < 1 - SLIGHT:  # short of that, scaling calls on no string of prohibitive cost
-        filling = np.maximum(0, 1 - covered) * usable[:, 0]
+        filling = np.maximum(0, 1 - covered) * has_single
         w[:, 0] += filling
         covered += filling
-    return _scaled_up(w, covered) if problem.overlap else _as_unit_flow(w, usable[:, 0])
+    return _scaled_up(w, covered) if overlap else _as_unit_flow(w, has_single)
 
 
 def scored(
@@ -50,8 +66,8 @@ def scored(
 ) -> Relaxation:
     """The cost of w, where each z is the greatest of its pointers' w, or `least_z` if more."""
     cost, strings = 0.0, dict[String, float]()
-    for level in levels(problem, _reach(w)):
-        c, d = level.costs(problem, float)
+    for level in levels(problem, _reach(w[:, : problem.longest])):
+        c, d = level.costs(problem)
         shares, z = w[level.start, level.length - 1], np.zeros(len(c))
         np.maximum.at(z, level.string, shares)
         cost += float(d @ shares + c @ z)
@@ -65,9 +81,9 @@ def scored(
         problem,
         objective=tidy(cost),
         lower_bound=None,
-        strings={string: round(z, 12) for string, z in strings.items() if z > NOISE},
+        strings={string: round(z, 12) for string, z in strings.items() if string and z > NOISE},
         prices=np.zeros(len(w)),
-        spans=Spans(positions, columns + 1),
+        spans=Spans(positions, np.where(columns < problem.longest, columns + 1, 0)),
         w=w[positions, columns].round(12),
     )
 
@@ -78,7 +94,7 @@ def counted_size(lp: Relaxation) -> float:
 
 
 def by_place(problem: Problem, spans: Spans, shares: Floats | float = 1) -> Floats:
-    w = np.zeros((problem.corpus.token_count, problem.longest))
+    w = np.zeros((problem.corpus.token_count, problem.longest + (problem.escape is not None)))
     w[spans.positions, spans.lengths - 1] = shares
     return w
 
@@ -97,8 +113,9 @@ def _usable(problem: Problem, w: Floats) -> Bools:
     usable = left[:, None] > np.arange(problem.longest)
     if problem.forbid or problem.allow is not None:
         for level in levels(problem, np.minimum(left, _reach(w))):
-            _, permitted, _ = level.rules(problem)
-            usable[level.start, level.length - 1] = permitted[level.string]
+            if level.length:
+                _, permitted, _ = level.rules(problem)
+                usable[level.start, level.length - 1] = permitted[level.string]
     return usable
 
 

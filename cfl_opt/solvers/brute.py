@@ -3,6 +3,7 @@
 from collections import Counter
 from fractions import Fraction
 from itertools import chain, combinations, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,7 +17,22 @@ MAX_ENUMERATED_POINTERS = 2_000
 MAX_REPEATED_STRINGS = 22
 
 Offer = tuple[int, String, int, int]  # start, string, cost, and the places of the budget it takes
-Path = tuple[int, list[tuple[int, int]]]  # the cost, and (start, length) pairs
+
+
+class Path(NamedTuple):
+    """Pointers that cover a first part of the text: the last one, and the path before it."""
+
+    cost: int
+    start: int = 0
+    length: int = 0
+    before: "Path | None" = None
+
+    def spans(self) -> Spans:
+        pairs, path = [], self
+        while path.before is not None:
+            pairs.append((path.start, path.length))
+            path = path.before
+        return Spans(*np.array(pairs).T)
 
 
 def search(run: Run, most_strings: int = MAX_REPEATED_STRINGS) -> None:
@@ -61,25 +77,28 @@ def search(run: Run, most_strings: int = MAX_REPEATED_STRINGS) -> None:
         excluded = set(repeated).difference(chosen)
         usable = [offer for offer in offers if offer[1] not in excluded]
         left = 0 if places is None else places - len(chosen)
-        cover = _cheapest_cover(usable, corpus.token_count, rules.overlap, left)
-        if cover is not None and (least is None or paid + cover[0] < least):
-            least = paid + cover[0]
-            run.propose(Spans(*np.array(cover[1]).T))
+        cover = _cheapest_cover(run, usable, left)
+        if cover is not None and (least is None or paid + cover.cost < least):
+            least = paid + cover.cost
+            run.propose(cover.spans())
     if least is None:
         raise budget_too_small(rules)
     run.raise_bound(Fraction(least) * problem.grid + costs.dictionary_cost(problem.require))
 
 
-def _cheapest_cover(offers: list[Offer], tokens: int, overlap: bool, places: int) -> Path | None:
+def _cheapest_cover(run: Run, offers: list[Offer], places: int) -> Path | None:
     """By offers sorted by start, which may take so many places of the budget in all."""
+    tokens, overlap = run.problem.corpus.token_count, run.problem.overlap
     best: list[dict[int, Path]] = [{} for _ in range(tokens + 1)]  # by end, and places taken
-    best[0][0] = 0, []
+    best[0][0] = Path(0)
     for start, string, cost, takes in offers:
-        for taken, (so_far, path) in best[start].items():
+        if len(best[start]) > 1:  # only a budget makes this loop long
+            run.checkpoint()
+        for taken, path in best[start].items():
             if (taken := taken + takes) > places:
                 continue
             last = start + max(len(string), 1)
             for end in range(start + 1 if overlap else last, last + 1):
-                if taken not in best[end] or so_far + cost < best[end][taken][0]:
-                    best[end][taken] = so_far + cost, [*path, (start, len(string))]
-    return min(best[tokens].values(), default=None)
+                if taken not in best[end] or path.cost + cost < best[end][taken].cost:
+                    best[end][taken] = Path(path.cost + cost, start, len(string), path)
+    return min(best[tokens].values(), key=lambda path: path.cost, default=None)

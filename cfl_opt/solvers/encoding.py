@@ -1,29 +1,26 @@
 """Encode any text with a fixed dictionary."""
 
 from collections.abc import Iterable, Sequence
+from fractions import Fraction
 
 import numpy as np
 
 from .._support.arrays import Ints
+from .._support.rationals import common_divisor
 from .._support.trie import Trie
 from ..core.corpus import Corpus
-from ..core.costs import AffineCosts, TableCosts
-from ..core.cover import (
-    Cover,
-    Spans,
-    cheapest_exactly,
-    feasible_cover,
-    no_cover,
-    require_permitted,
-    tiling,
-)
+from ..core.costs import AffineCosts
+from ..core.cover import Cover, feasible_cover, require_permitted
+from ..core.parsing import cheapest_exactly, permitted_pointers
 from ..core.problem import Problem, require_problem
 from ..core.result import Result
+from ..core.spans import Spans, all_escaped, in_order, no_cover, tiling
 from ..core.spelling import Splitter, quoted
 from ..core.tokenizer import Token
 from ..errors import InputError
 from ..kernels.model import Model
 from ..kernels.paths import cheapest_path
+from .units import MAX_STEPS
 
 __all__ = ["Trie", "cheapest_pointers", "encode", "fewest_pointers"]  # pickles find Trie here
 
@@ -36,7 +33,8 @@ def encode(problem: Problem, dictionary: Iterable[Sequence[Token]]) -> Result:
     Parameters
     ----------
     problem : Problem
-        The text to encode. Its required strings and free tokens join the dictionary.
+        The text to encode. Its required strings and free tokens join the dictionary. If it has
+        escapes, a token is written out wherever that is cheaper.
     dictionary : iterable of strings
         Each is text, tokenised like the corpus, or a tuple of tokens.
 
@@ -67,13 +65,7 @@ def encode(problem: Problem, dictionary: Iterable[Sequence[Token]]) -> Result:
         strings += filter(problem.rules.permits, zip(corpus.vocabulary))
     matches = list(Trie([*strings, *problem.require]).occurrences(corpus))
     usable, _ = by_position(matches)
-    if isinstance(problem.costs, AffineCosts):
-        path = cheapest_among(corpus, usable, problem.overlap)
-        spans = path if isinstance(path, int) else Spans(*(part[path] for part in usable))
-    else:
-        pairs = zip(usable.positions.tolist(), usable.lengths.tolist(), strict=True)
-        spans = cheapest_exactly(problem, pairs, problem.costs.pointer_cost)
-    if isinstance(spans, int):
+    if isinstance(spans := cheapest_parse(problem, usable), int):
         raise InputError(str(no_cover(corpus, usable, spans, "nothing")))
     return Result(problem, feasible_cover(problem, spans), None, "encode", "converged")
 
@@ -86,13 +78,35 @@ def fewest_pointers(corpus: Corpus, matches: Matches) -> tuple[Ints, Ints]:
 
 
 def cheapest_pointers(problem: Problem) -> Cover:
-    """The cover with the cheapest pointers, for a problem in which every string is available.
+    """The cover with the cheapest pointers and escapes, for a problem with no budget.
 
     X has consecutive ones in each column, so no fractional cover has cheaper pointers either.
     """
-    if isinstance(problem.costs, TableCosts) and problem.corpus.token_count:
-        return encode(problem, problem.costs.strings).cover
-    return feasible_cover(problem, tiling(problem.corpus, problem.longest))
+    has_choice = problem.forbid or problem.allow is not None or problem.escape is not None
+    if isinstance(problem.costs, AffineCosts) and not has_choice:
+        return feasible_cover(problem, tiling(problem.corpus, problem.longest))
+    usable = permitted_pointers(problem, problem.longest)
+    if isinstance(spans := cheapest_parse(problem, usable), int):
+        raise no_cover(problem.corpus, usable, spans)
+    return feasible_cover(problem, spans)
+
+
+def cheapest_parse(problem: Problem, usable: Spans) -> Spans | int:
+    """A cheapest cover by these sorted pointers and any escapes, or where all get stuck."""
+    corpus, costs = problem.corpus, problem.costs
+    if problem.escape is not None:
+        usable = in_order(Spans(*map(np.append, usable, all_escaped(corpus))))
+    if isinstance(costs, AffineCosts):
+        # Only the ratio of the two costs matters, since a document has one weight throughout.
+        both = Fraction(costs.per_pointer), problem.escape or Fraction(0)
+        pointer, escape = (cost // common_divisor(both) for cost in both)
+        if max(pointer, escape) * corpus.token_count < MAX_STEPS:
+            steps = None if problem.escape is None else np.where(usable.lengths, pointer, escape)
+            covered = Spans(usable.positions, np.maximum(usable.lengths, 1))
+            path = cheapest_among(corpus, covered, problem.overlap, steps)
+            return path if isinstance(path, int) else Spans(*(part[path] for part in usable))
+    pairs = zip(usable.positions.tolist(), usable.lengths.tolist(), strict=True)
+    return cheapest_exactly(problem, pairs, problem.effective_costs.pointer_cost)
 
 
 def by_position(matches: Matches) -> tuple[Spans, Ints]:

@@ -7,6 +7,7 @@ import tempfile
 import time
 import warnings
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -37,15 +38,16 @@ class Scale(NamedTuple):
 
     @classmethod
     def of(cls, problem: Problem, known_cost: Fraction | None) -> Scale:
-        strings, pointers = problem.effective_costs.distinct_costs(problem.longest)
-        ceiling = max(*strings, problem.lam * max(pointers))
+        strings, pointers = problem.effective_costs.unweighted_costs
+        ceiling = max(*strings, problem.lam * max(pointers) * int(problem.corpus.weights.max()))
         if known_cost is not None:  # no optimum pays more than that for one string or pointer
             ceiling = min(ceiling, known_cost + problem.grid)
         unit = max(problem.grid, ceiling / MAX_COST)
         return cls(unit, ceiling, unit == problem.grid)
 
-    def in_units(self, cost: Fraction) -> float:
-        return float(min(cost, self.ceiling) / self.unit)
+    def in_units(self, costs: Floats) -> Floats:
+        units = np.minimum(costs, float(self.ceiling)) / float(self.unit)
+        return np.rint(units) if self.is_whole else units
 
     def proved(self, bound: float) -> Fraction:
         """A solver's bound, less more than its tolerances could have added."""
@@ -96,7 +98,9 @@ def _solve_at(run: Run, scale: Scale) -> str:
         run.checkpoint()
 
     solver = options.solver or default_solver(options.threads, options.seed, scale.is_whole)
-    job = Program.of(problem, scale.in_units), solver, time.time() + run.seconds_left
+    program = Program.of(problem)
+    program = replace(program, c=scale.in_units(program.c), d=scale.in_units(program.d))
+    job = program, solver, time.time() + run.seconds_left
     is_brief = options.solver is None and Size.of(problem).pointers <= BRIEF_POINTERS
     with (
         tempfile.TemporaryDirectory(prefix="cfl-opt-") as scratch,

@@ -24,7 +24,9 @@ METHODS = {
     "exact": Method(
         "prices, local search, then branch and cut", True, True, True, "exact.search", EVERY_RULE
     ),
-    "ilp": Method("the textbook ILP in PuLP", True, needs_plain_lam=True, keeps=EVERY_RULE),
+    "ilp": Method(
+        "the textbook ILP in PuLP", True, needs_plain_lam=True, keeps=(*EVERY_RULE, "escape")
+    ),
     "brute": Method("enumeration, for tiny inputs", has_bound=True, keeps=(*EVERY_RULE, "escape")),
     "anytime": Method(
         "prices and local search, for any size", True, True, False, "exact.anytime", EVERY_RULE

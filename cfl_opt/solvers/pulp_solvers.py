@@ -21,15 +21,14 @@ UNDERSTOOD_SETTINGS = {
 }
 HIGHS_REASONS = {
     "kOptimal": "converged",
-    "kInfeasible": "infeasible",
-    "kUnboundedOrInfeasible": "infeasible",
+    **dict.fromkeys(("kInfeasible", "kUnbounded", "kUnboundedOrInfeasible"), "infeasible"),
     "kTimeLimit": "time_limit",
     **dict.fromkeys(("kSolutionLimit", "kIterationLimit", "kMemoryLimit"), "solver_limit"),
     **dict.fromkeys(("kObjectiveBound", "kObjectiveTarget", "kInterrupt"), "solver_limit"),
 }
 SCIP_REASONS = {
     "optimal": "converged",
-    "infeasible": "infeasible",
+    **dict.fromkeys(("infeasible", "unbounded", "inforunbd"), "infeasible"),
     "gaplimit": "gap",
     "timelimit": "time_limit",
     "userinterrupt": "interrupted",
@@ -38,7 +37,10 @@ SCIP_REASONS = {
 
 
 class Ending(NamedTuple):
-    """A `stop_reason` or `infeasible`, and the solver's bound if it can be read."""
+    """A `stop_reason` or `infeasible`, and the solver's bound if it can be read.
+
+    Solvers do not always tell an unbounded model from an infeasible one, so `infeasible` is both.
+    """
 
     reason: str
     bound: float | None = None
@@ -137,7 +139,7 @@ def _reported_ending(model: Any, solver: Any, outcome: Any, seconds: float) -> E
     is_cbc = isinstance(solver, pulp.COIN_CMD)
     status = outcome.status if hasattr(outcome, "status") else model.sol_status  # PuLP 4, or 3
     is_optimal = status == 1 or getattr(status, "name", "") == "GapLimit"
-    is_infeasible = status == -1 or outcome == -1
+    is_infeasible = status in (-1, -2) or outcome in (-1, -2)
     settings = {name: x for name, x in (vars(solver) | solver.optionsDict).items() if x}
     is_late = seconds >= 0.5 * (solver.timeLimit or math.inf)
     if is_late and not (is_cbc and is_optimal):  # some say "optimal" or "infeasible" even then
