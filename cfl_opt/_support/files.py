@@ -10,17 +10,34 @@ import secrets
 import shutil
 import sys
 import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any
 
 from ..errors import InputError
 
-MAX_BYTES = 2**30
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
-_PACKERS = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
-_SIGNATURES = {gzip: rb"\x1f\x8b\x08", bz2: rb"BZh[1-9](1AY&SY|\x17rE8P)", lzma: rb"\xfd7zXZ\x00"}
+MAX_BYTES = 2**30
+HEAD_BYTES = 2**18
+
+_PACKERS = {".gz": gzip, ".bz2": bz2, ".xz": lzma, ".zst": zstd}
+_PACKED_SUFFIXES = (*_PACKERS, ".gzip", ".bgz", ".bgzf", ".zstd")
+_UNPACKERS: dict[re.Pattern[bytes], Callable[[Any], Any]] = {
+    re.compile(rb"\x1f\x8b\x08"): gzip.open,
+    re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P)"): bz2.open,
+    re.compile(rb"\xfd7zXZ\x00"): lzma.open,
+    # Large dumps are packed with `zstd --long=31`, which is past the default window.
+    re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18"): partial(
+        zstd.open, options={zstd.DecompressionParameter.window_log_max: 31}
+    ),
+}
+_LFS_POINTER = re.compile(rb"version https://git-lfs\S+\s+oid sha256:")
 
 
 def file_name(path: str | os.PathLike[str]) -> str:
@@ -31,7 +48,7 @@ def file_name(path: str | os.PathLike[str]) -> str:
 def content_suffix(path: str | os.PathLike[str]) -> str:
     """`.csv` for `a.CSV` and for `a.csv.gz`."""
     name = Path(os.fspath(path).lower())
-    return (Path(name.stem) if name.suffix in _PACKERS else name).suffix
+    return (Path(name.stem) if name.suffix in _PACKED_SUFFIXES else name).suffix
 
 
 def at_home(path: str | os.PathLike[str]) -> Path:
@@ -39,30 +56,55 @@ def at_home(path: str | os.PathLike[str]) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
-def read_bytes(path: str | os.PathLike[str]) -> bytes:
-    """A file's content, unpacked if it is compressed. `-` is standard input."""
+@contextmanager
+def opened(path: str | os.PathLike[str]) -> Iterator[io.BufferedReader]:
+    """A file's content as a stream, unpacked if it is compressed. `-` is standard input.
+
+    Read it under `naming_read_errors`. Its `peek` shows the first `HEAD_BYTES`, also of a pipe.
+    """
+    with ExitStack() as stack:
+
+        def buffered(source: Any) -> io.BufferedReader:
+            stream = io.BufferedReader(source, HEAD_BYTES)
+            stack.callback(stream.detach)  # standard input stays open
+            return stream
+
+        with naming_read_errors(path):
+            if os.fspath(path) != "-":
+                stream = buffered(stack.enter_context(at_home(path).open("rb")))
+            else:
+                stream = buffered(io.BytesIO() if sys.stdin is None else sys.stdin.buffer)
+            head = stream.peek()
+            if head.startswith(b"<") and os.fspath(path).lower().endswith(_PACKED_SUFFIXES):
+                raise ValueError("it is a web page and not compressed, as after a failed download")
+            for signature, unpack in _UNPACKERS.items():
+                if signature.match(head):
+                    stream = buffered(stack.enter_context(unpack(stream)))
+                    head = stream.peek()
+            if _LFS_POINTER.match(head):
+                raise ValueError("it is only a Git LFS pointer: fetch the file with git lfs pull")
+        yield stream
+
+
+@contextmanager
+def naming_read_errors(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Turn what a disk or a damaged archive raises into an `InputError`."""
     try:
-        if os.fspath(path) != "-":
-            with at_home(path).open("rb") as stream:
-                content = _within_limit(stream)
-        else:
-            content = b"" if sys.stdin is None else _within_limit(sys.stdin.buffer)
-        for packer, signature in _SIGNATURES.items():
-            if re.match(signature, content):
-                content = _within_limit(packer.open(io.BytesIO(content)))
-    except (OSError, EOFError, ValueError, lzma.LZMAError, zlib.error) as error:
+        yield
+    except (OSError, EOFError, ValueError, lzma.LZMAError, zlib.error, zstd.ZstdError) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"cannot read {file_name(path)}: {cause}") from None
-    return content
 
 
-def _within_limit(stream: BinaryIO) -> bytes:
-    """In pieces, because one read of the limit would reserve that much memory for any file."""
+def read_bytes(path: str | os.PathLike[str]) -> bytes:
+    """All that `opened` gives, up to the limit of `MAX_BYTES`."""
     content = io.BytesIO()
-    while piece := stream.read(2**20):
-        content.write(piece)
-        if content.tell() > MAX_BYTES:
-            raise ValueError(f"it is past the limit of {MAX_BYTES:,} bytes a file")
+    with opened(path) as stream, naming_read_errors(path):
+        # In pieces, because one read of the limit would reserve that much memory for any file.
+        while piece := stream.read(HEAD_BYTES):
+            content.write(piece)
+            if content.tell() > MAX_BYTES:
+                raise ValueError(f"it is past the limit of {MAX_BYTES:,} bytes a file")
     return content.getvalue()
 
 

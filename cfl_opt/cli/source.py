@@ -4,20 +4,27 @@ from __future__ import annotations
 
 import os
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from importlib.resources import files
 from pathlib import Path
 
+import numpy as np
+
 from .._support.files import at_home, file_name, require_apart, require_writable
+from .._support.trie import Trie
 from ..core.corpus import Corpus
 from ..core.problem import Problem
+from ..core.spelling import quoted
 from ..core.tokenizer import String, Tokenizer
 from ..errors import InputError
 from ..reading import Input, Layout, read_files
 from ..reading.collecting import collect
+from ..reading.content import split_lines
 from ..reading.finding import File, is_read_from
-from ..reading.records import text_records
+from ..reading.layout import Record
+from ..reading.records import Reader
 
 
 @dataclass(frozen=True)
@@ -131,14 +138,17 @@ class Source:
     def _typed(self, tokenizer: Tokenizer) -> Input:
         if self.column or self.layout.named_columns or self.no_header:
             raise InputError("--text has no columns: give a CSV, TSV or JSON Lines file")
-        unit = tokenizer.unit
-        texts = (os.fsencode(text) if unit == "byte" else text for text in self.texts)
-        records = [
-            record._replace(id=None)
-            for text in texts
-            for record in text_records(File("--text", ""), text, unit, self.lines)
-        ]
+        reader, records = Reader(self.layout, tokenizer.unit), list[Record]()
+        for text in self.texts:
+            parts = [line.rstrip("\r\n") for line in split_lines(text)] if self.lines else [text]
+            typed = map(os.fsencode, parts) if tokenizer.unit == "byte" else parts
+            if self.lines:
+                records += filter(reader.keeps, reader.line_records(File("--text", ""), typed))
+            else:
+                records += (Record("--text", None, whole) for whole in typed)
         found = collect(records, tokenizer, self.layout)._replace(files=())
+        if found.corpus.token_count:
+            reader.note_blank_lines()
         if len(found.corpus) == 1:
             return found._replace(corpus=replace(found.corpus, ids=("text",)))
         return found
@@ -155,9 +165,25 @@ class Source:
             raise error if is_named else InputError(f"{file_name(path)}: {error}") from None
         if path == "-" or not at_home(path).is_file():
             self._drained.add(path)
-        if not any(map(set(corpus.vocabulary).issuperset, strings)):  # as when the case is wrong
-            warnings.warn(f"{file_name(path)} lists no string that is in the input", stacklevel=1)
+        _note_absent(corpus, strings, path)
         return strings
+
+
+def _note_absent(corpus: Corpus, strings: Sequence[String], path: str) -> None:
+    """A list in another layout, case or encoding would otherwise have no effect, in silence."""
+    distinct = list(dict.fromkeys(filter(None, strings)))
+    found = {i for _, _, which in Trie(distinct).occurrences(corpus) for i in np.unique(which)}
+    absent = [string for i, string in enumerate(distinct) if i not in found]
+    if not distinct:
+        warnings.warn(f"{file_name(path)} lists no string", stacklevel=1)
+    elif absent:
+        shown = ", ".join(quoted(corpus, string) for string in absent[:3])
+        shown += ", …" * (len(absent) > 3)
+        warnings.warn(
+            f"the input lacks {len(absent):,} of the {len(distinct):,} strings in "
+            f"{file_name(path)}, which is read as one string a line, or as JSON: {shown}",
+            stacklevel=1,
+        )
 
 
 def _why_empty(found: Input, reasons: list[str]) -> str:

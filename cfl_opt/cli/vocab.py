@@ -16,7 +16,7 @@ from ..core.tokenizer import GPT2_PATTERN
 from ..errors import InputError
 from ..reading.finding import is_read_from
 from ..vocab import Files, audit, train
-from ..vocab.streams import files_of, has_columns
+from ..vocab.streams import files_of
 from . import options, vocab_reports
 from .output import console, deliver, live_status, note
 
@@ -49,7 +49,7 @@ class _Texts:
         self.held_out = replace(source, paths=held_out) if held_out else None
         # A table of counted words may be judged on plain text.
         if self.held_out and _is_tabular(source) and not _is_tabular(self.held_out):
-            self.held_out = Files(held_out, lines=source.lines, encoding=source.encoding)
+            self.held_out = replace(self.held_out, column=None, weight_column=None, header=True)
 
     def prepare(self, *outputs: Path | None, keeping: tuple[str, ...] = ()) -> None:
         """Fail now if an output could not be written, or would replace an input or another."""
@@ -64,7 +64,7 @@ class _Texts:
 
 
 def _is_tabular(source: Files) -> bool:
-    return any(map(has_columns, files_of(source)))
+    return any(file.has_columns for file in files_of(source))
 
 
 _text_options = options._stacked(
@@ -78,6 +78,8 @@ _text_options = options._stacked(
         help="Other text, only to measure on: one file or folder. Repeat the option for more.",
     ),
     click.option("--lines", is_flag=True, help="Each line of a text file is a document."),
+    click.option("--keep-blank", is_flag=True, help="A blank row is an empty document."),
+    click.option("--keep-case", is_flag=True, help="Do not put sequences in upper case."),
     click.option("--column", metavar="NAME", help="The column or field with the text."),
     click.option("--weight-column", metavar="NAME", help="The one with how often each counts."),
     click.option("--no-header", is_flag=True, help="A table's columns go by number, from 1."),
@@ -91,7 +93,7 @@ _text_options = options._stacked(
         "source",
         _Texts,
         *("inputs", "texts", "sample", "held_out", "no_header"),
-        *("lines", "column", "weight_column", "quotes", "encoding"),
+        *("lines", "column", "weight_column", "quotes", "encoding", "keep_blank", "keep_case"),
     ),
 )
 _work_options = options._stacked(

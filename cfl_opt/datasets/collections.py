@@ -63,12 +63,14 @@ def _first_copy(name: str, folder: Folder) -> pd.DataFrame:
     for local in local_folders(folder):
         if copies := sorted(local.glob(f"{name}.jsonl*")):
             return _json_lines(copies[0])
-        if paths := sorted(local.glob(f"{FOLDERS[name]}/*/*")):
-            files = ((path.relative_to(local).as_posix(), read_bytes(path)) for path in paths)
+        if paths := [path for path in local.glob(f"{FOLDERS[name]}/*/*") if path.is_file()]:
+            files = (
+                (path.relative_to(local).as_posix(), read_bytes(path)) for path in sorted(paths)
+            )
             break
     else:
         files = _members(fetch(collection, folder))
-    pattern = re.compile(rf"{FOLDERS[name]}/((?!unsup/)([^/]+)/[\d_]+)(\.txt)?$")
+    pattern = re.compile(rf"{FOLDERS[name]}/((?!unsup/|\.)([^/]+)/[\d_]+)(\.txt)?$")
     records = [
         (match[1], match[2], content.decode(ENCODINGS[collection]))
         for path, content in files

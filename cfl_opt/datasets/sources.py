@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -116,8 +117,9 @@ def fetch(name: str, folder: Folder = None) -> Path:
         if path.is_file():
             return _verified(path, source)
     cache = platformdirs.user_cache_path("cfl-opt") / "data"
+    has_bar = find_spec("tqdm") is not None  # without one, pooch still says what it downloads
     try:
-        place = pooch.retrieve(source.url, source.checksum, source.file, cache, progressbar=True)
+        place = pooch.retrieve(source.url, source.checksum, source.file, cache, progressbar=has_bar)
         return Path(place)
     except ValueError:
         cause = "what arrived has the wrong checksum"

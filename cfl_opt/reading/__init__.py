@@ -1,7 +1,7 @@
 """From files, folders and standard input to a corpus."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from io import IOBase
 
 from ..core.corpus import Corpus
@@ -9,9 +9,9 @@ from ..core.problem import Problem
 from ..core.tokenizer import Tokenizer
 from ..errors import InputError
 from .collecting import Input, collect
-from .finding import File, find_files
-from .layout import QUOTES, Layout, Record
-from .records import is_table, read_records
+from .finding import find_files
+from .layout import Layout, column_name
+from .records import Reader
 
 __all__ = ["Input", "Layout", "read_corpus", "read_files", "read_input"]
 
@@ -33,11 +33,12 @@ def read_corpus(
     keep_blank: bool = False,
     encoding: str = "utf-8",
 ) -> Corpus:
-    """Read documents from text files, folders, tables, JSON Lines, FASTA or FASTQ.
+    """Read documents from text files, folders, tables, JSON Lines, Parquet, FASTA or FASTQ.
 
     A text file is one document. A folder is every text file below it, labelled by subfolder.
-    JSON Lines has `text` or `tokens`, and CSV and TSV have `text`; all three may have `id` and
-    `label`. In FASTA and FASTQ each sequence is a document, of characters unless `unit` is `byte`.
+    CSV and TSV have `text`. JSON Lines and Parquet have `text`, `tokens` or a chat's `messages`.
+    All four may have `id` and `label`. In FASTA and FASTQ each sequence is a document, of
+    characters unless `unit` is `byte`.
 
     Parameters
     ----------
@@ -86,12 +87,7 @@ def read_corpus(
     """
     if isinstance(paths, IOBase):  # its lines would be taken for paths
         raise InputError("read_corpus takes paths: for an open file, use Corpus.from_texts")
-    if quotes not in (None, *QUOTES):
-        raise InputError(f"quotes must be {' or '.join(QUOTES)}, not {quotes!r:.60}")
-    text, label, name, weight = (
-        None if given is None else str(given)
-        for given in (column, label_column, id_column, weight_column)
-    )
+    text, label, name, weight = map(column_name, (column, label_column, id_column, weight_column))
     layout = Layout(
         lines, text, label, encoding, name, weight, header, quotes, keep_blank, not lowercase
     )
@@ -111,19 +107,9 @@ def read_files(
     paths: Iterable[PathName], tokenizer: Tokenizer, layout: Layout
 ) -> tuple[Input, list[str]]:
     """What the files hold, and for each file with no document in it, the reason."""
-    reasons: list[str] = []
-
-    def records(files: Iterable[File]) -> Iterator[Record]:
-        for file in files:
-            content, is_empty = file.read(), True
-            for record in read_records(file, content, tokenizer.unit, layout):
-                is_empty = is_empty and record.content is None
-                yield record
-            if not content.strip(b" \t\r\n\xef\xbb\xbf"):
-                reasons.append(f"{file} is {'blank' if content else 'an empty file'}")
-            elif is_empty:
-                lack = "no rows below its header" if is_table(file, layout) else "no documents"
-                reasons.append(f"{file} has {lack}")
-
-    files = find_files([os.fspath(path) for path in paths])
-    return collect(records(files), tokenizer, layout), reasons
+    reader = Reader(layout, tokenizer.unit)
+    files = find_files([os.fspath(path) for path in paths], as_one_corpus=True)
+    found = collect(reader.read(files), tokenizer, layout)
+    if found.corpus.token_count:
+        reader.note_blank_lines()
+    return found, reader.empty_files

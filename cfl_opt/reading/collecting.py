@@ -1,6 +1,5 @@
 """From records to a corpus, with where each document came from."""
 
-import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
@@ -45,17 +44,14 @@ def collect(records: Iterable[Record], tokenizer: Tokenizer, layout: Layout) -> 
     weights: list[int] = []
     files: list[str] = []
     lines: list[int | None] = []
-    skipped, first_skipped, has_text = 0, "", False
+    has_text, are_sequences = False, True
 
     def documents() -> Iterator[Sequence[Token]]:
-        nonlocal skipped, first_skipped, has_text
+        nonlocal has_text, are_sequences
         for record in chain(leading, records):
             content = record.content
             if isinstance(content, Problem):
                 raise InputError(f"{record.file} is an instance file, which must be the only input")
-            if content is None and not layout.keep_blank:
-                skipped, first_skipped = skipped + 1, first_skipped or record.where
-                continue
             if content is not None and record.kind not in kinds:
                 mixed = " and ".join(sorted((first.kind, record.kind)))
                 raise InputError(f"{mixed} cannot be mixed: see {first.where} and {record.where}")
@@ -67,16 +63,12 @@ def collect(records: Iterable[Record], tokenizer: Tokenizer, layout: Layout) -> 
             if content is None or isinstance(content, list):
                 yield content or ()
             else:
+                content = content if isinstance(content, str | bytes) else "".join(content)
+                are_sequences = are_sequences and record.is_sequence
                 has_text = has_text or bool(str(content).replace("\ufeff", "").strip())
                 yield tokenizer.split(content)
 
     named_weights = None if layout.weight_column is None else weights
     corpus = build_corpus(documents(), tokenizer, ids, labels, named_weights)
     warn_if_unspaced(corpus)
-    if skipped and corpus.token_count:
-        warnings.warn(
-            f"left out {skipped:,} blank line{'s' * (skipped > 1)}, from {first_skipped}: to keep "
-            "a document for every line, pass --keep-blank (in Python, keep_blank=True)",
-            stacklevel=2,
-        )
     return Input(corpus, None, files, lines, has_text)

@@ -12,10 +12,19 @@ from typing import NamedTuple
 from .._support.files import at_home, content_suffix, file_name, read_bytes
 from ..errors import InputError
 
+JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
+PARQUET_SUFFIXES = (".parquet", ".pq")
+
+_DESCRIPTION_NAME = re.compile(
+    r"(readme|licen[cs]e|copying|citation|changelog|dataset_infos?|_success|(md5|sha\d*)sums?)"
+    r"(\.(md|txt|rst|cff|json))?",
+    re.IGNORECASE,
+)
 _STRAY_NAME = re.compile(r"\..*|~\$.*|.*~|__MACOSX|__pycache__|thumbs\.db|desktop\.ini", re.I)
 # Not `mimetypes`, whose answer depends on the machine: beside Excel, a CSV file is a workbook.
 _BINARY_SUFFIX = re.compile(
-    r"""\.( zip|tar|tgz|7z|rar|zst|parquet|np[yz]|pkl|bin|a|o|obj|so|dll|exe
+    r"""\.( zip|tar|tgz|7z|rar|lz4|arrow|feather|np[yz]|pkl|bin|a|o|obj|so|dll|exe
           | pdf|do[ct]|docx|wiz|xl[sb]|xls[bmx]|pp[ast]|pptx|pot|pwz|od[gpst]|epub|[ot]tf|woff2?
           | png|jpe?g|jpe|gif|bmp|tiff?|svg|ico|webp|avif|hei[cf]|ief|ras|rgb|p[bgnp]m|x[bp]m|psd
           | mp[234aeg]|mpeg|m1v|m4[av]|m3u8?|wav|aif[cf]?|aac|adts|loas|ass|au|snd|ra|opus|og[gv]
@@ -45,12 +54,22 @@ class File(NamedTuple):
         """Whether the name is that of a picture, a recording, an archive or the like."""
         return bool(_BINARY_SUFFIX.fullmatch(self.suffix))
 
+    @property
+    def has_columns(self) -> bool:
+        """Whether the name is that of a table, of JSON or of Parquet."""
+        return self.suffix in (*JSON_SUFFIXES, *TABLE_SUFFIXES, *PARQUET_SUFFIXES)
+
+    def require_text(self) -> None:
+        """Refuse a file that `is_binary`."""
+        if self.is_binary:
+            raise InputError(f"{self} is not a text file: unpack it, or save it as text or CSV")
+
     def read(self) -> bytes:
         """The content, unpacked."""
         return read_bytes(self.path)
 
 
-def find_files(paths: Sequence[str]) -> list[File]:
+def find_files(paths: Sequence[str], as_one_corpus: bool = False) -> list[File]:
     """The files among `paths`, and the text files below the folders among them."""
     names = Counter(Path(path).name for path in paths)
     files: list[File] = []
@@ -59,7 +78,8 @@ def find_files(paths: Sequence[str]) -> list[File]:
             raise InputError("the name of an input is empty")
         # `Path.is_dir` would raise for a name that is too long.
         if path != "-" and os.path.isdir(folder := at_home(path)):  # noqa: PTH112
-            files += _text_files(folder, name_folder=len(paths) > 1)
+            found = _text_files(folder, name_folder=len(paths) > 1)
+            files += _corpus_among(found, folder) if as_one_corpus else found
         else:
             files.append(File(path, Path(path).name if names[Path(path).name] == 1 else path))
     return files
@@ -95,6 +115,30 @@ def _text_files(folder: Path, name_folder: bool) -> list[File]:
             stacklevel=2,
         )
     return texts
+
+
+def _corpus_among(files: list[File], folder: Path) -> list[File]:
+    """A published corpus comes with a README and the like, which are not its documents."""
+    descriptions = [
+        file
+        for file in files
+        if _DESCRIPTION_NAME.fullmatch(os.path.basename(file.path))  # noqa: PTH119
+        and Path(file.path).parent == folder
+    ]
+    others = [file for file in files if file not in descriptions]
+    if any(file.has_columns for file in others):
+        if descriptions:
+            names = ", ".join(file.name for file in descriptions)
+            warnings.warn(f"left out {names} in {folder} as no part of the corpus", stacklevel=2)
+        files, doubtful = others, [file for file in others if not file.has_columns]
+    else:  # among plain texts, one of that name may well be a document
+        doubtful = descriptions if others else []
+    if doubtful:
+        warnings.warn(
+            f"{doubtful[0]} is read as part of the corpus: if it is not, name only the other files",
+            stacklevel=2,
+        )
+    return files
 
 
 def _walk(folder: Path, above: set[Path]) -> Iterator[Path]:

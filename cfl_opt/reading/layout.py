@@ -1,5 +1,6 @@
 """What the user says about the input's layout, and what a reader finds in it."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..core.corpus import Name
@@ -7,6 +8,11 @@ from ..core.problem import Problem
 from ..core.tokenizer import Token
 
 QUOTES = ("csv", "literal")
+
+
+def column_name(given: str | int | None) -> str | None:
+    """A column as a `Layout` names it: in Python, its number may be an integer."""
+    return None if given is None else str(given)
 
 
 class Layout(NamedTuple):
@@ -31,20 +37,24 @@ class Layout(NamedTuple):
 
 
 class Record(NamedTuple):
-    """One document, a whole instance, or, with no content, a blank line or row."""
+    """One document, a whole instance, or, with no content, a blank line or row.
+
+    A document that is a whole file comes in blocks, to be used up before the next record.
+    """
 
     file: str
     line: int | None
-    content: str | bytes | list[Token] | Problem | None
+    content: str | Iterator[str] | bytes | list[Token] | Problem | None
     id: Name = None
     label: Name = None
     weight: int = 1
     is_sequence: bool = False
+    counted_in: str = "line"  # Parquet has rows
 
     @property
     def where(self) -> str:
         """The file and the line, for messages."""
-        return self.file if self.line is None else f"{self.file}, line {self.line}"
+        return self.file if self.line is None else f"{self.file}, {self.counted_in} {self.line}"
 
     @property
     def kind(self) -> str:

@@ -1,67 +1,93 @@
 """FASTA and FASTQ: each sequence is a document, and the first word of its title is its id."""
 
-import io
 import re
-import warnings
 from collections.abc import Iterator
+from itertools import chain
 
 from ..errors import InputError
-from .finding import File
+from .content import BOM, Content
 from .layout import Record
 
-_FASTA_SUFFIX = re.compile(r"\.(fasta|fa|fas|fna|faa|ffn|frn|fsa|mfa|mpfa|afa|pep|cds)")
-_FASTQ_SUFFIX = re.compile(r"\.(fastq|fq)")
-_COMMENT = re.compile(r"^[;#].*", re.MULTILINE)
+_SUFFIXES = (
+    *(".fasta", ".fa", ".fas", ".fna", ".faa", ".ffn", ".frn", ".fsa", ".mfa", ".mpfa", ".afa"),
+    *(".pep", ".cds", ".fastq", ".fq"),
+)
+_FIRST_MARK = re.compile(r"[\s\0\ufffd]*[>;#@]")  # also under the wrong encoding
 _NOT_A_RESIDUE = re.compile(r"[^A-Za-z*.?~-]")
 # Where the name does not say, the content must: a title, and then a line of bases or amino acids.
-_RESIDUES = rb"(?:[ACGTUNacgtun-]{4,}|[A-Z*-]{10,}|[a-z*-]{30,})"
-_EVIDENT_START = re.compile(
-    rb"(?:\xef\xbb\xbf)?\s*(?:>[^\r\n]*[\r\n]+%b *(?:[\r\n]|\Z)|@.*\n%b\r?\n\+)"
-    % ((_RESIDUES,) * 2)
+_RESIDUES = r"(?:[ACGTUNacgtun-]{4,}|[A-Z*-]{10,}|[a-z*-]{30,})"
+EVIDENT_SEQUENCES = re.compile(
+    rf"\s*(?:>[^\r\n]*[\r\n]+{_RESIDUES} *(?:[\r\n]|\Z)|@.*\n{_RESIDUES}\r?\n\+)"
 )
-_FIRST_MARK = re.compile(rb"(?:\xef\xbb\xbf)?\s*[>;#@]")
+
+Lines = Iterator[tuple[int, str]]  # each with its number
+Titled = Iterator[tuple[int, str, str]]  # a title's line number, the title and the residues
 
 
-def holds_sequences(file: File, content: bytes) -> bool:
-    """Whether to read this file as FASTA or FASTQ. One that only looks so gets a warning."""
-    if file.suffix in (".fasta", ".fastq"):
-        return True
-    if _FASTA_SUFFIX.fullmatch(file.suffix) or _FASTQ_SUFFIX.fullmatch(file.suffix):
-        # .fa is also Persian text, and a name may hide an encoding other than UTF-8.
-        return bool(_FIRST_MARK.match(content[:4096].lstrip(b"\xff\xfe").replace(b"\0", b"")))
-    is_evident = bool(_EVIDENT_START.match(content))
-    if is_evident and file.suffix:
-        advice = "for its sequences alone, end its name with .fasta or .fastq"
-        warnings.warn(f"{file} is read as plain text, titles included: {advice}", stacklevel=2)
-    return is_evident and not file.suffix
+def holds_sequences(content: Content) -> bool:
+    """Whether to read this file as FASTA or FASTQ."""
+    suffix = content.file.suffix
+    if suffix in _SUFFIXES:  # .fa is also Persian text
+        return suffix in (".fasta", ".fastq") or bool(_FIRST_MARK.match(content.beginning))
+    return not suffix and bool(EVIDENT_SEQUENCES.match(content.beginning))
 
 
-def sequence_records(file: File, text: str, keep_case: bool) -> Iterator[Record]:
-    """Each sequence, without its line breaks, and in upper case unless `keep_case`."""
-    for title, residues in _titled_sequences(file, text):
-        name = next(iter(title.split()), None)
-        if stray := _NOT_A_RESIDUE.search(residues):
-            raise InputError(
-                f"{file}: the sequence {name!r:.60} holds {stray[0]!r}, which is no base or amino "
-                "acid: remove it, or end the file's name with .txt to read it as plain text"
-            )
-        residues = residues if keep_case else residues.upper()
-        yield Record(str(file), None, residues, name, file.label, is_sequence=True)
+def sequence_records(content: Content, keep_case: bool) -> Iterator[Record]:
+    """Each sequence, without white space, and in upper case unless `keep_case`."""
+    file, label, lines = content.name, content.file.label, enumerate(content.lines(), start=1)
+    number, first = next(((number, line) for number, line in lines if line.strip()), (1, ""))
+    parse = _fastq if first.lstrip().startswith("@") else _fasta
+    for line, title, residues in parse(file, chain([(number, first.lstrip())], lines)):
+        name = next(iter(title.split(maxsplit=1)), None)
+        if not (residues.isascii() and residues.encode().isalpha()):  # the quick test
+            residues = "".join(residues.split())
+            if stray := _NOT_A_RESIDUE.search(residues):
+                raise InputError(
+                    f"{file}, line {line}: the sequence {name!r:.60} holds {stray[0]!r}, which is "
+                    "no base or amino acid: remove it, or end the file's name with .txt to read it "
+                    "as plain text"
+                )
+        yield Record(file, line, residues if keep_case else residues.upper(), name, label, 1, True)
 
 
-def _titled_sequences(file: File, text: str) -> Iterator[tuple[str, str]]:
-    from Bio.SeqIO.FastaIO import SimpleFastaParser
-    from Bio.SeqIO.QualityIO import FastqGeneralIterator
+def _fasta(file: str, lines: Lines) -> Titled:
+    start, title, parts = 0, "", list[str]()
+    for number, line in lines:
+        line = line.strip().lstrip(BOM)  # files that were joined keep their byte-order marks
+        if not line or line[0] in ";#":
+            continue
+        if line[0] == ">":
+            if start:
+                yield start, title, "".join(parts)
+            start, title, parts = number, line[1:], []
+        elif start:
+            parts.append(line)
+        else:
+            raise InputError(f"{file} is not FASTA: it must begin with a title line, such as >name")
+    if start:
+        yield start, title, "".join(parts)
 
-    text = io.StringIO(text, newline=None).read().lstrip()
-    if text.startswith("@"):
-        try:
-            yield from (read[:2] for read in FastqGeneralIterator(io.StringIO(text)))
-        except ValueError as error:
-            raise InputError(f"{file} is not valid FASTQ: {error!s:.200}") from None
-        return
-    # Files that were joined keep their byte-order marks.
-    text = _COMMENT.sub("", text.replace("\ufeff", "")).lstrip()
-    if text and not text.startswith(">"):  # the parser would skip it in silence
-        raise InputError(f"{file} is not FASTA: it must begin with a title line, such as >name")
-    yield from SimpleFastaParser(io.StringIO(text))
+
+def _fastq(file: str, lines: Lines) -> Titled:
+    """A line of quality scores may begin with @ too, so only their number says where they end."""
+
+    def invalid(number: int, cause: str) -> InputError:
+        return InputError(f"{file}, line {number} is not valid FASTQ: {cause}")
+
+    for start, title in lines:
+        if not (title := title.strip().lstrip(BOM)):
+            continue
+        if title[0] != "@":
+            raise invalid(start, "a title must begin with @")
+        residues, scores = "", 0
+        for _, line in lines:
+            if line[0] == "+":
+                break
+            residues += line.strip()
+        else:
+            raise invalid(start, "the sequence has no line with + after it")
+        while scores < len(residues) and (following := next(lines, None)):
+            scores += len(following[1].strip())
+        if scores != len(residues):
+            raise invalid(start, f"there are {scores} quality scores for {len(residues)} residues")
+        yield start, title[1:], residues

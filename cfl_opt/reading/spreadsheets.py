@@ -1,172 +1,202 @@
-"""CSV and TSV as spreadsheets save them, and as corpora are published."""
+"""CSV and TSV as spreadsheets save them, and as corpora are published.
+
+The separator and the meaning of quotes are decided once, before the first row is given. Where the
+first rows leave a choice, that takes a pass over the file for each reading.
+"""
 
 import csv
-import io
-import unicodedata
-import warnings
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from .._support.files import MAX_BYTES
 from ..errors import InputError
-from .finding import File
-from .layout import Layout
+from .content import NOT_SPACE, Content
+from .fields import Fields, column_key
+from .layout import Layout, Record
 
 SEPARATORS = ",;\t|"
 MAX_TITLE_ROWS = 10
 
 Rows = Iterator[tuple[int, list[str]]]  # each with its line number; a blank row has no cells
+Note = Callable[[str], None]
+
+_TOTAL = re.compile(r"\s*((grand )?totals?|sum):?\s*", re.IGNORECASE)
+_NO_SPACES = "Columns are separated by commas, semicolons, tabs or |, and not by spaces"
 
 
-@lru_cache
-def column_key(name: str) -> str:
-    """The form in which the names of columns are compared."""
-    return unicodedata.normalize("NFC", name.strip().casefold())
+class _WrongReading(InputError):
+    """The file is no table with this separator and these quotes, but may be with others."""
 
 
-def table_rows(file: File, text: str, layout: Layout) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each row below the header, with its line number. A blank row is an empty mapping."""
-    csv.field_size_limit(MAX_BYTES)
-    if text.strip():
-        table = _find_separator(file, text, layout)
-        yield from (table if layout.quotes else _settle_quotes(table)).named_rows()
+def table_records(content: Content, layout: Layout, note: Note) -> Iterator[Record]:
+    """A record for each row below the header."""
+    content.seekable()
+    if not any(map(NOT_SPACE.search, content.blocks())):
+        return
+    csv.field_size_limit(content.longest_record)
+    is_in_doubt = not layout.quotes and any('"' in block for block in content.blocks())
+    table = _find_separator(content, layout, is_in_doubt)
+    header, rows = (_settle_quotes(table, note) if is_in_doubt else table).body()
+    if not layout.header and layout.column is None:
+        if len(header) > 1:
+            cause = f"{content.name} has {len(header)} columns"
+            raise InputError(f"{cause}: give the text's with --column N")
+        layout = layout._replace(column="1")
+    fields, total = Fields(content.file, layout), 0
+    for line, row in rows:
+        if not row:
+            yield fields.blank(line)
+            continue
+        record = fields.record(line, dict(zip(header, row, strict=False)))
+        if record.weight == total > 1 and any(map(_TOTAL.fullmatch, row)):
+            note(f"{record.where} counts as a document, but looks like a total")
+        total += record.weight
+        yield record
 
 
 class _Table(NamedTuple):
-    """One way to read a file as a table."""
+    """One way to read a file as a table. Each use starts from the top, and ends the one before."""
 
-    file: File
-    text: str
+    content: Content
     layout: Layout
     separator: str
     is_quoted: bool
 
     def rows(self) -> Rows:
+        last, line = "", 1
+        lines = (last := text for text in self.content.lines())
         quoting = csv.QUOTE_MINIMAL if self.is_quoted else csv.QUOTE_NONE
-        stream = io.StringIO(self.text, newline="")
-        reader = csv.reader(stream, delimiter=self.separator, quoting=quoting, strict=True)  # type: ignore[arg-type]
-        line, start = 1, 0
+        reader = csv.reader(lines, delimiter=self.separator, quoting=quoting, strict=True)  # type: ignore[arg-type]
         try:
             for row in reader:
-                is_empty_text = len(row) == 1 and self.text.startswith('"', start)
-                yield line, row if is_empty_text or any(map(str.strip, row)) else []
-                line, start = reader.line_num + 1, stream.tell()
+                is_filled = any(map(str.strip, row)) or (len(row) == 1 and '"' in last)
+                yield line, row if is_filled else []
+                line = reader.line_num + 1
         except csv.Error:
-            raise InputError(
-                f'{self.file}, line {line} has a stray quote: write "" for a quote inside a quoted '
-                "cell, or pass --quotes literal if quotes are part of the text"
+            raise _WrongReading(
+                f'{self.content.name}, line {line} has a stray quote: write "" for a quote inside '
+                "a quoted cell, or pass --quotes literal if quotes are part of the text"
             ) from None
 
     def header(self) -> tuple[list[str], Rows]:
         """The names of the columns, and the rows below them. Lone cells above are a title."""
-        rows = self.rows()
+        rows, file = self.rows(), self.content.name
         filled = ((line, row) for line, row in rows if row)
         if not self.layout.header:
             line, first = next(filled, (1, [""]))
             numbers = [str(number + 1) for number in range(len(first))]
             for name in (self.layout.column or "1", *self.layout.named_columns.values()):
                 if name.strip() not in numbers:
-                    raise InputError(
-                        f"{self.file} has no column {name!r}: with no header they go by number, "
-                        f"and line {line} has {len(first)}. Remove any title above the rows"
+                    raise _WrongReading(
+                        f"{file} has no column {name!r}: with no header they go by number, and "
+                        f"line {line} has {len(first)}. {_hint(first)}"
+                        "If that line is a title, remove it"
                     )
             return numbers, self.rows()
-        column, shown = self.layout.column or "text", None
+        column, shown, hint = self.layout.column or "text", None, ""
         for titles, (line, row) in enumerate(islice(filled, MAX_TITLE_ROWS)):
-            shown = shown or f"line {line} ({', '.join(row):.200})"
+            shown, hint = shown or f"line {line} ({', '.join(row):.200})", _hint(row)
             names = [column_key(cell) for cell in row if cell.strip()]
             if column_key(column) in names and (len(names) > 1 or not titles):
                 return row, rows
             if len(names) > 1:
                 break
-        raise InputError(
-            f"{self.file} has no column {column!r} in its header, {shown or 'which is empty'}: "
-            "name the text's column with --column, and remove any title above the header. "
+        raise _WrongReading(
+            f"{file} has no column {column!r} in its header, {shown or 'which is empty'}: "
+            f"name the text's column with --column, and remove any title above the header. {hint}"
             "If there is no header, pass --no-header and the column's number"
         )
 
-    def named_rows(self) -> Iterator[tuple[int, dict[str, str]]]:
+    def body(self) -> tuple[list[str], Rows]:
+        """As `header`, with rows that have a cell for each column."""
         header, rows = self.header()
-        layout, keys = self.layout, list(map(column_key, header))
-        for name in (layout.column or "text", *layout.named_columns.values()):
+        keys = list(map(column_key, header))
+        for name in (self.layout.column or "text", *self.layout.named_columns.values()):
             if keys.count(column_key(name)) > 1:
-                raise InputError(f"{self.file} has two columns called {name!r}: rename one")
+                cause = f"{self.content.name} has two columns called {name!r}"
+                raise _WrongReading(f"{cause}: rename one")
+        return header, self._fitted(rows, header)
+
+    def _fitted(self, rows: Rows, header: list[str]) -> Rows:
+        file, width, has_header = self.content.name, len(header), self.layout.header
         for line, row in rows:
-            if len(header) > 1 and not any(map(str.strip, row)):
+            if len(row) != width and not any(map(str.strip, row)):
                 row = []
-            if row and (len(row) < len(header) or any(map(str.strip, row[len(header) :]))):
-                raise InputError(
-                    f"{self.file}, line {line} has {len(row)} cells and the "
-                    f"{'header' if layout.header else 'first row'} has {len(header)}: "
+            elif len(row) < width or (len(row) > width and any(map(str.strip, row[width:]))):
+                raise _WrongReading(
+                    f"{file}, line {line} has {len(row)} cells and the "
+                    f"{'header' if has_header else 'first row'} has {width}: "
                     "remove the line, or put quotes around text with a separator or a line break"
                 )
-            if layout.header and row == header and len(header) > 1:
-                raise InputError(f"{self.file}, line {line} repeats the header: remove it")
-            yield line, dict(zip(header, row, strict=False))
+            elif has_header and row == header and width > 1:
+                raise _WrongReading(f"{file}, line {line} repeats the header: remove it")
+            yield line, row
 
     def width(self) -> int:
         """The number of columns, or 0 if this reading finds no header."""
-        with suppress(InputError):
+        with suppress(_WrongReading):
             return len(self.header()[0])
         return 0
 
     def height(self) -> int | None:
         """The number of rows that are not blank, or None if this reading gives no table."""
-        with suppress(InputError):
-            return sum(bool(row) for _, row in self.named_rows())
+        with suppress(_WrongReading):
+            return sum(bool(row) for _, row in self.body()[1])
         return None
 
     def has_stray_quote(self) -> bool:
-        with suppress(InputError):
+        with suppress(_WrongReading):
             sum(1 for _ in self.rows())
             return False
         return True
 
 
-def _find_separator(file: File, text: str, layout: Layout) -> _Table:
+def _hint(row: list[str]) -> str:
+    return f"{_NO_SPACES}. " if len(row) == 1 and " " in row[0].strip() else ""
+
+
+def _find_separator(content: Content, layout: Layout, is_in_doubt: bool) -> _Table:
     """The separator that sets the text's column apart; with no header, one that fits all rows."""
 
     def table(separator: str) -> _Table:
-        quoted = _Table(file, text, layout, separator, layout.quotes != "literal")
+        quoted = _Table(content, layout, separator, layout.quotes != "literal")
         # Spreadsheets quote the cells of a TSV, but in many corpora a quote is just a character.
-        is_bare = separator == "\t" and not layout.quotes and quoted.has_stray_quote()
+        is_bare = separator == "\t" and is_in_doubt and quoted.has_stray_quote()
         return quoted._replace(is_quoted=False) if is_bare else quoted
 
-    usual = "," if file.suffix == ".csv" else "\t" if file.suffix in (".tsv", ".tab") else ""
+    usual = {".csv": ",", ".tsv": "\t", ".tab": "\t"}.get(content.file.suffix, "")
     if layout.header:
         tables = map(table, dict.fromkeys(usual + SEPARATORS))
         return next((found for found in tables if found.width()), None) or table(usual or ",")
     # Prose holds commas and semicolons, but no tabs.
     tables = map(table, "\t" if usual == "\t" and layout.column in (None, "1") else "\t,;|")
     split = [found for found in tables if found.width() > 1]
-    fitting = [found for found in split if found.height() is not None]
+    fitting = [found for found in split if len(split) == 1 or found.height() is not None]
     if len(fitting) > 1 and fitting[0].separator != "\t":
         first, second = (found.separator for found in fitting[:2])
-        raise InputError(f"{file} may be separated by {first!r} or by {second!r}: add a header")
+        cause = f"{content.name} may be separated by {first!r} or by {second!r}"
+        raise InputError(f"{cause}: add a header")
     return next(iter(fitting + split), None) or table(usual or "\t")
 
 
-def _settle_quotes(table: _Table) -> _Table:
+def _settle_quotes(table: _Table, note: Note) -> _Table:
     """Decide whether quotes enclose cells or are text, where the file is a table either way."""
-    if not table.is_quoted or '"' not in table.text:
-        return table
     literal, is_tsv = table._replace(is_quoted=False), table.separator == "\t"
-    if (lines := literal.height()) is None:
+    if not table.is_quoted or (lines := literal.height()) is None:
         return table
     if (rows := table.height()) is None:
         return literal if is_tsv else table
     if rows != lines:
         doubt = (
-            f"{table.file} has {rows:,} rows if its quotes enclose cells (--quotes csv), "
+            f"{table.content.name} has {rows:,} rows if its quotes enclose cells (--quotes csv), "
             f"and {lines:,} if they are part of the text (--quotes literal)"
         )
         if is_tsv and table.width() > 1:
             raise InputError(f"{doubt}: choose one")
         if is_tsv or table.width() > 1:  # spreadsheets write such files too
-            warnings.warn(f"{doubt}: read as {rows:,}", stacklevel=2)
+            note(f"{doubt}: read as {rows:,}")
         return table
     # A program that quotes cells would have quoted this one.
     cells = (cell for _, row in literal.rows() for cell in row)

@@ -61,7 +61,7 @@ def test_export_and_audit():
     [
         (["train", "--size", "300"], "give one of"),
         (["train", "other.txt"], "--size"),
-        (["train", "other.txt", "--size", "300", "--held-out", "none.txt"], "no such file"),
+        (["train", "other.txt", "--size", "300", "--held-out", "none.txt"], "No such file"),
         (["train", "other.txt", "--size", "300", "--export", "other.txt"], "it is the input"),
         (
             ["train", "--sample", "--size", "300", "--export", "a.json", "-o", "a.json"],

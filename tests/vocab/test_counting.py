@@ -13,7 +13,8 @@ import regex
 from cfl_opt import InputError
 from cfl_opt._support import files
 from cfl_opt.core.tokenizer import GPT2_PATTERN
-from cfl_opt.vocab import Files, streams
+from cfl_opt.reading import content
+from cfl_opt.vocab import Files
 from cfl_opt.vocab.counting import Counting
 from cfl_opt.vocab.splitting import Step
 
@@ -33,7 +34,7 @@ def words_of(documents):
 
 @pytest.fixture(autouse=True)
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(streams, "BLOCK", 101)
+    monkeypatch.setattr(content, "BLOCK_BYTES", 101)
     monkeypatch.setattr(files, "MAX_BYTES", 10)  # the limit on a file's size does not apply
 
 
@@ -121,14 +122,23 @@ def test_texts_and_paths_are_not_taken_for_each_other(tmp_path):
         GPT2.both(tmp_path, path)
 
 
-@pytest.mark.parametrize("suffix", [".txt", ".jsonl"])
-def test_memory_follows_the_distinct_words(tmp_path, monkeypatch, suffix):
-    monkeypatch.setattr(streams, "BLOCK", 2**13)
-    line, peaks = json.dumps({"text": " ".join(c * 200 for c in "abcde")}) + "\n", []
-    for copies in (400, 4000):
-        (path := tmp_path / f"{copies}{suffix}").write_text(line * copies)
+@pytest.mark.parametrize(
+    ("suffix", "top", "record", "bottom"),
+    [
+        (".txt", "", "%s\n", ""),
+        (".jsonl", "", '{"text": "%s"}\n', ""),
+        (".json", "[", '{"text": "%s"},', '{"text": ""}]'),
+        (".tsv", "n\ttext\n", '1\t"%s"\n', ""),
+        (".fasta", "", ">name\n%s\n", ""),
+    ],
+)
+def test_memory_follows_the_distinct_words(tmp_path, monkeypatch, suffix, top, record, bottom):
+    monkeypatch.setattr(content, "BLOCK_BYTES", 2**13)
+    line, peaks = record % "-".join(c * 200 for c in "ABCDE"), []
+    for copies in (300, 3000):
+        (path := tmp_path / f"{copies}{suffix}").write_text(top + line * copies + bottom)
         tracemalloc.start()
-        assert GPT2.words(path).counts[" " + "b" * 200] == copies
+        assert GPT2.words(path).counts["B" * 200] == copies
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[1] - peaks[0] < 0.05 * path.stat().st_size
