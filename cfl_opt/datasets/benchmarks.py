@@ -9,11 +9,12 @@ import pandas as pd
 
 from ..core.corpus import Corpus
 from ..core.problem import Problem
+from ..formats.fsst import block_problem
 from .recipes import Recipes
-from .sources import Folder, require_known
+from .sources import Folder, fetch, require_known
 from .texts import word_counts
 
-BENCHMARKS = ("reference", "hard", "vocabularies")
+BENCHMARKS = ("reference", "hard", "vocabularies", "fsst")
 FIRST_COLUMNS = ["name", "problem", "lower_bound", "best_known"]
 
 
@@ -24,7 +25,8 @@ def benchmark(name: str, folder: Folder = None) -> pd.DataFrame:
     ----------
     name : str
         ``reference`` (words, characters and DNA at k = 5), ``hard`` (few letters, long strings or
-        a large λ) or ``vocabularies`` (tokenisers for a language model).
+        a large λ), ``vocabularies`` (tokenisers for a language model) or ``fsst`` (database
+        columns, whose FSST files are 20 bytes larger than the objective).
     folder : path, optional
         Where to look first for the texts, as in `fetch`.
 
@@ -55,7 +57,8 @@ def benchmark(name: str, folder: Folder = None) -> pd.DataFrame:
     require_known(name, BENCHMARKS, "benchmark")
     with (files("cfl_opt") / "data" / "benchmarks" / f"{name}.csv").open("rb") as stream:
         table = pd.read_csv(stream)
-    build = _vocabulary_problems if name == "vocabularies" else _excerpt_problems
+    builders = {"vocabularies": _vocabulary_problems, "fsst": _fsst_problems}
+    build = builders.get(name, _excerpt_problems)
     table["problem"] = pd.Series(list(build(table, folder)), dtype=object)
     columns = [*FIRST_COLUMNS, *table.columns.drop([*FIRST_COLUMNS, "digest"], errors="ignore")]
     return table[columns].dropna(subset="problem", ignore_index=True)
@@ -93,3 +96,8 @@ def _vocabulary_problems(table: pd.DataFrame, folder: Folder) -> Iterator[Proble
             free_tokens=True,
             max_strings=budget,
         )
+
+
+def _fsst_problems(table: pd.DataFrame, folder: Folder) -> Iterator[Problem]:
+    for source in table["source"]:
+        yield block_problem([fetch(source, folder).read_bytes()])

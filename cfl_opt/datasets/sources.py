@@ -29,6 +29,17 @@ _CANTERBURY = f"{_GITHUB}/google/snappy/6281a07b7e08629884ec93a89fea6e05c62e599c
 _GUTENBERG = f"{_GITHUB}/GITenberg/Pride-and-Prejudice_1342"
 _BOWTIE = f"{_GITHUB}/BenLangmead/bowtie2/f99fd24a21afdeced587e036e81ca51ac6d8e7ed"
 _GREEDTOK = f"{_GITHUB}/PreferredAI/pcatt/fac45d5d4ca73aca4782b0ccd2a0b40f2a0d12be"
+_FSST = f"{_GITHUB}/cwida/fsst/4433be9d5783a15367fc39e68e8b26ee38ace2f6/paper"
+_DBTEXT_SHA256 = {
+    "city": "9fe1fd1e095e870c90fe0c4efd57cb5cc87c350b1e175789d295b49d10705949",
+    "street": "9a70113061ba5c686c5f42a53b3f0b109c00d77ba946fc9e28bf7d208bbebb4e",
+    "japanese": "4f3021bfef0bc68160bda25efddfb5b9a40a0c0f47f65d629d0973215ba7d913",
+    "hamlet": "1cd6808e06d8dcfa7e66de30c2335d693c71cf66a4b310831e8086b2d37de68b",
+    "faust": "6c13b28af67171fcd1e906b82b6612a5d83635ff7df11855d1ddcffd711a0fba",
+    "hex": "3bf50d7e6cf7b3821813a5cb62b5e3294f8aa7a85488dd3fcf5c0edaaf6e2e38",
+    "genome": "3f9b4d73d36d198479433f6d4900dad0f3c351239d52f678994ea0fd3dbb53e4",
+    "l_comment": "535449726248afb1fa41a6d5ab13da18d57e2f4af54157047e118004cb0edc6f",
+}
 
 SOURCES = {
     "alice29": Source(
@@ -81,6 +92,10 @@ SOURCES = {
         "https://ai.stanford.edu/~amaas/data/sentiment/aclImdb_v1.tar.gz",
         "md5:7c2ac02c03563afcf9b574c7e56c153a",
     ),
+    **{
+        f"dbtext-{name}": Source(f"dbtext/{name}", f"{_FSST}/dbtext/{name}", f"sha256:{digits}")
+        for name, digits in _DBTEXT_SHA256.items()
+    },
 }
 
 
@@ -91,7 +106,8 @@ def fetch(name: str, folder: Folder = None) -> Path:
     ----------
     name : str
         ``alice29``, ``asyoulik``, ``lcet10``, ``plrabn12``, ``pride``, ``lambda_virus``,
-        ``un-words``, ``un-counts``, or one of the archives ``20news`` and ``imdb``.
+        ``un-words``, ``un-counts``, one of the archives ``20news`` and ``imdb``, or a column of
+        FSST's benchmark, such as ``dbtext-city``.
     folder : path, optional
         Where to look first, before ``CFL_OPT_DATA`` and the cache. Neither folder is written to.
 

@@ -62,3 +62,11 @@ def test_vocabulary_rows_have_the_published_sizes(public_data):
         assert (len(corpus), corpus.lengths @ corpus.weights) == sizes[row.source]
         assert (rules.overlap, rules.free_tokens, rules.max_strings) == (False, True, row.budget)
         assert row.lower_bound < row.best_known < row.peer_tokens
+
+
+def test_fsst_rows_are_the_published_files_less_their_header(public_data, shared):
+    table, known = benchmark("fsst"), pd.read_csv(shared / "benchmarks" / "fsst.csv")
+    for row, old in zip(table.itertuples(), known.itertuples(), strict=True):
+        assert (row.name, row.problem.corpus.token_count) == (old.name, old.bytes)
+        assert (row.fsst_file_bytes, row.optfsst_file_bytes) == (old.fsst, old.optfsst)
+        assert old.lower_bound <= row.lower_bound + 20 <= row.best_known + 20 <= old.best_known
