@@ -28,6 +28,14 @@ class Splitter:
         self.is_ambiguous = not (self.are_characters or spaces_tell_apart(vocabulary))
 
     def string(self, entry: object) -> String:
+        """The tokens of a text or of a list, spelt as in the corpus."""
+        tokens = self._tokens(entry)
+        if self.tokenizer.folds_sequences and all(map(self.tokenizer.can_produce, tokens)):
+            letters = self.tokenizer.join(tokens)
+            return tuple(letter for part in letters.upper().split() for letter in part)
+        return tokens
+
+    def _tokens(self, entry: object) -> String:
         if isinstance(entry, str) and self.tokenizer.unit == "token":
             return self._split_tokenised(entry)
         if isinstance(entry, str | bytes):

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import regex
 
@@ -41,6 +41,8 @@ class Tokenizer:
 
     unit: str = "word"
     lowercase: bool = True  # words only: characters and bytes keep everything
+    # The text was sequences, put in upper case as they were read. So are lists of its strings.
+    folds_sequences: bool = field(default=False, compare=False)
 
     def __post_init__(self) -> None:
         if self.unit not in UNITS:
