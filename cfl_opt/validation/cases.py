@@ -25,7 +25,7 @@ Read = TypeVar("Read")
 
 DEFAULT_LAMS = (Fraction(1, 4), Fraction(1), Fraction(4))
 # `datasets` would say so too, but loading it loads pandas.
-SUITE_NAMES = (*BUNDLED, "reference", "hard", "vocabularies")
+SUITE_NAMES = (*BUNDLED, "reference", "hard", "vocabularies", "fsst")
 
 
 def suite_cases(instances: Instances | None, lams: Iterable[Number] | str | None) -> Named:

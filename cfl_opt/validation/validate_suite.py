@@ -40,7 +40,7 @@ def validate_suite(
     instances : str, path or dict, optional
         A folder with one instance in each file; a dict from names to corpora or problems; a
         bundled suite, ``plain`` (the default) or ``rules``; or a benchmark of `cfl_opt.datasets`,
-        ``reference``, ``hard`` or ``vocabularies``.
+        ``reference``, ``hard``, ``vocabularies`` or ``fsst``.
     lams : iterable of numbers or str, optional
         By default a problem's own λ, and 1/4, 1 and 4 for a corpus.
     command : str, list of str or dict, optional
