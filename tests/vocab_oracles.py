@@ -5,6 +5,14 @@ from itertools import combinations
 
 import pytest
 
+SCRIPTS = [
+    "It's 1813, and they'll say:  “Don't!”\r\n\r\n\tSo...   <|endoftext|> a <mask><s> b \n",
+    "def f(x):\n    if x > 1234567:\n        return [HTTPError,  y//2]  # <b> </b>\n\n",
+    "Привет, мир! مرحبا بالعالم ١٢٣ 你好，世界。नमस्ते दुनिया ½ Ⅳ cafe\u0301 ไทย\u00a0\u2003x",
+    "👩‍👩‍👧 🇫🇷 😀😀 ❤️ 1️⃣ ok👍🏽<|im_start|>",
+    " \u088f's a\U00010940'll 1\U00011de0 b\U000323b0c\u1acfd",  # what Unicode added lately
+]
+
 
 def fewest(counts, entries):
     """The fewest tokens for words (bytes) with their counts."""
@@ -43,6 +51,11 @@ def from_hub(name, file="tokenizer.json"):
         return hub.hf_hub_download(name, file)
     except (hub.errors.LocalEntryNotFoundError, hub.errors.HfHubHTTPError):
         pytest.skip(f"needs {name} from the Hub")
+
+
+def added(content, number, **flags):
+    off = dict.fromkeys(["single_word", "lstrip", "rstrip", "normalized", "special"], False)
+    return {"id": number, "content": content, **off, **flags}
 
 
 def write_bpe(path, merges, without="", model=None, **fields):

@@ -1,6 +1,7 @@
 """`cfl-opt vocab train` and `cfl-opt vocab audit`"""
 
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -12,10 +13,14 @@ from typing import Any
 import click
 
 from .._support.files import require_apart, require_writable
-from ..core.tokenizer import GPT2_PATTERN
+from ..core.corpus import Corpus
+from ..core.tokenizer import String
 from ..errors import InputError
 from ..reading.finding import is_read_from
-from ..vocab import Files, audit, train
+from ..vocab import Files, NoBoundError, audit, train
+from ..vocab.exporting import export_paths
+from ..vocab.loading import FILE_NAMES
+from ..vocab.patterns import NAMES
 from ..vocab.streams import files_of
 from . import options, vocab_reports
 from .output import console, deliver, live_status, note
@@ -41,15 +46,23 @@ class _Texts:
             raise InputError("standard input can hold the text or the held-out text, but not both")
         if texts and (layout["column"] or layout["weight_column"]):
             raise InputError("--text has no columns: give a CSV, TSV or JSON Lines file")
-        self.paths = inputs + held_out
+        self.paths, self.encoding = inputs + held_out, layout["encoding"]
         inputs = inputs or (str(files("cfl_opt") / "data" / "sample.txt"),)
         source = Files(inputs, header=not no_header, **layout)
         typed = (part for t in texts for part in (t.splitlines() if source.lines else [t]))
-        self.text = typed if texts else source
-        self.held_out = replace(source, paths=held_out) if held_out else None
+        self.text = Counter(typed) if texts else source
+        self.held_out = {path: replace(source, paths=[path]) for path in held_out}
         # A table of counted words may be judged on plain text.
-        if self.held_out and _is_tabular(source) and not _is_tabular(self.held_out):
-            self.held_out = replace(self.held_out, column=None, weight_column=None, header=True)
+        for path, other in self.held_out.items():
+            if _is_tabular(source) and not _is_tabular(other):
+                self.held_out[path] = replace(other, column=None, weight_column=None, header=True)
+
+    def strings(self, paths: tuple[str, ...]) -> list[String]:
+        """The strings that these files list."""
+        from ..validation.solution import read_solution
+
+        no_text = Corpus.from_texts([], "byte")
+        return [s for path in paths for s in read_solution(no_text, path, self.encoding).dictionary]
 
     def prepare(self, *outputs: Path | None, keeping: tuple[str, ...] = ()) -> None:
         """Fail now if an output could not be written, or would replace an input or another."""
@@ -75,7 +88,7 @@ _text_options = options._stacked(
         "--held-out",
         metavar="INPUT",
         multiple=True,
-        help="Other text, only to measure on: one file or folder. Repeat the option for more.",
+        help="Other text, only to measure on: a file or folder. Each is reported apart.",
     ),
     click.option("--lines", is_flag=True, help="Each line of a text file is a document."),
     click.option("--keep-blank", is_flag=True, help="A blank row is an empty document."),
@@ -125,27 +138,38 @@ def command() -> None:
     multiple=True,
     help="A special token, such as '<|endoftext|>'. Repeat it for more.",
 )
+@click.option("--eos-token", metavar="TOKEN", help="The special token that ends a text.")
+@click.option("--pad-token", metavar="TOKEN", help="The one that pads.  [default: the end token]")
 @click.option(
     "--pattern",
     metavar="REGEX",
     default="gpt2",
     show_default=True,
-    help="Words are its matches, and any text between them. With none, each document is a word.",
+    help=f"Words are its matches, and any text between them. The names are {NAMES}, "
+    "which makes each document a word.",
 )
+@click.option(
+    "--require",
+    metavar="FILE",
+    multiple=True,
+    help="Strings that must be entries: one a line, with any leading space, or JSON.",
+)
+@click.option("--forbid", metavar="FILE", multiple=True, help="Strings that must not be.")
 @_work_options
 @click.option(
     "--export",
-    type=options.OUTPUT_PATH,
-    metavar="FILE",
-    help="Write a tokenizer.json. Entries must then be whole characters.",
+    metavar="FILE|FOLDER/",
+    help="Write a tokenizer.json, or a folder for AutoTokenizer. Entries must then be whole "
+    "characters.",
 )
 @options.json_output_option("result")
 @options.json_option
 def train_command(
     source: _Texts,
-    pattern: str,
+    require: tuple[str, ...],
+    forbid: tuple[str, ...],
     limits: dict[str, Any],
-    export: Path | None,
+    export: str | None,
     output: Path | None,
     as_json: bool,
     **settings: Any,
@@ -155,20 +179,27 @@ def train_command(
     INPUT may be of any size. For counted words, give --pattern none and --weight-column. At the
     time limit or after Ctrl-C, you get the best vocabulary so far and a true bound.
     """
-    source.prepare(output, export)
+    if [*source.paths, *require, *forbid].count("-") > 1:
+        raise InputError("standard input can hold the text or a list of strings, but not both")
+    if export is not None:
+        options.OUTPUT_PATH(export)  # refuses -, but would drop a folder's slash
+    exported = [] if export is None else export_paths(export)
+    source.prepare(output, *exported, keeping=require + forbid)
     with _status("train") as status:
         vocabulary = train(
             source.text,
-            pattern={"gpt2": GPT2_PATTERN, "none": None}.get(pattern.lower(), pattern),
+            require=source.strings(require),
+            forbid=source.strings(forbid),
             for_export=export is not None,
-            held_out=source.held_out,
+            held_out=source.held_out or None,
             status=status,
             **settings,
             **limits,
         )
     with ExitStack() as last_first:  # each is tried, so that a full disk loses only its own file
         printed = partial(vocab_reports.training_to_json, vocabulary)
-        last_first.callback(deliver, printed, vocab_reports.of_training(vocabulary), None, as_json)
+        report = vocab_reports.of_training(vocabulary, has_lists=bool(require or forbid))
+        last_first.callback(deliver, printed, report, None, as_json)
         for path, write in ((export, vocabulary.export), (output, vocabulary.save)):
             if path is not None:
                 last_first.callback(write, path)
@@ -179,6 +210,9 @@ def train_command(
 @command.command("audit", short_help="Say how far a tokeniser is from the fewest tokens.")
 @click.argument("tokenizer")
 @_text_options
+@click.option(
+    "--pattern", metavar="REGEX", help=f"How a .tiktoken file splits text. The names are {NAMES}."
+)
 @_work_options
 @click.option("--top", type=int, default=10, show_default=True, help="Entries to list.")
 @click.option(
@@ -200,14 +234,23 @@ def audit_command(
 ) -> None:
     """Compare TOKENIZER on INPUT with the best vocabulary of its size.
 
-    TOKENIZER is a byte-level tokenizer.json, its folder, or a name on the Hugging Face Hub, such
-    as openai-community/gpt2.
+    TOKENIZER is a tokenizer.json, a SentencePiece .model or a .tiktoken file; or a model's folder,
+    or its name on the Hugging Face Hub, such as openai-community/gpt2. Where no bound would be
+    comparable, you get the number of tokens and the reason.
     """
-    source.prepare(output, result, keeping=(tokenizer, f"{tokenizer}/tokenizer.json"))
-    with _status("audit") as status:
-        report = audit(
-            tokenizer, source.text, held_out=source.held_out, status=status, **settings, **limits
-        )
+    source.prepare(output, result, keeping=(tokenizer, *(f"{tokenizer}/{n}" for n in FILE_NAMES)))
+    try:
+        with _status("audit") as status:
+            settings |= {"held_out": source.held_out or None, "status": status}
+            report = audit(tokenizer, source.text, **settings, **limits)
+    except NoBoundError as refusal:
+        if refusal.count is None:
+            raise
+        counted = partial(vocab_reports.count_to_json, tokenizer, refusal)
+        deliver(counted, vocab_reports.of_count(tokenizer, refusal), output, as_json)
+        if result is not None:
+            raise InputError(f"cannot write {result}: there is no bound to prove") from None
+        return
     try:
         if result is not None:
             report.result.save(result)

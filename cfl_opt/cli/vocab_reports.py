@@ -1,28 +1,61 @@
 """What `vocab train` and `vocab audit` print."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from rich.console import RenderableType
 
+from .._support.json_files import header
 from .._support.tables import printable, show_percent, text_table
 from ..core.result import Result
-from ..vocab import Audit, Vocabulary
+from ..version import __version__
+from ..vocab import Audit, NoBoundError, Vocabulary
+from ..vocab.held_out import added_up
 from ..vocab.problems import BYTES, whole_bound
+from ..vocab.training import Count
 
 COMMON_ENTRIES = 10
 
 
 def training_to_json(vocabulary: Vocabulary) -> dict[str, Any]:
     """The result, and under `vocab` the settings and counts that are no part of its problem."""
-    names = ("size", "special_tokens", "pattern", "for_export", "least_count", "too_small")
-    record = {name: getattr(vocabulary, name) for name in names}
-    for name, count in (("training", vocabulary.training), ("held_out", vocabulary.held_out)):
-        record[name] = count and {**count._asdict(), "bytes_per_token": count.bytes_per_token}
+    settings = ("size", "special_tokens", "eos_token", "pad_token", "pattern", "for_export")
+    record = {name: getattr(vocabulary, name) for name in (*settings, "least_count", "too_small")}
+    record["absent_entries"] = list(map(list, vocabulary.absent_entries))
+    record["training"] = _count_to_json(vocabulary.training)
+    record["held_out"] = vocabulary.held_out and _count_to_json(vocabulary.held_out)
+    inputs = vocabulary.held_out_by_input
+    record["held_out_by_input"] = inputs and {name: _count_to_json(inputs[name]) for name in inputs}
     return vocabulary.to_json() | {"vocab": record}
 
 
-def of_training(vocabulary: Vocabulary) -> Iterator[RenderableType]:
+def count_to_json(tokenizer: str, refusal: NoBoundError) -> dict[str, Any]:
+    """What is known of a tokeniser that has no bound."""
+    assert refusal.count is not None
+    inputs, total = refusal.held_out_by_input, added_up(refusal.held_out_by_input)
+    return {
+        **header("token-count"),
+        "producer": f"cfl-opt {__version__}",
+        "tokenizer": tokenizer,
+        **refusal.count._asdict(),
+        "lower_bound": None,
+        "reason": refusal.reason,
+        "held_out": total and total._asdict(),
+        "held_out_by_input": {name: count._asdict() for name, count in inputs.items()} or None,
+    }
+
+
+def of_count(tokenizer: str, refusal: NoBoundError) -> Iterator[RenderableType]:
+    """The number of tokens, and why no bound stands beside it."""
+    assert refusal.count is not None
+    size, tokens = refusal.count
+    yield f"{printable(tokenizer)}: {tokens:,} tokens in {size:,} bytes"
+    yield f"No bound would be comparable: {printable(refusal.reason)}."
+    if refusal.held_out_by_input:
+        yield from ("", _by_input(refusal.held_out_by_input))
+
+
+def of_training(vocabulary: Vocabulary, has_lists: bool) -> Iterator[RenderableType]:
     """The text, the most used entries, and the counts."""
     entries, training, held_out = vocabulary.entries, vocabulary.training, vocabulary.held_out
     special = len(vocabulary.special_tokens)
@@ -41,9 +74,13 @@ def of_training(vocabulary: Vocabulary) -> Iterator[RenderableType]:
         "tokens": f"{training.tokens:,}",
         "bytes per token": f"{training.bytes_per_token:.4f}",
         "lower bound": f"{whole_bound(vocabulary):,}, for any entries{rule} "
-        f"up to k = {vocabulary.problem.k} bytes",
+        f"up to k = {vocabulary.problem.k} bytes{', under your lists' * has_lists}",
         "gap": show_percent(vocabulary.gap),
     }
+    if vocabulary.eos_token is not None:
+        lines["end token"] = printable(vocabulary.eos_token)
+    if vocabulary.pad_token is not None:
+        lines["padding token"] = printable(vocabulary.pad_token)
     if training.exported_tokens is not None:
         lines["exported file"] = f"{training.exported_tokens:,} tokens"
     if held_out is not None:
@@ -56,6 +93,9 @@ def of_training(vocabulary: Vocabulary) -> Iterator[RenderableType]:
     lines["method"] = f"{vocabulary.method}, {vocabulary.seconds:.2f} s"
     yield ""
     yield from (f"{name:<17}{value}" for name, value in lines.items())
+    if inputs := vocabulary.held_out_by_input:
+        more = {"exported file": "exported_tokens"} if training.exported_tokens is not None else {}
+        yield from ("", _by_input(inputs, more))
 
 
 def of_audit(audit: Audit) -> Iterator[RenderableType]:
@@ -76,6 +116,8 @@ def of_audit(audit: Audit) -> Iterator[RenderableType]:
         rows[-1] += ["–" if other is None else f"{other:,}"] * bool(audit.held_out)
     headers += ["held-out tokens"] * bool(audit.held_out)
     yield from ("", text_table(headers, rows, left=[""]), "")
+    if inputs := audit.held_out_by_input:
+        yield from (_by_input(inputs, {"best parse": "best_parse", "best known": "best_known"}), "")
     low, high = audit.vocabulary_excess
     between = f"{low:,}" if low == high else f"{low:,} to {high:,}"
     yield f"The parse's part of the excess:  {audit.parse_excess:,} tokens"
@@ -85,6 +127,21 @@ def of_audit(audit: Audit) -> Iterator[RenderableType]:
         yield from ("", _table("entry in use that earns least", "tokens", audit.least_earning))
     if audit.most_saving:
         yield from ("", _table("string that would save most", "tokens", audit.most_saving))
+
+
+def _count_to_json(count: Count) -> dict[str, Any]:
+    return {**count._asdict(), "bytes_per_token": count.bytes_per_token}
+
+
+def _by_input(counts: Mapping[str, Any], more: Mapping[str, str] | None = None) -> RenderableType:
+    """A row for each held-out input. `more` maps further headers to their fields."""
+    more, rows = more or {}, []
+    for name, count in counts.items():
+        ratio = f"{count.bytes / count.tokens:.4f}" if count.tokens else "–"
+        rows.append([name, f"{count.bytes:,}", f"{count.tokens:,}", ratio])
+        rows[-1] += [f"{getattr(count, field):,}" for field in more.values()]
+    headers = ["held-out input", "bytes", "tokens", "bytes per token", *more]
+    return text_table(headers, rows, left=headers[:1])
 
 
 def _text(result: Result, size: int) -> str:

@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from .._support.files import at_home
 from .._support.json_files import header, write_json
 from .._support.rationals import to_integer
 from ..core.result import Result
 from ..errors import InputError
 from ..version import __version__
-from . import library
 from .caveats import warn_of_limits
 from .counting import Counting, Text, Words
 from .earnings import Earning, earnings
+from .held_out import HeldOutText, added_up, by_name, if_several
+from .loading import load_subject
+from .no_bound import NoBoundError, TokenCount
 from .problems import (
     best_parse,
     choose_k,
@@ -25,8 +28,8 @@ from .problems import (
     word_corpus,
 )
 from .searching import Search
-from .streams import PathName
-from .tokenizer_file import TokenizerFile, refuse, understand
+from .streams import Files, PathName
+from .subject import Subject
 
 
 class HeldOut(NamedTuple):
@@ -67,6 +70,8 @@ class Audit:
         Whether over a tenth of the best known entries are used fewer than five times.
     held_out : HeldOut or None
         ``bytes``, ``tokens``, ``best_parse`` and ``best_known`` on the held-out text.
+    held_out_by_input : dict or None
+        The same for each held-out input by its name, if there are several.
     result : Result
         The best known vocabulary with the proof of the bound, for `cfl_opt.check`.
 
@@ -91,6 +96,7 @@ class Audit:
     too_small: bool
     held_out: HeldOut | None
     result: Result = field(repr=False, compare=False)
+    held_out_by_input: dict[str, HeldOut] | None = None
 
     @property
     def parse_excess(self) -> int:
@@ -108,15 +114,18 @@ class Audit:
         Returns
         -------
         dict
-            Of the format `cfl-opt/audit`.
+            Of the format `cfl-opt/audit`: version 2 if it has `held_out_by_input`, and else 1.
         """
+        inputs = {name: row._asdict() for name, row in (self.held_out_by_input or {}).items()}
+        fields = vars(self).items()
         return {
-            **header("audit"),
+            **header("audit", 2 if inputs else 1),
             "producer": f"cfl-opt {__version__}",
-            **{name: value for name, value in vars(self).items() if name != "result"},
+            **{name: v for name, v in fields if name not in ("result", "held_out_by_input")},
             "least_earning": list(map(_earning_to_json, self.least_earning)),
             "most_saving": list(map(_earning_to_json, self.most_saving)),
             "held_out": self.held_out and self.held_out._asdict(),
+            **({"held_out_by_input": inputs} if inputs else {}),
             "parse_excess": self.parse_excess,
             "vocabulary_excess": list(self.vocabulary_excess),
             "stop_reason": self.result.stop_reason,
@@ -136,15 +145,16 @@ def audit(
     tokenizer: PathName,
     text: Text,
     *,
+    pattern: str | None = None,
     k: int | None = None,
-    held_out: Text | None = None,
+    held_out: HeldOutText | None = None,
     top: int = 10,
     jobs: int = 1,
     scheduler: str | None = None,
     status: Callable[[str], None] | None = None,
     **limits: Any,
 ) -> Audit:
-    """Compare a byte-level tokeniser with the best vocabulary of its size for a text::
+    """Compare a tokeniser with the best vocabulary of its size for a text::
 
         tokens − optimum = (tokens − best_parse) + (best_parse − optimum)
                             the parse's part        the vocabulary's part
@@ -154,9 +164,12 @@ def audit(
     Parameters
     ----------
     tokenizer : path or str
-        A ``tokenizer.json``, its folder, or a model's name on the Hugging Face Hub.
+        A ``tokenizer.json``, a SentencePiece ``.model`` or a ``.tiktoken`` file; or a model's
+        folder, or its name on the Hugging Face Hub.
     text, held_out, jobs, scheduler, status, **limits
         As in `train`.
+    pattern : str, optional
+        As in `train`. Only a ``.tiktoken`` file needs it, unless its name is that of a pattern.
     k : int, optional
         As in `train`, but at least the longest of the tokeniser's entries in use.
     top : int
@@ -169,7 +182,9 @@ def audit(
     Raises
     ------
     InputError
-        If the tokeniser cannot be had, or cannot be judged fairly; the message gives the reason.
+        If the tokeniser or the text cannot be read.
+    NoBoundError
+        If no bound would be comparable. This kind of `InputError` has the reason and the count.
 
     Warns
     -----
@@ -182,53 +197,80 @@ def audit(
     >>> report.tokens >= report.best_parse >= report.best_known  # doctest: +SKIP
     True
     """
-    if not library.is_installed():
-        raise InputError(f"an audit needs Hugging Face's tokenizers: {library.ADVICE}")
     if not isinstance(tokenizer, str | os.PathLike):
         raise InputError("the tokeniser must be a path or a name: save it as a tokenizer.json")
     search, top = Search(limits, status), to_integer(top, "top", least=0)
-    subject = understand(library.read_spec(tokenizer))
-    words, other = Counting(subject.steps, jobs, scheduler, status).both(text, held_out)
-    tokens, other_tokens = _tokens(subject, words), _tokens(subject, other) if other else 0
-    corpus, own = word_corpus(words), set(subject.entries.values())
+    subject, counting = load_subject(tokenizer, pattern), Counting([], jobs, scheduler, status)
+    (words, tokens), others = _counted(subject, counting, text, by_name(held_out))
+
+    corpus, entries = word_corpus(words), subject.entries()
+    own = set(entries.values())
     parse = best_parse(corpus, own)
-    in_use = list(entry_uses(parse))
-    longest = max(map(len, in_use), default=1)
-    if k is not None and choose_k(corpus, k) < longest:
-        raise InputError(f"k must be at least {longest}, the longest of the entries in use")
-    problem = fewest_tokens_problem(corpus, subject.budget, max(choose_k(corpus, k), longest))
+    in_use = entry_uses(parse)
+    # An added token that can also arise within a word is an entry like any other.
+    budget = sum(
+        len(entry) > 1 and (number not in subject.added or entry in in_use)
+        for number, entry in entries.items()
+    )
+    longest = choose_k(corpus, k, at_least=max(map(len, in_use), default=1))
     search.status("weighing the entries")
-    least, most = earnings(parse, own, problem.k, top) if top else ([], [])
-    result = search(problem, in_use)
+    least, most = earnings(parse, own, longest, top) if top else ([], [])
+    result = search(fewest_tokens_problem(corpus, budget, longest), list(in_use))
+    best = entry_uses(result)
+    measured = {name: _held_out(*other, own, best) for name, other in others.items()}
     return Audit(
         tokenizer=os.fspath(tokenizer),
         size=subject.size,
-        budget=subject.budget,
-        k=problem.k,
+        budget=budget,
+        k=longest,
         bytes=words.bytes,
         tokens=tokens,
         best_parse=int(parse.objective),
         best_known=int(result.objective),
         lower_bound=whole_bound(result),
-        unused=subject.budget - len(in_use),
+        unused=budget - len(in_use),
         least_earning=least,
         most_saving=most,
-        too_small=warn_of_limits(result, subject.budget, k is not None),
-        held_out=_held_out(other, other_tokens, own, entry_uses(result)) if other else None,
+        too_small=warn_of_limits(result, budget, k is not None),
+        held_out=added_up(measured),
+        held_out_by_input=if_several(measured),
         result=result,
     )
 
 
-def _tokens(subject: TokenizerFile, words: Words) -> int:
-    """The tokeniser's own count, once it is seen to lose nothing and to split as we do."""
-    total = words.added
-    for word, ids in subject.encoder.ids(words):
-        if b"".join(subject.entries.get(number, b"") for number in ids) != word.encode():
-            refuse(f"it loses part of {word[:30]!r}, for which it lacks a byte")
-        total += words.counts[word] * len(ids)
-    if not subject.encoder.splits_alike(words, subject.steps):
-        refuse("the library splits this text differently than its file led us to")
-    return total
+def _counted(
+    subject: Subject, counting: Counting, text: Text, held_out: dict[str, Text]
+) -> tuple[tuple[Words, int], dict[str, tuple[Words, int]]]:
+    """The words and the tokens of each text, or a `NoBoundError` with just the tokens."""
+
+    def by_words(words: Words) -> tuple[Words, int]:
+        return subject.unmarked(words), subject.checked_count(words)
+
+    def by_documents(documents: Words) -> TokenCount:
+        encoded = zip(documents.counts.values(), subject.encode([*documents.counts]), strict=True)
+        return TokenCount(documents.bytes, sum(weight * len(ids) for weight, ids in encoded))
+
+    steps = None
+    try:
+        steps = subject.steps()
+        words, others = counting._replace(steps=steps).each(text, held_out)
+        return by_words(words), {name: by_words(other) for name, other in others.items()}
+    except NoBoundError as refusal:
+        if steps is not None and not all(map(_can_be_read_again, [text, *held_out.values()])):
+            raise
+        words, others = counting.each(text, held_out)
+        counts = {name: by_documents(other) for name, other in others.items()}
+        raise NoBoundError(refusal.reason, by_documents(words), counts) from None
+
+
+def _can_be_read_again(text: Text) -> bool:
+    """An iterator, standard input and a pipe cannot."""
+    if isinstance(text, str | os.PathLike):
+        return os.fspath(text) != "-" and (at_home(text).is_file() or at_home(text).is_dir())
+    if isinstance(text, Files):
+        paths = [text.paths] if isinstance(text.paths, str | os.PathLike) else text.paths
+        return all(map(_can_be_read_again, paths))
+    return not isinstance(text, Iterator)
 
 
 def _held_out(

@@ -86,8 +86,8 @@ class _ParsedWords:
             alone = np.maximum(after[starts + length] - before[starts] - 1, 0) * ~repeats
             saved = _totals(string, self.weights[word] * alone, len(once))
             spans = Spans(starts[repeats], np.full(repeats.sum(), length))
-            string, word, change = self._changes(string[repeats], spans)
-            saved += _totals(string, self.weights[word] * np.maximum(-change, 0), len(once))
+            string, changed, change = self._changes(string[repeats], spans)
+            saved += _totals(string, self.weights[changed] * np.maximum(-change, 0), len(once))
             for s in np.argsort(-saved, kind="stable")[:top].tolist():
                 found.append(Earning(self.text[once[s] : once[s] + length], int(saved[s])))
         return [earning for earning in found if earning.tokens]

@@ -1,69 +1,109 @@
-"""All that we ask of Hugging Face's `tokenizers`, in a way that suits both 0.23 and 1.x."""
+"""A `tokenizer.json` in Hugging Face's `tokenizers`, in a way that suits both 0.23 and 1.x."""
 
 import json
-import os
-import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
 from importlib.util import find_spec
-from itertools import groupby
 from typing import Any
 
-import regex
-
-from .._support.files import at_home
-from .._support.json_files import read_json
 from ..errors import InputError
-from .counting import Counting, Words
-from .exporting import tokenizer_json
+from .exporting import split_on, tokenizer_json
+from .problems import BYTES
 from .splitting import Step
-from .streams import PathName
+from .subject import Subject, count_named, library_named, piece_bytes, unknown_characters
+from .tokenizer_file import Spec, is_byte_level, maps_bytes, steps_of
 
-Spec = Mapping[str, Any]  # the content of a tokenizer.json
-
-ADVICE = "pip install 'cfl-opt[vocab]'"
 BATCH = 10_000
-_HUB_NAME = regex.compile(r"\w[\w.-]*(/\w[\w.-]*)?(?<!\.json|\.gz|\.bz2|\.xz)", regex.I)
+_VISIBLE = [*range(33, 127), *range(161, 173), *range(174, BYTES)]
+# A byte-level file spells a visible byte as itself, and the others as the characters from U+0100.
+_SPELLING = {byte: chr(byte) for byte in _VISIBLE} | {
+    byte: chr(BYTES + rank) for rank, byte in enumerate(sorted({*range(BYTES)} - {*_VISIBLE}))
+}
+_BYTE_OF = {character: byte for byte, character in _SPELLING.items()}
 
 
 def is_installed() -> bool:
-    """Whether the `vocab` extra is there."""
+    """Whether the library is there."""
     return find_spec("tokenizers") is not None
 
 
-def read_spec(name: PathName) -> Any:
-    """The `tokenizer.json` in a file, in a folder or on the Hub."""
-    path = at_home(name)
-    if os.path.isdir(path):  # noqa: PTH112
-        return read_json(path / "tokenizer.json")
-    if os.path.exists(path) or not (isinstance(name, str) and _HUB_NAME.fullmatch(name)):  # noqa: PTH110
-        return read_json(name)
-    from huggingface_hub import hf_hub_download
-
-    try:
-        return read_json(hf_hub_download(name, "tokenizer.json"))
-    except Exception as error:  # which errors depends on the version, and on its HTTP client
-        cause = str(error).strip().partition("\n")[0]
-        raise InputError(
-            f"{name} is no file, and the Hub gave no tokenizer.json for it: {cause:.200}"
-        ) from None
+def unknown() -> str:
+    """A pattern for the characters that are newer than the library."""
+    return unknown_characters(_find_all)
 
 
-def load(spec: Spec) -> Any:
-    """An object with `encode` and `encode_batch`, which neither pads nor truncates."""
-    import tokenizers
+class JsonTokenizer(Subject):
+    """The tokeniser that the content of a `tokenizer.json` describes."""
 
+    def __init__(self, spec: Any) -> None:
+        if not (isinstance(spec, dict) and isinstance(spec.get("model"), dict)):
+            raise InputError("this is not a tokenizer.json: it has no model")
+        self._spec, self._whole = spec, _load(spec)
+        listed = spec["model"]["vocab"]
+        self._ids = (
+            listed if isinstance(listed, dict) else {t: i for i, (t, _) in enumerate(listed)}
+        )
+        added = {token["content"] for token in spec.get("added_tokens") or []}
+        self.added = {self._ids[text] for text in added & self._ids.keys()}
+        self.size = len(self._ids.keys() | added)
+
+    def entries(self) -> dict[int, bytes]:
+        if not is_byte_level(self._spec):
+            return {n: piece_bytes(text, self.marks_spaces) for text, n in self._ids.items()}
+        spelt = ((n, text) for text, n in self._ids.items() if {*text} <= _BYTE_OF.keys())
+        return {number: bytes(map(_BYTE_OF.__getitem__, text)) for number, text in spelt}
+
+    def encode(self, texts: Sequence[str]) -> Iterator[list[int]]:
+        return _encode_all(self._whole, texts)
+
+    def encode_words(self, words: Sequence[str]) -> Iterator[list[int]]:
+        return _encode_all(self._model_alone, words)
+
+    def library_steps(self) -> list[Step]:
+        return steps_of(self._spec, unknown())
+
+    def library_words(self, texts: Sequence[str], expected: Collection[str]) -> Counter[str]:
+        # 1.x shows no words, so the file's model gives way to one with an entry for each word.
+        if is_byte_level(self._spec):  # 1.x then takes only BPE, with every byte
+            spelt = [word.encode().decode("latin-1").translate(_SPELLING) for word in expected]
+            model = {"type": "BPE", "merges": [], "ignore_merges": True}
+            model["byte_level"] = self._spec["model"].get("byte_level", False)
+            others = [*_BYTE_OF]
+        else:
+            spelt, model, others = [*expected], {"type": "WordLevel", "unk_token": ""}, [""]
+        added = self._spec.get("added_tokens") or []
+        names = dict.fromkeys([*spelt, *others, *(token["content"] for token in added)])
+        ids = {name: number for number, name in enumerate(names)}
+        changes = {
+            "model": {**model, "vocab": ids},
+            "added_tokens": [token | {"id": ids[token["content"]]} for token in added],
+            "post_processor": None,
+        }
+        numbering = _load({**self._spec, **changes})
+        return count_named(_encode_all(numbering, texts), dict(enumerate(expected)))
+
+    @cached_property
+    def _model_alone(self) -> Any:
+        mapping = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False}
+        steps = {key: None for key in self._spec if key.endswith(("normalizer", "processor"))}
+        splitter = {**mapping, "use_regex": False} if maps_bytes(self._spec) else None
+        return _load({**self._spec, **steps, "pre_tokenizer": splitter, "added_tokens": []})
+
+
+def _load(spec: Spec) -> Any:
+    """An object with `encode_batch`, which neither pads nor truncates."""
+    tokenizers = library_named("tokenizers")
     try:
         text = json.dumps({**spec, "padding": None, "truncation": None})
-        tokenizer: Any = tokenizers.Tokenizer.from_str(text)
+        tokenizer = tokenizers.Tokenizer.from_str(text)
         return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
     except Exception as error:  # 0.23 raises nothing narrower
         library = f"tokenizers {tokenizers.__version__}"
         raise InputError(f"{library} cannot load the tokeniser: {error!s:.200}") from None
 
 
-def encode_all(tokenizer: Any, texts: Sequence[str]) -> Iterator[list[int]]:
-    """The ids of each text, without the tokens that a post-processor would put around it."""
+def _encode_all(tokenizer: Any, texts: Sequence[str]) -> Iterator[list[int]]:
     for first in range(0, len(texts), BATCH):
         try:
             batch = tokenizer.encode_batch(texts[first : first + BATCH], add_special_tokens=False)
@@ -72,37 +112,7 @@ def encode_all(tokenizer: Any, texts: Sequence[str]) -> Iterator[list[int]]:
         yield from (encoding.ids for encoding in batch)
 
 
-class WordEncoder:
-    """A tokeniser's model without its splitting, so that each distinct word is encoded once."""
-
-    def __init__(self, spec: Spec, maps_bytes: bool = False) -> None:
-        mapping = {"type": "ByteLevel", "add_prefix_space": False, "use_regex": False}
-        steps = {"pre_tokenizer": {**mapping, "trim_offsets": False} if maps_bytes else None}
-        steps |= {key: None for key in spec if key.endswith(("normalizer", "processor"))}
-        self.whole, self.model = load(spec), load({**spec, **steps, "added_tokens": []})
-
-    def ids(self, words: Words) -> Iterator[tuple[str, list[int]]]:
-        """Each distinct word with its ids."""
-        return zip(words.counts, encode_all(self.model, list(words.counts)), strict=True)
-
-    def count(self, words: Words) -> int:
-        """The number of tokens in the text."""
-        return words.added + sum(words.counts[word] * len(ids) for word, ids in self.ids(words))
-
-    def splits_alike(self, words: Words, steps: Sequence[Step]) -> bool:
-        """Whether our words give as many tokens as the library's own, on the text's sample."""
-        theirs = sum(map(len, encode_all(self.whole, words.sample)))
-        return theirs == self.count(Counting(steps).words(iter(words.sample)))
-
-
-@cache
-def unknown_characters() -> str:
-    """A pattern for the letters and digits that `regex` knows and the library does not yet."""
-    planes = "".join(map(chr, range(0x40000)))
-    recent = [c for c in regex.findall(r"[\p{L}\p{N}]", planes) if unicodedata.category(c) == "Cn"]
-    spec = tokenizer_json([], [], r"[\p{L}\p{N}]")
-    spec["pre_tokenizer"] = spec["pre_tokenizer"]["pretokenizers"][0] | {"behavior": "Removed"}
-    (kept,) = encode_all(load(spec), ["".join(recent)])
-    codes = enumerate(map(ord, bytes(kept).decode()))
-    runs = [[chr(code) for _, code in run] for _, run in groupby(codes, lambda p: p[1] - p[0])]
-    return "[" + "".join(f"{run[0]}-{run[-1]}" for run in runs) + "]" if runs else ""
+def _find_all(pattern: str, text: str) -> str:
+    matches = split_on(pattern, "Removed", invert=True)
+    (ids,) = _encode_all(_load(tokenizer_json([], [], None) | {"pre_tokenizer": matches}), [text])
+    return bytes(ids).decode()

@@ -11,6 +11,7 @@ from .._support.trie import tokens_to_end
 from ..core.corpus import Corpus
 from ..core.problem import MAX_STRING_LENGTH, Problem
 from ..core.result import Result
+from ..errors import InputError
 from ..solvers.encoding import encode
 from .counting import Words
 
@@ -63,13 +64,19 @@ def fewest_tokens_problem(corpus: Corpus, budget: int | None, k: int) -> Problem
     return Problem(corpus, k, costs="pointers", overlap=False, free_tokens=True, max_strings=budget)
 
 
-def choose_k(corpus: Corpus, k: int | None) -> int:
-    """`k` if it is given; else the longest word, or as much of it as time and memory allow."""
+def choose_k(corpus: Corpus, k: int | None, at_least: int = 1) -> int:
+    """`k` if it is given; else the longest word, or as much of it as time and memory allow.
+
+    `at_least` is the length of an entry that the vocabulary must be able to hold.
+    """
     if k is not None:
-        return to_integer(k, "k", least=1)
+        if (k := to_integer(k, "k", least=1)) < at_least:
+            raise InputError(f"k must be at least {at_least}, since an entry has so many bytes")
+        return k
     pointers = np.cumsum(pointers_by_length(corpus.lengths))
     affordable = min(1.5 * pointers[:USUAL_K][-1] + SPARE_POINTERS, MANY_POINTERS)
-    return max(int(np.searchsorted(pointers, affordable, side="right")), len(pointers[:LEAST_K]))
+    fitting = int(np.searchsorted(pointers, affordable, side="right"))
+    return max(fitting, len(pointers[:LEAST_K]), at_least)
 
 
 def pointers_by_length(lengths: Ints) -> Ints:

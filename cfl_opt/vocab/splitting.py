@@ -12,9 +12,11 @@ from typing import Literal, NamedTuple
 import regex
 
 from ..errors import InputError
+from .no_bound import NoBoundError
 
 # A pattern sees at least this many characters on either side of a word.
 CONTEXT = 2**15
+MARK = "▁"  # SentencePiece's sign for a space
 _UNASSIGNED = "\u0378"
 _LAST_ASCII = regex.compile(r"(?r)[\x00-\x7f]")
 
@@ -23,11 +25,15 @@ class Step(NamedTuple):
     """One step of a tokeniser's way from text to words.
 
     `split` cuts before and after each match of `pattern`, and `matches` also refuses text between
-    matches. `added` takes each match out as one token. `nfc` normalises, and `space` puts a space
-    before a piece that has none. `pattern` takes whatever `unknown` matches for unassigned.
+    matches. `added` takes each match out as one token. In all three, `pattern` takes whatever
+    `unknown` matches for unassigned.
+
+    `nfc` normalises, and `mark` turns each space into ▁. `prefix` puts the text `pattern` before
+    each piece. `space` does so unless the piece begins with it, and `first_space` only to a piece
+    that also begins its document.
     """
 
-    kind: Literal["split", "matches", "added", "nfc", "space"]
+    kind: Literal["split", "matches", "added", "nfc", "mark", "prefix", "space", "first_space"]
     pattern: str = ""
     unknown: str = ""
 
@@ -62,6 +68,7 @@ class Tally(Link):
         self.counts: Counter[str] = Counter()
         self.added = 0
         self.weight = 1
+        self.is_document_new = True
         self._chunks: list[str] = []
 
     def feed(self, chunk: str) -> None:
@@ -85,11 +92,20 @@ def chain(steps: Sequence[Step], tally: Tally) -> Link:
     for step in reversed(steps):
         if step.kind == "nfc":
             link = _Normaliser(link)
-        elif step.kind == "space":
-            link = _SpacePrefix(link)
+        elif step.kind == "mark":
+            link = _Marker(link)
+        elif step.kind in ("prefix", "space", "first_space"):
+            link = _Prefix(step, link, tally)
         else:
             link = _Cutter(step, link, tally)
-    return link
+    return _Documents(link, tally) if any(step.kind == "first_space" for step in steps) else link
+
+
+def split(steps: Sequence[Step], texts: Iterable[str]) -> Tally:
+    """The words of texts that are held whole."""
+    tally = Tally()
+    chain(steps, tally).take(texts)
+    return tally
 
 
 class _Cutter(Link):
@@ -141,6 +157,7 @@ class _Cutter(Link):
             self.following.end()
             if self.kind == "added":
                 self.tally.added += self.tally.weight
+                self.tally.is_document_new = False
             else:
                 self.following.take([text[low:high]])
             done = high
@@ -149,7 +166,7 @@ class _Cutter(Link):
 
     def _between(self, text: str) -> None:
         if text and self.kind == "matches":
-            raise InputError(f"this tokeniser cannot be judged fairly: it drops {text[:20]!r}")
+            raise NoBoundError(f"it drops {text[:20]!r}")
         self.following.feed(text)
 
 
@@ -170,15 +187,46 @@ class _Normaliser(Link):
         self.text = ""
 
 
-class _SpacePrefix(Link):
+class _Marker(Link):
     def __init__(self, following: Link) -> None:
-        self.following, self.has_begun = following, False
+        self.following = following
 
     def feed(self, chunk: str) -> None:
-        if chunk:
-            self.following.feed(chunk if self.has_begun or chunk[0] == " " else f" {chunk}")
+        self.following.feed(chunk.replace(" ", MARK))
+
+    def end(self) -> None:
+        self.following.end()
+
+
+class _Prefix(Link):
+    def __init__(self, step: Step, following: Link, tally: Tally) -> None:
+        self.kind, self.prefix = step.kind, step.pattern
+        self.following, self.tally, self.has_begun = following, tally, False
+
+    def feed(self, chunk: str) -> None:
+        if chunk and not self.has_begun:
+            is_lacking = self.kind == "prefix" or not chunk.startswith(self.prefix)
+            if is_lacking and (self.kind != "first_space" or self.tally.is_document_new):
+                chunk = self.prefix + chunk
             self.has_begun = True
+            if self.kind == "first_space":
+                self.tally.is_document_new = False
+        self.following.feed(chunk)
 
     def end(self) -> None:
         self.following.end()
         self.has_begun = False
+
+
+class _Documents(Link):
+    """The first link, whose pieces are documents, for a later one that must know where they end."""
+
+    def __init__(self, following: Link, tally: Tally) -> None:
+        self.following, self.tally = following, tally
+
+    def feed(self, chunk: str) -> None:
+        self.following.feed(chunk)
+
+    def end(self) -> None:
+        self.following.end()
+        self.tally.is_document_new = True

@@ -2,34 +2,37 @@
 
 from __future__ import annotations
 
-import json
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from .._support.files import replacing
 from .._support.rationals import to_integer
 from ..core.result import Result
+from ..core.rules import Strings
 from ..core.tokenizer import GPT2_PATTERN
 from ..errors import InputError
 from . import library
 from .caveats import warn_if_unfilled, warn_of_limits
 from .characters import of_whole_characters
 from .counting import Counting, Text, Words
-from .exporting import export_patterns, fallback_width, tokenizer_json
-from .problems import (
-    BYTES,
-    best_parse,
-    choose_k,
-    entry_uses,
-    fewest_tokens_problem,
-    word_corpus,
+from .exporting import (
+    export_patterns,
+    fallback_width,
+    tokenizer_config,
+    tokenizer_json,
+    write_export,
 )
+from .held_out import HeldOutText, added_up, by_name, if_several
+from .lists import Lists
+from .patterns import to_pattern, warn_if_unmatched
+from .problems import BYTES, best_parse, choose_k, entry_uses, fewest_tokens_problem, word_corpus
 from .searching import Search
+from .special import to_special_tokens
 from .splitting import Step, any_of
 from .streams import PathName
+from .subject import ADVICE
 
 
 class Count(NamedTuple):
@@ -56,7 +59,11 @@ class Vocabulary(Result):
     size : int
         The size that was asked for. A small text may leave some of it unused.
     special_tokens : tuple of str
+    eos_token, pad_token : str or None
+        The special tokens that end a text and pad it.
     pattern : str or None
+    absent_entries : tuple of bytes
+        Required entries that the text lacks. They are among `entries`, but not in the problem.
     for_export : bool
         Whether entries had to be whole characters. If so, the bound is for such vocabularies.
     least_count : int
@@ -64,6 +71,8 @@ class Vocabulary(Result):
     training, held_out : Count
         Each text's ``bytes``, ``tokens``, ``bytes_per_token`` and ``exported_tokens``. The last is
         the library's count with the exported file. `held_out` is None if there was none.
+    held_out_by_input : dict or None
+        A `Count` for each held-out input by its name, if there are several.
     too_small : bool
         Whether over a tenth of the entries to choose are used fewer than five times.
 
@@ -81,11 +90,15 @@ class Vocabulary(Result):
     training: Count = Count(0, 0)  # noqa: RUF009
     held_out: Count | None = None
     too_small: bool = False
+    eos_token: str | None = None
+    pad_token: str | None = None
+    absent_entries: tuple[bytes, ...] = ()
+    held_out_by_input: dict[str, Count] | None = None
 
     @cached_property
     def entries(self) -> dict[bytes, int]:
         """Each string of two or more bytes with its uses in the text, the most used first."""
-        return entry_uses(self)
+        return entry_uses(self) | dict.fromkeys(self.absent_entries, 0)
 
     def export(self, path: PathName) -> None:
         """Write a ``tokenizer.json`` that Hugging Face's `tokenizers` loads, in 0.23 and in 1.x.
@@ -93,7 +106,8 @@ class Vocabulary(Result):
         Parameters
         ----------
         path : path
-            The file to write.
+            The file, or its folder, which exists or ends in a slash. A folder, or a file named
+            ``tokenizer.json``, also gets the ``tokenizer_config.json`` that `AutoTokenizer` needs.
 
         Raises
         ------
@@ -104,13 +118,12 @@ class Vocabulary(Result):
         Warns
         -----
         UserWarning
-            If the file has fewer ids than `size`.
+            If the file has fewer ids than `size`, or other files would make it load wrongly.
         """
         if not self.for_export:
             raise InputError("an exported entry must be whole characters: pass for_export=True")
         warn_if_unfilled(self, BYTES + len(self.entries) + len(self.special_tokens), self.size)
-        with replacing(path) as scratch:
-            scratch.write_bytes(json.dumps(_spec(self), ensure_ascii=False).encode())
+        write_export(path, _spec(self), tokenizer_config(self.eos_token, self.pad_token))
 
 
 def train(
@@ -118,10 +131,14 @@ def train(
     size: int,
     *,
     special_tokens: Iterable[str] = (),
+    eos_token: str | None = None,
+    pad_token: str | None = None,
     pattern: str | None = GPT2_PATTERN,
     k: int | None = None,
+    require: Strings = (),
+    forbid: Strings = (),
     for_export: bool = False,
-    held_out: Text | None = None,
+    held_out: HeldOutText | None = None,
     jobs: int = 1,
     scheduler: str | None = None,
     status: Callable[[str], None] | None = None,
@@ -141,15 +158,19 @@ def train(
         The number of ids, with the 256 bytes and the special tokens.
     special_tokens : list of str
         Each takes one id, and is one token wherever the text has it.
+    eos_token, pad_token : str, optional
+        The special tokens that end a text and pad it. By default, those with a usual name.
     pattern : str or None
-        A regular expression whose matches are words, as is any text between them. No token
-        crosses from one word into the next. The default is GPT-2's. With None, each document is
-        one word.
+        A regular expression whose matches are words, as is any text between them; or the name
+        ``gpt2``, ``gpt4``, ``gpt4o`` or ``llama3``. No token crosses from one word into the next.
+        With None, each document is one word.
     k : int, optional
         The most bytes in an entry. By default, the longest word, unless that would cost too much.
+    require, forbid : list of str or bytes
+        Strings that must be entries, used or not, and strings that must not be.
     for_export : bool
         Allow only entries of whole characters, as `Vocabulary.export` needs.
-    held_out : like `text`, optional
+    held_out : like `text`, or a mapping from names to such texts, optional
         Other text, on which the vocabulary is only measured.
     jobs, scheduler
         Count files on so many cores, or on this Dask cluster, whose workers must see the files.
@@ -171,7 +192,8 @@ def train(
     Warns
     -----
     UserWarning
-        If the text is too small for the size, or the choice of entries had to be narrowed.
+        If the search is unfinished, the text is too small for the size, or the choice of entries
+        had to be narrowed.
 
     Examples
     --------
@@ -180,69 +202,59 @@ def train(
     >>> vocabulary.status, vocabulary.training.tokens, sorted(vocabulary.entries)
     ('optimal', 90, [b'bc', b'bd', b'be'])
     """
-    special = _special_tokens(special_tokens)
-    size = to_integer(size, "the size", least=1)
+    special, eos_token, pad_token = to_special_tokens(special_tokens, eos_token, pad_token)
+    size, pattern = to_integer(size, "the size", least=1), to_pattern(pattern)
     if (budget := size - BYTES - len(special)) < 0:
         raise InputError(
             f"the size counts the 256 bytes and the special tokens: {size} is below {size - budget}"
         )
-    search, steps = Search(limits, status), _steps(special, pattern, for_export)
-    words, other = Counting(steps, jobs, scheduler, status).both(text, held_out)
+    search, lists = Search(limits, status), Lists(require, forbid, budget, for_export)
+    steps = _steps(special, pattern, for_export)
+    words, others = Counting(steps, jobs, scheduler, status).each(text, by_name(held_out))
+    warn_if_unmatched(pattern, words)
     if for_export:
-        _try_export(words, steps, special, pattern)
+        _try_export([words, *others.values()], steps, tokenizer_json([], special, pattern))
+
     corpus = word_corpus(words)
-    problem = fewest_tokens_problem(corpus, budget, choose_k(corpus, k))
+    longest = choose_k(corpus, k, at_least=max(map(len, lists.required), default=1))
+    problem, absent = lists.applied_to(fewest_tokens_problem(corpus, budget, longest), steps)
     problem, least_count = of_whole_characters(problem) if for_export else (problem, 1)
     result = search(problem)
     vocabulary = Vocabulary(
         **{name: getattr(result, name) for name in Result.__dataclass_fields__},
         size=size,
         special_tokens=special,
+        eos_token=eos_token,
+        pad_token=pad_token,
         pattern=pattern,
+        absent_entries=absent,
         for_export=for_export,
         least_count=least_count,
-        too_small=warn_of_limits(result, budget, k is not None),
+        too_small=warn_of_limits(result, budget - len(absent), k is not None),
     )
-    return _measured(vocabulary, words, other)
-
-
-def _special_tokens(given: Iterable[str]) -> tuple[str, ...]:
-    tokens = () if isinstance(given, str) else tuple(given)
-    if isinstance(given, str) or not all(isinstance(token, str) for token in tokens):
-        raise InputError('special tokens must be a list of str, such as ["<|endoftext|>"]')
-    for token in tokens:
-        if (
-            len(token.encode(errors="ignore")) < 2
-            or token != token.encode(errors="ignore").decode()
-        ):
-            raise InputError(f"a special token must be text of two or more bytes, not {token!r}")
-    return tuple(dict.fromkeys(tokens))
+    return _measured(vocabulary, words, others)
 
 
 def _steps(special: Sequence[str], pattern: str | None, for_export: bool) -> list[Step]:
-    if pattern is not None and not (isinstance(pattern, str) and pattern):
-        raise InputError(f"the pattern must be a regular expression or none, not {pattern!r:.60}")
     patterns = export_patterns(pattern) if for_export else [pattern] if pattern else []
-    return [Step("added", any_of(special))] * bool(special) + [Step("split", p) for p in patterns]
+    unknown = library.unknown() if for_export and pattern and library.is_installed() else ""
+    splits = [Step("split", each, unknown if each == pattern else "") for each in patterns]
+    return [Step("added", any_of(special))] * bool(special) + splits
 
 
-def _try_export(
-    words: Words, steps: Sequence[Step], special: Sequence[str], pattern: str | None
-) -> None:
-    """Find out before the search whether the library reads the pattern as we do."""
+def _try_export(texts: Iterable[Words], steps: Sequence[Step], spec: dict[str, Any]) -> None:
+    """Find out before the search whether the library ends each word where we do."""
     if not library.is_installed():
-        warnings.warn(f"the exported file is not tried or counted: {library.ADVICE}", stacklevel=3)
+        warnings.warn(f"the exported file is not tried or counted: {ADVICE}", stacklevel=3)
         return
-    # With the sample's own words as entries, another split would give another count.
-    sample = Counting(steps).words(iter(words.sample)).counts
-    entries = [word.encode() for word in sample if 1 < len(word) <= 100]
-    if not library.WordEncoder(tokenizer_json(entries, special, pattern)).splits_alike(
-        words, steps
-    ):
-        raise InputError(
-            "the tokenizers library splits this text differently with this pattern: "
-            "write it without anchors or flags, and with explicit classes such as \\p{L}"
-        )
+    tokenizer = library.JsonTokenizer(spec)
+    for words in texts:
+        if (word := tokenizer.misread_word(steps, words)) is not None:
+            raise InputError(
+                f"the tokenizers library splits this text differently, at {word[:30]!r}, so the "
+                "bound would not hold for the exported file. Its regular expressions have other "
+                "anchors, flags and Unicode tables, and it does not take {1,3}+ as possessive"
+            )
 
 
 def _spec(vocabulary: Vocabulary) -> dict[str, Any]:
@@ -250,12 +262,20 @@ def _spec(vocabulary: Vocabulary) -> dict[str, Any]:
     return tokenizer_json(entries, vocabulary.special_tokens, vocabulary.pattern, width)
 
 
-def _measured(vocabulary: Vocabulary, words: Words, other: Words | None) -> Vocabulary:
+def _measured(vocabulary: Vocabulary, words: Words, others: dict[str, Words]) -> Vocabulary:
     has_file = vocabulary.for_export and library.is_installed()
-    encoder = library.WordEncoder(_spec(vocabulary)) if has_file else None
+    exported = library.JsonTokenizer(_spec(vocabulary)) if has_file else None
 
     def count(text: Words, parse: Result) -> Count:
-        return Count(text.bytes, int(parse.objective), encoder.count(text) if encoder else None)
+        return Count(text.bytes, int(parse.objective), exported.count(text) if exported else None)
 
-    held_out = count(other, best_parse(word_corpus(other), vocabulary.entries)) if other else None
-    return replace(vocabulary, training=count(words, vocabulary), held_out=held_out)
+    held_out = {
+        name: count(other, best_parse(word_corpus(other), vocabulary.entries))
+        for name, other in others.items()
+    }
+    return replace(
+        vocabulary,
+        training=count(words, vocabulary),
+        held_out=added_up(held_out),
+        held_out_by_input=if_several(held_out),
+    )

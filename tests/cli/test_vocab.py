@@ -1,10 +1,11 @@
 import gzip
 import json
+import re
 from pathlib import Path
 
 import pytest
 from cli.running import as_json, run
-from vocab_oracles import library_count, write_bpe
+from vocab_oracles import library_count, library_tokenizer, write_bpe
 
 from cfl_opt.cli import vocab
 
@@ -56,6 +57,57 @@ def test_export_and_audit():
     assert as_json("check", "r.json", "--require-proof")["proved_bound"] == report["lower_bound"]
 
 
+def test_lists_and_several_held_out_inputs():
+    Path("required.txt").write_bytes("\ufeffab\r\n zz\r\n".encode())
+    Path("forbidden.json").write_text('["bc"]')
+    lists = ("--require", "required.txt", "--forbid", "forbidden.json")
+    command = ("vocab", "train", *COUNTED, "--size", "259", *lists)
+    held_out = ("--held-out", "other.txt", "--held-out", "toy.csv")
+    printed = as_json(*command, *held_out)
+    assert (printed["objective"], printed["vocab"]["absent_entries"]) == (110, [[*b" zz"]])
+    inputs = printed["vocab"]["held_out_by_input"]
+    assert (inputs["other.txt"]["bytes"], inputs["toy.csv"]["tokens"]) == (5, 110)
+    assert re.search(r"toy.csv +150 +110 +1.3636", run(*command, *held_out).stdout)
+
+
+@pytest.mark.tokenizers
+def test_a_tokeniser_without_a_bound_still_gets_its_count():
+    pytest.importorskip("tokenizers")
+    write_bpe(Path("t.json"), [["a", "b"]], normalizer={"type": "Lowercase"})
+    command = ("vocab", "audit", "t.json", "--text", "ABC", "--held-out", "other.txt")
+    assert "2 tokens in 3 bytes\nNo bound would be comparable: its normal" in run(*command).stdout
+    saved = json.loads((Path(__file__).parents[1] / "fixtures/token-count-v1.json").read_text())
+    assert saved.items() <= (as_json(*command) | {"producer": saved["producer"]}).items()
+    assert "no bound to prove" in run(*command, "--result", "r.json", status=2).stderr
+
+
+@pytest.mark.parametrize("target", ["model/", "model", "model/tokenizer.json"])
+def test_auto_tokenizer_loads_the_export_beside_a_model_of_another_type(target):
+    transformers = pytest.importorskip("transformers")
+    Path("model").mkdir()
+    Path("model/config.json").write_text('{"model_type": "gpt2"}')
+    text, command = "the cat , the née 中 <|end|>", ("vocab", "train", "--export", target)
+    run(*command, "--text", text, "--size", "258", "--special", "</s>")
+    run(*command, "--text", text, "--size", "262", "--special", "<|end|>", "--pad-token", "<p>")
+    loaded = transformers.AutoTokenizer.from_pretrained("model")
+    assert (len(loaded), loaded.eos_token_id, loaded.pad_token_id) == (262, 260, 261)
+    ids = library_tokenizer("model/tokenizer.json").encode(text).ids
+    batch = loaded([text, ""], padding=True)
+    assert batch["input_ids"] == [ids, [261] * len(ids)] and loaded.decode(ids) == text
+
+
+def test_the_configuration_of_another_tokeniser_is_replaced_only_with_its_folder():
+    config, command = (
+        Path("tokenizer_config.json"),
+        ("vocab", "train", "other.txt", "--size", "257"),
+    )
+    config.write_text("{}")
+    assert "another tokeniser's" in run(*command, "--export", "tokenizer.json").stderr
+    assert config.read_text() == "{}"
+    assert "no end token" in run(*command, "--export", ".").stderr
+    assert json.loads(config.read_text())["tokenizer_class"] == "PreTrainedTokenizerFast"
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -68,6 +120,8 @@ def test_export_and_audit():
             "two things",
         ),
         (["train", "-", "--size", "300", "--held-out", "-"], "not both"),
+        (["train", "-", "--size", "300", "--require", "-"], "not both"),
+        (["train", "--sample", "--size", "300", "--export", "-"], "must be a file"),
         (["audit", "t.json", "other.txt", "-o", "t.json"], "it is the input"),
     ],
 )

@@ -1,30 +1,22 @@
 import json
+import pickle
 import random
+import sys
 from pathlib import Path
 
 import pytest
-from vocab_oracles import fewest, from_hub, library_count, optimum, write_bpe
+from vocab_oracles import SCRIPTS, added, fewest, from_hub, library_count, optimum, write_bpe
 
 import cfl_opt as cfl
-from cfl_opt.vocab import audit, library, tokenizer_file, train
+from cfl_opt.vocab import NoBoundError, audit, train
 from cfl_opt.vocab.counting import Counting
+from cfl_opt.vocab.loading import load_subject
 
 tokenizers = pytest.importorskip("tokenizers")
 pytestmark = [pytest.mark.tokenizers, pytest.mark.filterwarnings("ignore:the text is too small")]
 
 # BPE joins b and c first, and so never reaches ab and cd.
 MERGES = [["b", "c"], ["a", "b"], ["c", "d"], ["x", "y"]]
-TEXTS = [
-    "It's 1813, and they'll say:  “Don't!”\r\n\r\n\tSo...   <|endoftext|> a <mask><s> b \n",
-    "Привет, мир! مرحبا بالعالم ١٢٣ 你好，世界。नमस्ते दुनिया ½ Ⅳ cafe\u0301 ไทย\u00a0\u2003x",
-    "👩‍👩‍👧 🇫🇷 😀😀 ❤️ 1️⃣ ok👍🏽<|im_start|>",
-    " \u088f's a\U00010940'll 1\U00011de0",  # letters and a digit that Unicode added lately
-]
-
-
-def added(content, number, **flags):
-    off = dict.fromkeys(["single_word", "lstrip", "rstrip", "normalized", "special"], False)
-    return {"id": number, "content": content, **off, **flags}
 
 
 def split(pattern, behavior="Isolated", invert=False):
@@ -38,8 +30,8 @@ def before_bytes(*steps, use_regex=False):
 
 
 def our_count(path, texts):
-    subject = tokenizer_file.understand(library.read_spec(path))
-    return subject.encoder.count(Counting(subject.steps).words(texts))
+    subject = load_subject(path)
+    return subject.checked_count(Counting(subject.steps()).words(texts))
 
 
 def test_the_excess_is_divided_between_the_parse_and_the_vocabulary(tmp_path):
@@ -65,15 +57,15 @@ def test_the_excess_is_divided_between_the_parse_and_the_vocabulary(tmp_path):
 )
 def test_published_tokenisers_count_as_in_the_library(name):
     path, rng = from_hub(name), random.Random(0)
-    texts = TEXTS + ["".join(rng.choices("".join(TEXTS), k=40)) for _ in range(100)]
+    texts = SCRIPTS + ["".join(rng.choices("".join(SCRIPTS), k=40)) for _ in range(100)]
     assert our_count(name, texts) == library_count(path, texts)
 
 
 def test_gpt2_from_end_to_end():
     path = from_hub("openai-community/gpt2")
-    report = audit("openai-community/gpt2", TEXTS)
+    report = audit("openai-community/gpt2", SCRIPTS)
     assert (report.size, report.budget) == (50257, 50000)
-    assert report.tokens == library_count(path, TEXTS) >= report.best_parse > report.lower_bound
+    assert report.tokens == library_count(path, SCRIPTS) >= report.best_parse > report.lower_bound
 
 
 @pytest.mark.parametrize(
@@ -86,10 +78,12 @@ def test_gpt2_from_end_to_end():
         before_bytes({"type": "Digits", "individual_digits": False}, use_regex=True),
         before_bytes({"type": "Punctuation", "behavior": "Contiguous"}),
         before_bytes(split({"String": "c"})),
+        before_bytes(split({"String": "b"}, "MergedWithNext")),
+        before_bytes(split({"String": "b"}, "MergedWithPrevious")),
         before_bytes(split({"Regex": r"(?i:A)b|[^a[cd]]+|^c"})),
         before_bytes(split({"Regex": r"[ab]+|[^ab]{1,2}"}, "Removed", True)),
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_every_way_of_splitting_counts_as_in_the_library(tmp_path, fields):
     path, rng = write_bpe(tmp_path / "t.json", MERGES, **fields), random.Random(0)
@@ -118,36 +112,59 @@ def test_padding_and_truncation_do_not_count(tmp_path):
     [
         ({"pre_tokenizer": {"type": "Whitespace"}}, "not byte-level"),
         ({"normalizer": {"type": "Lowercase"}}, "normaliser, Lowercase"),
-        ({"model": {"dropout": 0.1}}, "at random"),
+        ({"model": {"dropout": 1e-9}}, "at random"),
         ({"model": {"end_of_word_suffix": "</w>"}}, "place in the word"),
         (before_bytes({"type": "WhitespaceSplit"}), "WhitespaceSplit"),
         (before_bytes(split({"Regex": r"\w+"}, "Removed", True)), "it drops ' '"),
         (before_bytes(split({"Regex": r"[a-d]{1}+"})), "differently"),
         ({"without": "z"}, "loses part of ' z'"),
-        ({"pre_tokenizer": {}}, "malformed"),
     ],
-    ids=range(9),
+    ids=range(8),
 )
-def test_what_cannot_be_judged_fairly_is_refused(tmp_path, fields, reason):
-    with pytest.raises(cfl.InputError, match=reason):
-        audit(write_bpe(tmp_path / "t.json", MERGES, **fields), ["abcd z"])
+def test_what_cannot_be_judged_fairly_gets_its_count_and_the_reason(tmp_path, fields, reason):
+    path = write_bpe(tmp_path / "t.json", MERGES, **fields)
+    with pytest.raises(NoBoundError, match=reason) as caught:
+        audit(path, ["abcd z"])
+    assert pickle.loads(pickle.dumps(caught.value)).count == (6, library_count(path, ["abcd z"]))
+
+
+def test_another_split_is_found_where_the_totals_agree_and_beyond_the_sample(tmp_path, monkeypatch):
+    path = write_bpe(tmp_path / "t.json", [], **before_bytes(split({"Regex": r"\p{N}{1,3}+|\s"})))
+    monkeypatch.setattr("cfl_opt.vocab.counting.SAMPLE_CHARACTERS", 3)
+    texts = ["12 ", "123 456 ", "123456"]
+    with pytest.raises(NoBoundError, match=r"differently.*It makes 17 tokens"):
+        audit(path, texts)
+    with pytest.raises(NoBoundError) as caught:
+        audit(path, iter(texts))
+    assert caught.value.count is None  # and not that of what the iterator had left
 
 
 @pytest.mark.parametrize("name", ["google-bert/bert-base-uncased", "google-t5/t5-small"])
-def test_published_tokenisers_that_lose_text_are_refused(name):
-    with pytest.raises(cfl.InputError, match="cannot be judged fairly: it is not byte-level"):
-        audit(from_hub(name), ["to be"])
+def test_published_tokenisers_that_lose_text_have_no_bound(name):
+    with pytest.raises(cfl.InputError, match="judged fairly: it is not byte-level") as caught:
+        audit(path := from_hub(name), SCRIPTS)
+    assert caught.value.count.tokens == library_count(path, SCRIPTS)
+
+
+def test_held_out_inputs_are_counted_apart_and_together(tmp_path):
+    path = write_bpe(tmp_path / "t.json", MERGES[:3])
+    report = audit(path, {"abcd": 3, "pq": 1}, held_out={"one": ["abcd,xy"], "two": {"pq": 2}})
+    assert report.held_out_by_input == {"one": (7, 6, 5, 4), "two": (4, 4, 4, 2)}
+    assert report.held_out == (11, 10, 9, 6)
+    saved = json.loads((Path(__file__).parents[1] / "fixtures" / "audit-v2.json").read_text())
+    del saved["producer"], saved["tokenizer"]
+    assert saved.items() <= report.to_json().items()
 
 
 def test_bad_arguments(tmp_path, monkeypatch):
     path = write_bpe(tmp_path / "t.json", MERGES)
     with pytest.raises(cfl.InputError, match="k must be at least 2"):
         audit(path, ["abcd"], k=1)
-    with pytest.raises(cfl.InputError, match=r"cannot read nonesuch\.json"):
-        audit("nonesuch.json", ["abcd"])
-    path.write_text("[]")
+    with pytest.raises(cfl.InputError, match="cannot load"):
+        audit(write_bpe(tmp_path / "bad.json", MERGES, pre_tokenizer={}), ["abcd"])
+    (tmp_path / "bad.json").write_text("{}")
     with pytest.raises(cfl.InputError, match="it has no model"):
-        audit(path, ["abcd"])
-    monkeypatch.setattr(library, "is_installed", lambda: False)
+        audit(tmp_path / "bad.json", ["abcd"])
+    monkeypatch.setitem(sys.modules, "tokenizers", None)
     with pytest.raises(cfl.InputError, match=r"cfl-opt\[vocab\]"):
         audit(path, ["abcd"])

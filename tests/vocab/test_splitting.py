@@ -18,7 +18,14 @@ CHAINS = {
     "groups and empty matches": [Step("split", r"(a|b)*")],
     "context": [Step("split", r"\A..|(?<=a)[^a]{1,2}|\b\d(?=\d)|\s+\Z")],
     "counted from the start": [Step("split", r"(?s).{1,7}"), Step("split", r"\d{1,3}|\s+")],
-    "all": [SPECIAL, Step("nfc"), Step("split", r"\d"), Step("space"), Step("split", GPT2_PATTERN)],
+    "marks": [SPECIAL, Step("mark"), Step("prefix", "▁"), Step("split", "(?=▁)")],
+    "all": [
+        SPECIAL,
+        Step("nfc"),
+        Step("split", r"\d"),
+        Step("space", " "),
+        Step("split", GPT2_PATTERN),
+    ],
 }
 
 
@@ -28,6 +35,10 @@ def at_once(text, steps):
     for kind, pattern, _ in steps:
         if kind == "nfc":
             pieces = [unicodedata.normalize("NFC", piece) for piece in pieces]
+        elif kind == "mark":
+            pieces = [piece.replace(" ", "▁") for piece in pieces]
+        elif kind == "prefix":
+            pieces = [pattern + piece for piece in pieces]
         elif kind == "space":
             pieces = [piece if piece[0] == " " else " " + piece for piece in pieces]
         else:

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from vocab_oracles import fewest, library_count, library_tokenizer, optimum, substrings
+from vocab_oracles import SCRIPTS, fewest, library_count, library_tokenizer, optimum, substrings
 
 import cfl_opt as cfl
 from cfl_opt.core.tokenizer import GPT2_PATTERN
@@ -86,8 +86,57 @@ def test_a_pattern_that_the_library_reads_otherwise_is_refused_before_the_search
     pytest.importorskip("tokenizers")
     with pytest.raises(cfl.InputError, match="splits this text differently"):
         train(["ab cd\nab cd\nab cd"], 258, pattern=r"^\w+", for_export=True)
+    with pytest.raises(cfl.InputError, match="splits this text differently"):  # the totals agree
+        train(["12 34 56", "123456"], 259, pattern=r"\p{N}{1,3}+|\s", for_export=True)
     with pytest.raises(cfl.InputError, match="cannot load"):
         train(["ab cd"], 258, pattern=r"(?V1)\w+", for_export=True)
+
+
+@pytest.mark.tokenizers
+@pytest.mark.parametrize("name", ["gpt-2", "GPT4", "cl100k_base", "gpt-4o", "llama3"])
+def test_named_patterns_export_whatever_the_text(tmp_path, name):
+    pytest.importorskip("tokenizers")
+    vocabulary = train(SCRIPTS, 1000, pattern=name, for_export=True)
+    vocabulary.export(tmp_path / "t.json")
+    assert vocabulary.objective == library_count(tmp_path / "t.json", SCRIPTS)
+    assert (b"1234567" in b" ".join(vocabulary.entries)) == (name == "gpt-2")
+
+
+def test_a_pattern_that_matches_nothing_gets_a_note(recwarn):
+    train({"to be": 5}, 257, pattern="(?<=o) ")
+    assert not recwarn.list
+    with pytest.warns(UserWarning, match="gpt5 matches nothing.*gpt2, gpt4"):
+        train({"to be": 5}, 257, pattern="gpt5")
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_optimum_under_both_lists(seed):
+    words = random_words(seed, "abc") | {"abca": 1}
+    counts = as_bytes(words)
+    required, *forbidden = random.Random(seed).sample(sorted(substrings(counts)), 3)
+    with pytest.warns(UserWarning, match="has the required 'xyzxyz'"):
+        vocabulary = train(words, 259, pattern=None, require=[required, "xyzxyz"], forbid=forbidden)
+    best = min(fewest(counts, {required, s}) for s in substrings(counts) - {*forbidden})
+    assert vocabulary.objective == best and cfl.check(vocabulary).proved_optimal
+    assert {required, b"xyzxyz"} <= vocabulary.entries.keys() - {*forbidden}
+    assert len(vocabulary.entries) <= 3
+
+
+@pytest.mark.tokenizers
+@pytest.mark.filterwarnings("ignore:no word of the text")
+def test_the_lists_hold_in_the_export(tmp_path):
+    lists = {"require": [" zebra"], "forbid": ["née"]}
+    vocabulary = train({"née": 9}, 258, for_export=True, held_out=[" zebra"], **lists)
+    vocabulary.export(tmp_path / "t.json")
+    assert [library_count(tmp_path / "t.json", [text]) for text in (" zebra", "née")] == [1, 2]
+    assert vocabulary.held_out.tokens == 1
+
+
+def test_held_out_inputs_are_counted_apart_and_together():
+    vocabulary = train({"abc": 5}, 257, held_out={"en": ["abc", "abcd"], "ru": {"да": 3}})
+    assert vocabulary.held_out_by_input == {"en": (7, 3, None), "ru": (12, 12, None)}
+    assert vocabulary.held_out == (19, 15, None)
+    assert train({"abc": 5}, 257, held_out={"en": 2}).held_out_by_input is None
 
 
 def test_export_needs_whole_characters_but_not_the_library(tmp_path, monkeypatch):
@@ -181,6 +230,14 @@ def test_where_broken_strings_are_many_the_commonest_whole_ones_are_allowed(
         ({"special_tokens": [""]}, "two or more bytes"),
         ({"pattern": "("}, "not a regular expression"),
         ({"pattern": ""}, "the pattern must be"),
+        ({"require": " be"}, "must be a list"),
+        ({"require": [[300, 1]]}, "from 0 to 255"),
+        ({"require": ["to be"]}, "could never be a token"),
+        ({"require": [" be"], "k": 2}, "k must be at least 3"),
+        ({"require": ["to", " be"], "size": 257}, "room for 1"),
+        ({"require": ["to"], "forbid": ["to"]}, "both required and forbidden"),
+        ({"require": [b"\xc3\xa9\xc3"], "for_export": True}, "not whole characters"),
+        ({"forbid": ["t"]}, "every single byte"),
         ({"k": 0}, "k must"),
         ({"timelimit": 1}, "no option 'timelimit'"),
         ({"held_out": [""]}, "the held-out text is empty"),
