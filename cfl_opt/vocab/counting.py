@@ -53,11 +53,6 @@ class Counting(NamedTuple):
         """The words of one text."""
         return self._words(_files_or_documents(text), "the text")
 
-    def both(self, text: Text, held_out: Text | None) -> tuple[Words, Words | None]:
-        """As `each`, for one held-out text or none."""
-        words, others = self.each(text, {} if held_out is None else {"": held_out})
-        return words, others.get("")
-
     def each(self, text: Text, held_out: Mapping[str, Text]) -> tuple[Words, dict[str, Words]]:
         """The words of a text and of each named held-out text. A missing file stops it at once."""
         source = _files_or_documents(text)

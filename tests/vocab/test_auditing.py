@@ -123,6 +123,8 @@ def test_padding_and_truncation_do_not_count(tmp_path):
 )
 def test_what_cannot_be_judged_fairly_gets_its_count_and_the_reason(tmp_path, fields, reason):
     path = write_bpe(tmp_path / "t.json", MERGES, **fields)
+    if reason == "at random" and hasattr(tokenizers.Tokenizer, "compile"):
+        pytest.skip("1.x loads no model with dropout")
     with pytest.raises(NoBoundError, match=reason) as caught:
         audit(path, ["abcd z"])
     assert pickle.loads(pickle.dumps(caught.value)).count == (6, library_count(path, ["abcd z"]))

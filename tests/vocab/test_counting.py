@@ -119,7 +119,7 @@ def test_texts_and_paths_are_not_taken_for_each_other(tmp_path):
         with pytest.raises(InputError, match=message):
             GPT2.words(given)
     with pytest.warns(UserWarning, match="is not held out"):
-        GPT2.both(tmp_path, path)
+        GPT2.each(tmp_path, {"": path})
 
 
 @pytest.mark.parametrize(
