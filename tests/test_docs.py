@@ -1,7 +1,9 @@
 """Every example in the manual and in docstrings runs, and every link leads somewhere.
 
 On each page the `python` and `sh` blocks run in order, in one folder that holds `sample.txt`. A
-`bash` block needs the reader's own data, an installation or minutes, so only its options are tried.
+`text` block right after one of them must be an excerpt of what it prints. A `pycon` block needs
+the public texts. A `bash` block needs the reader's own data, an installation or minutes, so only
+its options are tried.
 """
 
 import doctest
@@ -33,21 +35,62 @@ def blocks(page):
     return re.findall(r"^```(\w+)\n(.*?)^```", page.read_text("utf-8"), re.S | re.M)
 
 
+def examples(page):
+    """Each block's language and code, and the output that the page shows right after it."""
+    example = r"^```(\w+)\n(.*?)^```\n(?:\n```text\n(.*?)^```)?"
+    return re.findall(example, page.read_text("utf-8"), re.S | re.M)
+
+
+def lines_not_printed(shown, printed):
+    """The lines of `shown` that `printed` lacks. Spacing is ignored, and `…` is any text."""
+    printed = [" ".join(line.split()) for line in printed.splitlines()]
+    missing = []
+    for line in filter(str.strip, shown.splitlines()):
+        pattern = re.escape(" ".join(line.split())).replace("…", ".*")
+        if not any(re.fullmatch(pattern, each) for each in printed):
+            missing.append(line)
+    return missing
+
+
 @each_page
-def test_examples_run(page, tmp_path, monkeypatch):
+def test_examples_run(page, tmp_path, monkeypatch, capsys):
     if sys.platform == "win32" and "sh" in dict(blocks(page)):
         pytest.skip("needs bash")
     shutil.copy(files("cfl_opt") / "data" / "sample.txt", tmp_path)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     namespace = {}
-    for language, code in blocks(page):
+    for language, code, shown in examples(page):
         if language == "python":
             exec(code, namespace)
+            printed = capsys.readouterr().out
         elif language == "sh":
-            done = subprocess.run(["bash", "-ec", code], capture_output=True, text=True)
+            done = subprocess.run(["bash", "-ec", code], capture_output=True, encoding="utf-8")
             assert done.returncode == 0, code + done.stderr
+            printed = done.stdout + done.stderr
+        else:
+            continue
+        assert not lines_not_printed(shown, printed), printed
     pyplot.close("all")
+
+
+def test_a_wrong_line_of_output_is_noticed():
+    shown = "cost 6\n…\nstatus optimal\ntook … s\n"
+    assert lines_not_printed(shown, "cost  60\nstatus  optimal\ntook 2 s\n") == ["cost 6"]
+
+
+def test_examples_on_the_public_texts(public_data):
+    sessions = [code for page in PAGES for language, code in blocks(page) if language == "pycon"]
+    test = doctest.DocTestParser().get_doctest("\n".join(sessions), {}, "the manual", None, 0)
+    outcome = doctest.DocTestRunner().run(test)
+    assert outcome.attempted and not outcome.failed
+
+
+def test_the_index_lists_every_page():
+    listed = re.findall(r"^- \[.*?\]\((.*?)\)", (ROOT / "docs/index.md").read_text("utf-8"), re.M)
+    assert sorted(Path(link).name for link in [*listed, "index.md"]) == sorted(
+        page.name for page in PAGES
+    )
 
 
 def test_commands_that_cannot_run_here_exist_and_take_their_options():

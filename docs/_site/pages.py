@@ -1,4 +1,4 @@
-"""A Sphinx extension: the README as the front page, and the pages under `reference/`."""
+"""A Sphinx extension: the menu, from index.md's lists, and the pages under `reference/`."""
 
 import inspect
 import re
@@ -41,6 +41,7 @@ def setup(app: Sphinx) -> None:
 def write_reference(*_: object) -> None:
     sections = exported() | {"Classes that functions return": returned()}
     pages = {
+        "overview.md": _overview(),
         "api.rst": _heading("Python", "=") + "".join(_table(*each) for each in sections.items()),
         "commands.rst": _heading("Commands", "=") + COMMANDS,
         **{f"{folder.name}.md": _downloads(folder) for folder in FOLDERS},
@@ -53,13 +54,12 @@ def write_reference(*_: object) -> None:
 
 def adapt_page(app: Sphinx, name: str, source: list[str]) -> None:
     """Links to the README and to folders work in a clone. Point them at their twins in the site."""
-    if name == "index":
-        app.env.note_dependency(DOCS.parent / "README.md")
-        source[0] = _front_page(source[0])
     for folder in FOLDERS:
         link = rf"\]\((\.\./)?{folder.name}/?\)"
         source[0] = re.sub(link, f"](reference/{folder.name}.md)", source[0])
-    source[0] = source[0].replace("](../README.md", "](index.md")
+    source[0] = source[0].replace("](../README.md", "](reference/overview.md")
+    if name == "index":
+        source[0] += _menus(source[0])
 
 
 def is_foreign(app: Sphinx, kind: str, name: str, member: object, *_: object) -> bool | None:
@@ -76,16 +76,21 @@ def keep_help_as_text(app: Sphinx, context: object, lines: list[str]) -> None:
             lines[number] = re.sub(r"(?<![\w*])[|*](?=[^\s*])", r"\\\g<0>", line)
 
 
-def _front_page(index: str) -> str:
-    """The README, then index.md a level down. The menu follows the README's table of pages."""
+def _overview() -> str:
+    """The README, with its links as they read from `reference/`."""
     readme = (DOCS.parent / "README.md").read_text("utf-8")
-    readme = re.sub(r"\]\((?!http|#)", "](../", readme).replace("](../docs/", "](")
-    listed = re.findall(r"^\| \[.*?\]\(([\w-]+)\.md\)", readme, re.M)
-    pages = dict.fromkeys([*listed, *sorted(page.stem for page in DOCS.glob("*.md"))])
-    manual = [page for page in pages if page != "index"]
-    manual += [f"reference/{folder.name}" for folder in FOLDERS]
-    menus = _menu("Manual", manual) + _menu("Reference", ["reference/api", "reference/commands"])
-    return f"{readme}\n#{index}\n{menus}"
+    return readme.replace("](docs/", "](../").replace("# cfl-opt", "# Overview", 1)
+
+
+def _menus(index: str) -> str:
+    """A menu for each list of pages in index.md, and a last one for the generated pages."""
+    sections = re.findall(r"^## (.*)\n\n((?:- .*\n)+)", index, re.M)
+    menus = {
+        title: re.findall(r"^- \[.*?\]\((.*?)\.md\)", lines, re.M) for title, lines in sections
+    }
+    made = ["api", "commands", *(folder.name for folder in FOLDERS)]
+    menus["From the source"] = [f"reference/{name}" for name in made]
+    return "\n" + "".join(_menu(*each) for each in menus.items())
 
 
 def _menu(caption: str, pages: Iterable[str]) -> str:

@@ -16,7 +16,7 @@ import cfl_opt as cfl
 from experiments import common, texts
 from experiments.common import palette
 
-PAGE = "docs/results.md"
+PAGE = "docs/gaps.md"
 MINUTES = 0.3
 
 LENGTHS = dict(zip(texts.KINDS, (200, 120, 60, 64), strict=True))

@@ -11,7 +11,7 @@ import cfl_opt as cfl
 from experiments import common, texts
 from experiments.common import palette
 
-PAGE = "docs/results.md"
+PAGE = "docs/gaps.md"
 MINUTES = 0.5
 
 LAMS = (1, 4)

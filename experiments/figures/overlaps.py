@@ -16,7 +16,7 @@ from cfl_opt.core.path import corners
 from experiments import common, texts
 from experiments.common import palette
 
-PAGE = "docs/overlaps.md"
+PAGE = "docs/gaps.md"
 MINUTES = 1
 
 K, LOW, HIGH = 5, Fraction(1, 10), Fraction(10)

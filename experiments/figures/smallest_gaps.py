@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 import cfl_opt as cfl
 from experiments import common
 
-PAGE = "docs/results.md"
+PAGE = "docs/gaps.md"
 MINUTES = 1.5
 
 LONGEST = {1: 11, 2: 11, 3: 8, 4: 7}  # for each number of distinct letters
