@@ -3,10 +3,11 @@
 import functools
 import hashlib
 import json
+import logging
 import os
 import uuid
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
-from contextlib import closing
+from concurrent.futures import BrokenExecutor, CancelledError
 from fractions import Fraction
 from os import PathLike
 from pathlib import Path
@@ -37,6 +38,10 @@ KEY_MODULES = {
 }
 
 
+class LostWorker(InputError):
+    """A worker or the scheduler went away in the middle of a batch."""
+
+
 class RowShape(msgspec.Struct):
     key: str
     row: Row
@@ -60,6 +65,7 @@ def run_rows(
 
     `on_row(index, row)` is called as rows arrive, in any order. A row with a `…stop_reason` of
     `solver_failed` is not saved; nor is one that is `interrupted`, which ends the batch as Ctrl-C.
+    The loss of a worker or of the scheduler is an `InputError`.
     """
     workers = worker_count(jobs)
     paths = [] if folder is None else [Path(folder, f"{digest(task, c)}.json") for c in cases]
@@ -72,7 +78,7 @@ def run_rows(
 
     left = {i: {**case, **(extras or {})} for i, case in enumerate(cases) if i not in rows}
     arriving = _on_cluster(task, left, scheduler) if scheduler else _on_cores(task, left, workers)
-    with closing(arriving):
+    try:
         for index, row in arriving:
             rows[index] = row = json.loads(json.dumps(row))  # a fresh row equals a resumed one
             stops = {value for name, value in row.items() if name.endswith("stop_reason")}
@@ -81,6 +87,11 @@ def run_rows(
             report(index, row)
             if "interrupted" in stops:
                 raise KeyboardInterrupt
+    except LostWorker as error:
+        kept = ". The finished rows are saved: run it again to go on" if paths else ""
+        raise InputError(f"{error}{kept}") from None
+    finally:
+        arriving.close()
     return [rows[index] for index in range(len(cases))]
 
 
@@ -129,30 +140,39 @@ def _numbered(task: Task, index: int, case: Case) -> tuple[int, Row]:
 def _on_cores(task: Task, cases: Mapping[int, Case], workers: int) -> Arrivals:
     calls: Iterator[Any] = (joblib.delayed(_numbered)(task, *item) for item in cases.items())
     workers = max(1, min(workers, len(cases)))
-    yield from joblib.Parallel(
-        workers,
-        return_as="generator_unordered",
-        batch_size=1,
-        max_nbytes=None,
-        initializer=end_with,
-        initargs=(os.getpid(),),
-    )(calls)
+    try:
+        yield from joblib.Parallel(
+            workers,
+            return_as="generator_unordered",
+            batch_size=1,
+            max_nbytes=None,
+            initializer=end_with,
+            initargs=(os.getpid(),),
+        )(calls)
+    except BrokenExecutor:
+        raise LostWorker("a worker process died; if memory ran out, use fewer jobs") from None
 
 
 def _on_cluster(task: Task, cases: Mapping[int, Case], address: str) -> Arrivals:
     try:
-        from distributed import Client, as_completed
+        from distributed import Client, KilledWorker, as_completed
+        from distributed.utils import silence_logging_cmgr
     except ImportError:
         raise InputError("a scheduler needs Dask: pip install 'cfl-opt[cluster]'") from None
     try:
         client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError):
         raise InputError(f"no Dask scheduler answers at {address}") from None
-    with client:
-        # Each case travels inside its task, so the scheduler can resend it if a worker dies.
-        futures = [
-            client.submit(functools.partial(_numbered, task, *item), key=f"cfl-opt-{uuid.uuid4()}")
-            for item in cases.items()
-        ]
-        for future in as_completed(futures, loop=client.loop):
-            yield future.result()
+    # Each case travels inside its task, so the scheduler can resend it if a worker dies.
+    calls = [functools.partial(_numbered, task, *item) for item in cases.items()]
+    with silence_logging_cmgr(logging.CRITICAL), client:  # it logs a traceback for each loss
+        try:
+            futures = [client.submit(call, key=f"cfl-opt-{uuid.uuid4()}") for call in calls]
+            for future in as_completed(futures, loop=client.loop):
+                yield future.result()
+        except KilledWorker:
+            raise LostWorker("Dask's workers died again and again on one row") from None
+        except Exception as error:
+            if client.status == "running" and not isinstance(error, CancelledError):
+                raise
+            raise LostWorker(f"the Dask scheduler at {address} went away") from None

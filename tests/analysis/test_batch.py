@@ -1,4 +1,5 @@
 import os
+import time
 
 import pytest
 from helpers import char_problem
@@ -54,3 +55,36 @@ def test_bad_settings():
         run_rows(dict, [{}], jobs=0)
     with pytest.raises(InputError, match="Dask"):
         run_rows(dict, [{}], scheduler="no-such-protocol://")
+
+
+def test_a_lost_worker_is_one_line_and_finished_rows_are_kept(tmp_path):
+    def task(n, is_fatal):
+        while n and is_fatal:
+            if any(tmp_path.glob("*.json")):
+                os._exit(1)
+            time.sleep(0.01)
+        return {"is_fatal": is_fatal}
+
+    settings = {"cases": [{"n": 0}, {"n": 1}], "folder": tmp_path}
+    with pytest.raises(InputError, match=r"^a worker process died.*rows are saved.*$"):
+        run_rows(task, extras={"is_fatal": True}, jobs=2, **settings)
+    rows = run_rows(task, extras={"is_fatal": False}, **settings)
+    assert rows == [{"is_fatal": True}, {"is_fatal": False}]
+
+
+def test_a_lost_scheduler_is_one_line_and_finished_rows_are_kept(tmp_path):
+    distributed = pytest.importorskip("distributed")
+    local = {"protocol": "tcp", "host": "127.0.0.1", "dashboard_address": None}
+    with distributed.LocalCluster(1, 1, processes=False, **local) as cluster:
+        address = cluster.scheduler_address
+        with pytest.raises(ZeroDivisionError):  # a task's own error is no loss
+            run_rows(lambda: 1 / 0, [{}], scheduler=address)
+        with pytest.raises(InputError, match=r"^the Dask scheduler .* went away.*rows are saved"):
+            run_rows(
+                lambda n: time.sleep(0.05) or {},
+                [{"n": n} for n in range(200)],
+                folder=tmp_path,
+                scheduler=address,
+                on_row=lambda *_: cluster.close(),
+            )
+    assert any(tmp_path.glob("*.json"))
