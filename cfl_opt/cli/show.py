@@ -54,7 +54,7 @@ def command(
     elif at is not None:
         raise InputError("--lam picks a solution from a saved path, and this file is not one")
     else:
-        _draw_result(result_from_json(saved), picture, output, max_lines)
+        _draw_result(result_from_json(saved), picture, output, max_lines, _special_tokens(saved))
     report_written([output], as_json)
 
 
@@ -91,7 +91,17 @@ def _draw_saved_path(
         draw_path(path_from_json(saved), output)
 
 
-def _draw_result(result: Result, picture: str | None, output: Path, max_lines: int) -> None:
+def _special_tokens(saved: object) -> int:
+    """How many `vocab train` recorded beside its result."""
+    match saved:
+        case {"vocab": {"special_tokens": [*tokens]}}:
+            return len(tokens)
+    return 0
+
+
+def _draw_result(
+    result: Result, picture: str | None, output: Path, max_lines: int, special_tokens: int = 0
+) -> None:
     match picture:
         case "fractional":
             from ..relaxation.relax import relax
@@ -109,7 +119,7 @@ def _draw_result(result: Result, picture: str | None, output: Path, max_lines: i
         case _ if output.suffix.lower() == ".html":
             from ..display.solution import write_solution
 
-            write_solution(result, output)
+            write_solution(result, output, special_tokens)
         case _:
             _save(plots.solution(result, max_lines=max_lines), output)
 

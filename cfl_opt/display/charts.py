@@ -11,15 +11,16 @@ from ..plots.palette import GAP_COLOUR, ILP_COLOUR, LP_COLOUR
 
 ZOOMS = [Fraction(2 * 10**decade) for decade in range(4)]
 Band = list[tuple[Fraction, Fraction]]  # what is proved and what is found, at each λ
+Points = list[tuple[float, float]]
 Ticks = list[tuple[float, str]]
 
 
 class Chart(NamedTuple):
-    """Each series is a name, a colour and the outline of a band: a line, where it is proved."""
+    """Each series is a name, a colour and a band's two edges, which meet where it is proved."""
 
     title: str
     axis: LamAxis
-    series: list[tuple[str, str, list[tuple[float, float]]]]
+    series: list[tuple[str, str, Points, Points]]
     x_ticks: Ticks
     y_ticks: Ticks
 
@@ -56,14 +57,13 @@ def _chart(
     greatest = max(high for *_, band in series for _, high in band)
     ticks = list(MaxNLocator(4).tick_values(0, float(greatest or 1)))
 
-    def outline(band: Band) -> list[tuple[float, float]]:
-        ends = [(axis.place(lam), *pair) for lam, pair in zip(lams, band, strict=True)]
-        points = [(x, high) for x, _, high in ends] + [(x, low) for x, low, _ in reversed(ends)]
-        return [(x, float(y) / ticks[-1]) for x, y in points]
+    def edge(band: Band, side: int) -> Points:
+        heights = [float(pair[side]) / ticks[-1] for pair in band]
+        return list(zip(map(axis.place, lams), heights, strict=True))
 
-    outlines = [(name, colour, outline(band)) for name, colour, band in series]
+    edges = [(name, colour, edge(band, 0), edge(band, 1)) for name, colour, band in series]
     y_ticks = [(tick / ticks[-1], f"{tick:,.6g}") for tick in ticks]
-    return Chart(title, axis, outlines, _lam_ticks(axis), y_ticks)
+    return Chart(title, axis, edges, _lam_ticks(axis), y_ticks)
 
 
 def _lam_ticks(axis: LamAxis) -> Ticks:

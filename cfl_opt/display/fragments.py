@@ -1,6 +1,5 @@
 """What Jupyter shows for a problem, a result and a path."""
 
-from .._support.tables import show_string
 from ..core.path import LambdaPath
 from ..core.problem import Problem
 from ..core.result import Result
@@ -23,7 +22,7 @@ def problem_html(problem: Problem) -> str:
             tokens = corpus.string_at(corpus.offsets[number], min(length, left))
             direction = "rtl" if reads_right_to_left(corpus, number) else "ltr"
             remark = captions.document_heading(corpus, number)[1]
-            preview.append((show_string(tokens, corpus.unit), direction, remark))
+            preview.append((captions.label(tokens, corpus.unit), direction, remark))
             left -= len(tokens)
     note = captions.cut_note(PREVIEW_TOKENS - left, corpus.token_count, "tokens")
     note = note or captions.cut_note(len(preview), len(corpus), "documents")
@@ -38,13 +37,14 @@ def result_html(result: Result) -> str:
         result=result,
         text=text_of(result.cover, MAX_POINTERS),
         entries=entries,
+        size=captions.dictionary_size(result.problem, result.cover),
         dictionary_note=captions.cut_note(len(entries), len(result.dictionary), "strings"),
     )
 
 
 def path_html(path: LambdaPath) -> str:
     """A table of a path's segments, as HTML."""
-    rows = captions.segment_rows(path)
+    rows = captions.segment_rows(path, path.problem.free_tokens)
     notes = [captions.cut_note(MAX_SEGMENTS, len(rows), "segments"), captions.rules(path.problem)]
     if path.lp is not None:
         notes += [f"Segments of the LP: {len(path.lp.segments)}.", captions.greatest_gap(path)]

@@ -12,6 +12,7 @@ from .documents import text_of
 from .pages import render, write_page
 
 MAX_POINTERS, MAX_STRINGS = 20_000, 5_000
+BYTES = 256
 
 
 class Panes(NamedTuple):
@@ -21,16 +22,29 @@ class Panes(NamedTuple):
     cut_note: str
 
 
-def write_solution(result: Result, file: str | PathLike[str]) -> None:
-    """Write a page that states the problem and shows the result's pointers and dictionary."""
-    shown = panes(result.problem, result.cover, MAX_POINTERS, MAX_STRINGS)
-    body = render("solution", result=result, panes=shown)
-    write_page(file, f"A solution at λ = {result.problem.lam}", body)
+def write_solution(result: Result, file: str | PathLike[str], special_tokens: int = 0) -> None:
+    """Write a page that states the problem and shows the result's pointers and dictionary.
+
+    A vocabulary's size also counts its `special_tokens`, which are no part of its problem.
+    """
+    problem = result.problem
+    title, statement = f"A solution at λ = {problem.lam}", captions.statement(problem)
+    if captions.is_vocabulary(problem):
+        entries, words = sum(len(s) > 1 for s in result.dictionary), problem.corpus.weights
+        special = f" + {special_tokens:,} special" if special_tokens else ""
+        title = f"A vocabulary of size {BYTES + entries + special_tokens:,}"
+        statement = (
+            f"It has {BYTES} bytes + {entries:,} entries{special}. It cuts a text of "
+            f"{words.sum():,} words, {len(words):,} of them distinct, into single bytes and "
+            f"entries of up to k = {problem.k} bytes. {captions.rules(problem)}"
+        )
+    shown = panes(problem, result.cover, MAX_POINTERS, MAX_STRINGS)
+    write_page(file, title, render("solution", result=result, statement=statement, panes=shown))
 
 
 def panes(problem: Problem, cover: Cover, max_pointers: int, max_strings: int) -> Panes:
     """A cover as HTML, cut after so many pointers and strings."""
     text, entries = text_of(cover, max_pointers), dictionary_entries(problem, cover, max_strings)
-    size = len(cover.dictionary)
-    note = f"{text.cut_note} {captions.cut_note(len(entries), size, 'strings')}".strip()
-    return Panes(render("panes", text=text, entries=entries, size=size), note)
+    notes = text.cut_note, captions.cut_note(len(entries), len(cover.dictionary), "strings")
+    html = render("panes", problem=problem, cover=cover, text=text, entries=entries)
+    return Panes(html, " ".join(notes).strip())

@@ -11,7 +11,6 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 
 from .._support.rationals import to_integer
-from .._support.tables import show_string
 from ..checker.tree import subtree_bounds
 from ..checker.verdict import InvalidProof
 from ..core.certificate import Above, Between, Branch, Cuts, Fix, Node, Prices, StringCut
@@ -202,7 +201,7 @@ class _Tree:
 def _label(node: Branch | Cuts | Fix | Between | Above, unit: str) -> str:
     match node:
         case Branch():
-            return isolated(shortened(show_string(node.string, unit), 90)) + " ?"
+            return isolated(shortened(captions.label(node.string, unit), 90)) + " ?"
         case Cuts():
             kinds = Counter("string" if isinstance(c, StringCut) else "parity" for c in node.cuts)
             return "cuts: " + (", ".join(f"{n:,} {kind}" for kind, n in kinds.items()) or "none")

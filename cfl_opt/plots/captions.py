@@ -3,23 +3,51 @@
 from __future__ import annotations
 
 import heapq
+from decimal import ROUND_FLOOR, Context
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from .._support.tables import printable, show_percent, show_string
 from ..core.corpus import Corpus
+from ..core.cover import Cover
 from ..core.problem import Problem
 from ..core.result import Result
 from ..core.tokenizer import String
 from .direction import isolated
 
 if TYPE_CHECKING:
-    from ..core.curve import Curve
+    from ..core.curve import Curve, Segment
     from ..core.path import Gap, LambdaPath
 
 SEGMENT_HEADERS = ("from λ", "to λ", "cost", "strings", "status")
 NAMED_STRINGS = 5  # of each rule
+BOUND_DIGITS = 6
 TOKEN_KINDS = {"word": "words", "char": "characters", "byte": "bytes", "token": "as given"}
+
+
+def label(string: String, unit: str) -> str:
+    r"""A string as text. Bytes stand as whole characters, and only the others in hex.
+
+    >>> print(label(tuple("é é".encode()[:-1]), "byte"))
+    é␣\xc3
+    """
+    if unit != "byte":
+        return show_string(string, unit)
+    return "".join(map(_character, bytes(map(int, string)).decode(errors="surrogateescape")))
+
+
+def _character(character: str) -> str:
+    if "\udc80" <= character <= "\udcff":  # how decoding keeps a byte of no character
+        return f"\\x{ord(character) & 0xFF:02x}"
+    shown = show_string(character, "char")
+    return shown if character.isascii() else shown.replace("\\x", "\\u00")
+
+
+def is_vocabulary(problem: Problem) -> bool:
+    """Whether this is a tokeniser's problem: to cut words of bytes into the fewest tokens."""
+    counts_tokens = problem.costs.model == "pointers" and problem.lam == 1
+    is_tiled = problem.free_tokens and not problem.overlap and problem.escape is None
+    return problem.corpus.unit == "byte" and counts_tokens and is_tiled
 
 
 def statement(problem: Problem) -> str:
@@ -28,6 +56,7 @@ def statement(problem: Problem) -> str:
     kind = TOKEN_KINDS[corpus.unit]
     if corpus.unit == "word":
         kind += ", lower-cased" if corpus.tokenizer.lowercase else ", case kept"
+        kind += ", punctuation dropped"
     return (
         f"Tokens: {corpus.token_count:,} ({kind}). Documents: {len(corpus):,}. Strings of up to "
         f"k = {problem.k} tokens, with {problem.costs.model} costs. {rules(problem)}"
@@ -55,8 +84,8 @@ def rules(problem: Problem) -> str:
 
 
 def _first_few(strings: frozenset[String], unit: str) -> str:
-    labels = heapq.nsmallest(NAMED_STRINGS, (show_string(string, unit) for string in strings))
-    quoted = [isolated(f"“{label[:30]}{'…' * (len(label) > 30)}”") for label in labels]
+    labels = heapq.nsmallest(NAMED_STRINGS, (label(string, unit) for string in strings))
+    quoted = [isolated(f"“{text[:30]}{'…' * (len(text) > 30)}”") for text in labels]
     return ", ".join(quoted + ["…"] * (len(strings) > NAMED_STRINGS))
 
 
@@ -78,11 +107,30 @@ def cut_note(shown: int, total: int, what: str) -> str:
     return "" if shown >= total else f"Cut after {shown:,} of {total:,} {what}."
 
 
+def dictionary_size(problem: Problem, cover: Cover) -> str:
+    """A sentence that counts strings as the budget does, and then free tokens and escapes."""
+    counted = sum(map(problem.rules.counts, cover.dictionary))
+    budget = "" if problem.max_strings is None else f" of at most {problem.max_strings:,}"
+    parts = [f"Strings: {counted:,}{budget}"]
+    if problem.free_tokens:
+        parts.append(_counted(len(cover.dictionary) - counted, "free token"))
+    if problem.escape is not None:
+        parts.append(_counted(len(cover.escapes), "escape"))
+    return ", and ".join(parts) + "."
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def cost_sum(result: Result) -> str:
     """The objective as the sum of its two parts."""
+    if is_vocabulary(result.problem):
+        return _counted(int(result.objective), "token")
+    paid = "pointers" if result.problem.escape is None else "pointers and escapes"
     return (
         f"Cost {result.objective} = dictionary {result.dictionary_cost} "
-        f"+ {result.problem.lam} × pointers {result.pointer_cost}"
+        f"+ {result.problem.lam} × {paid} {result.pointer_cost}"
     )
 
 
@@ -92,7 +140,13 @@ def standing(result: Result) -> str:
         return "optimal"
     if result.lower_bound is None:
         return f"found by {result.method}, with no bound"
-    return f"not proved: bound {result.lower_bound}, gap {show_percent(result.gap)}"
+    return f"not proved: bound {bound_text(result.lower_bound)}, gap {show_percent(result.gap)}"
+
+
+def bound_text(bound: Fraction) -> str:
+    """A short decimal that is still a lower bound."""
+    digits = max(BOUND_DIGITS, len(str(int(bound))))
+    return f"{Context(digits, ROUND_FLOOR).divide(bound.numerator, bound.denominator):f}"
 
 
 def lam_text(lam: Fraction | None) -> str:
@@ -116,15 +170,24 @@ def greatest_gap(path: LambdaPath) -> str:
     return f"The greatest integrality gap is {gap.low} ({gap_text(gap)}), at λ = {gap.lam}."
 
 
-def segment_rows(curve: Curve[Any]) -> list[tuple[str, ...]]:
-    """A row under `SEGMENT_HEADERS` for each segment."""
+def segment_rows(curve: Curve[Any], free_tokens: bool = False) -> list[tuple[str, ...]]:
+    """A row under `SEGMENT_HEADERS` for each segment. Free tokens are counted apart."""
     return [
         (
             lam_text(segment.low),
             lam_text(segment.high),
             f"{segment.dictionary_cost} + {segment.pointer_cost} λ",
-            str(segment.dictionary_size),
+            _size_text(segment, free_tokens),
             "optimal" if segment.proved else "not proved",
         )
         for segment in curve.segments
     ]
+
+
+def _size_text(segment: Segment[Any], free_tokens: bool) -> str:
+    if not free_tokens:
+        return str(segment.dictionary_size)
+    cover = segment.cover
+    z = dict.fromkeys(cover.dictionary, 1) if isinstance(cover, Cover) else cover.strings
+    free = sum(share for string, share in z.items() if len(string) == 1)
+    return f"{segment.dictionary_size - free} + {free} free"

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._support.tables import show_string
 from ..core.cover import Cover
 from ..core.problem import Problem
+from .captions import is_vocabulary, label
 from .palette import string_colour
 
 
@@ -25,12 +25,14 @@ def dictionary_entries(problem: Problem, cover: Cover, most: int) -> dict[int, E
     entries = {}
     for rank, index in enumerate(cover.most_used_first()[:most]):
         string, remarks = cover.dictionary[index], [f"×{pointers[index]}"]
-        if uses[index] > pointers[index]:
+        if is_vocabulary(problem):  # its documents are distinct words, and only weights matter
+            remarks = [f"×{uses[index]:,}"]
+        elif uses[index] > pointers[index]:
             remarks.append(f"weighted ×{uses[index]}")
         if string in rules.require:
             remarks.append("required")
         if rules.free_tokens and len(string) == 1:
             remarks.append("free")
-        label = show_string(string, corpus.unit)
-        entries[index] = Entry(label, ", ".join(remarks), string_colour(rank, uses[index]))
+        colour = string_colour(rank, uses[index])
+        entries[index] = Entry(label(string, corpus.unit), ", ".join(remarks), colour)
     return entries

@@ -8,7 +8,6 @@ from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
 
-from .._support.tables import show_string
 from ..core.problem import Problem
 from ..core.result import Result
 from ..errors import InputError
@@ -29,7 +28,8 @@ KEY = {COVERS: ("p covers j", BLUE), CHOSEN: ("chosen", ORANGE), FORBIDDEN: ("fo
 def matrix(subject: Problem | Result, ax: Axes | None = None) -> Axes:
     """Draw X, with a row for each token and a column for each of the first 64 pointers.
 
-    A result's pointers are orange, and those that the rules forbid are grey.
+    A result's pointers are orange, and those that the rules forbid are grey. Where there are
+    escapes, each token has a column for its own.
 
     Parameters
     ----------
@@ -61,19 +61,19 @@ def matrix(subject: Problem | Result, ax: Axes | None = None) -> Axes:
         raise InputError("the corpus is empty, so X has no rows")
     columns, chosen = _first_pointers(problem), set()
     if isinstance(subject, Result):
-        chosen = set(zip(subject.cover.positions, subject.cover.lengths, strict=True))
+        chosen = set(zip(*subject.cover.spans, strict=True))
     strings = [corpus.string_at(*pointer) for pointer in columns]
-    cells = np.zeros((max(map(sum, columns)), len(columns)))
+    cells = np.zeros((max(start + max(length, 1) for start, length in columns), len(columns)))
     for p, (start, length) in enumerate(columns):
         kind = COVERS if problem.rules.permits(strings[p]) else FORBIDDEN
-        cells[start : start + length, p] = CHOSEN if (start, length) in chosen else kind
+        cells[start : start + max(length, 1), p] = CHOSEN if (start, length) in chosen else kind
 
     width = max(5.5, 1.8 + 0.16 * len(columns))
     notes = textwrap.wrap(drawable(captions.rules(problem)), int(10 * width))
     ax = axes_or_new(ax, (width, 2.6 + 0.16 * (len(cells) + len(notes))))
     colours = ListedColormap(["white", *(colour for _, colour in KEY.values())])
     ax.pcolormesh(cells, cmap=colours, vmin=0, vmax=3, edgecolors=LIGHT_GREY, linewidth=0.4)
-    labels = [shortened(show_string(string, corpus.unit), 90) for string in strings]
+    labels = [shortened(captions.label(s, corpus.unit) or "(escape)", 90) for s in strings]
     ax.set_xticks(np.arange(len(columns)) + 0.5, labels, rotation=90, size=8, parse_math=False)
     ax.set_yticks(np.arange(len(cells)) + 0.5, _rows(problem, len(cells)), size=8, parse_math=False)
     for start in np.unique(corpus.offsets[(corpus.offsets > 0) & (corpus.offsets < len(cells))]):
@@ -89,13 +89,13 @@ def matrix(subject: Problem | Result, ax: Axes | None = None) -> Axes:
 
 
 def _first_pointers(problem: Problem) -> list[tuple[int, int]]:
-    """(position, length), in order."""
+    """(position, length), in order. An escape has length 0."""
     corpus = problem.corpus
     ends = corpus.offsets[corpus.document_of(np.arange(min(corpus.token_count, MAX_COLUMNS))) + 1]
     pointers = (
         (start, length)
         for start, end in enumerate(ends.tolist())
-        for length in range(1, min(problem.k, end - start) + 1)
+        for length in range(int(problem.escape is None), min(problem.k, end - start) + 1)
     )
     return list(islice(pointers, MAX_COLUMNS))
 
@@ -104,7 +104,8 @@ def _pointer_count(problem: Problem) -> int:
     """Forbidden ones too, since they are drawn."""
     lengths = problem.corpus.lengths
     longest = np.minimum(lengths, problem.longest)
-    return int((longest * lengths - longest * (longest - 1) // 2).sum())
+    escapes = 0 if problem.escape is None else problem.corpus.token_count
+    return escapes + int((longest * lengths - longest * (longest - 1) // 2).sum())
 
 
 def _rows(problem: Problem, count: int) -> list[str]:

@@ -1,7 +1,7 @@
 """Solutions as in the papers' first figure: the text, a bar for each pointer, the dictionary."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import count, islice
 from typing import NamedTuple
@@ -9,24 +9,24 @@ from typing import NamedTuple
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 
-from .._support.tables import show_string
 from ..core.result import Result
 from ..relaxation.outcome import Relaxation
 from . import captions
 from .direction import isolated
 from .entries import dictionary_entries
-from .palette import BLUE, ORANGE, string_colour
+from .palette import BLUE, ESCAPE_COLOUR, ORANGE, string_colour
 from .sheet import LINE_HEIGHT, SMALL_SIZE, Sheet, shortened, text_width
-from .strip import BOX_HEIGHT, Strip
+from .strip import BOX_HEIGHT, Cell, Strip
 from .style import styled
 from .subjects import require_subject
 
 BAR_HEIGHT = 10
+ESCAPE_TAG = "esc"
 PLAIN, OVERLAPPED = "#F2F2F2", "#F7F1A0"
 
 
 class Bar(NamedTuple):
-    """A pointer over the positions from `start` up to `end`."""
+    """A pointer or an escape over the positions from `start` up to `end`."""
 
     start: int
     end: int
@@ -79,16 +79,21 @@ def solution(result: Result, ax: Axes | None = None, *, max_lines: int = 12) -> 
     problem, cover = result.problem, result.cover
     order, uses = result.cover.most_used_first(), cover.uses.tolist()
     tags = {s: (str(rank + 1), string_colour(rank, uses[s])) for rank, s in enumerate(order)}
-    strip = Strip(problem.corpus, max_lines, text_width(str(len(order)), SMALL_SIZE) + 11)
+    widest = [str(len(order))] + [ESCAPE_TAG] * bool(result.escape_count)
+    strip = Strip(problem.corpus, max_lines, max(text_width(t, SMALL_SIZE) for t in widest) + 11)
     shown = cover.positions < strip.shown
     columns = (column[shown].tolist() for column in (cover.positions, cover.lengths, cover.strings))
     bars = [Bar(at, at + length, *tags[s]) for at, length, s in zip(*columns, strict=True)]
+    escapes = cover.escapes[cover.escapes < strip.shown].tolist()
+    bars += [Bar(at, at + 1, ESCAPE_TAG, ESCAPE_COLOUR) for at in escapes]
 
     sheet = strip.sheet
     sheet.paragraph(f"{captions.setting(problem)}: {captions.standing(result)}")
     sheet.note(captions.rules(problem))
     _draw_bars(strip, bars, mark_overlaps=True)
-    sheet.note("Dictionary: number, string × uses")
+    if escapes:
+        sheet.note(f"“{ESCAPE_TAG}” marks an escape: a token that is written out, with no string.")
+    sheet.note(f"{captions.dictionary_size(problem, cover)} Each with its number and × its uses:")
     items = [
         Item(
             tags[s][0],
@@ -135,6 +140,8 @@ def fractional(relaxation: Relaxation, ax: Axes | None = None, *, max_lines: int
     strip = Strip(problem.corpus, max_lines, least_width=24)
     bars = [
         Bar(start, start + length, *_weight(w))
+        if length
+        else Bar(start, start + 1, _weight(w)[0], ESCAPE_COLOUR)
         for start, length, w in relaxation.pointers
         if start < strip.shown
     ]
@@ -145,10 +152,12 @@ def fractional(relaxation: Relaxation, ax: Axes | None = None, *, max_lines: int
     _draw_bars(strip, bars, mark_overlaps=False)
     total = "at least 1" if problem.rules.overlap else "exactly 1"
     sheet.note(f"Bars are pointers with their w, which add up to {total} under each token.")
+    if any(bar.colour == ESCAPE_COLOUR for bar in bars):
+        sheet.note("Pale grey bars are escapes.")
     sheet.note("Strings with their z, the fractional ones first:")
     strings = sorted(relaxation.strings.items(), key=lambda item: (item[1] >= 1, -item[1]))
     entries = [
-        Item(_weight(z)[0], shortened(show_string(string, problem.corpus.unit)), _weight(z)[1])
+        Item(_weight(z)[0], shortened(captions.label(string, problem.corpus.unit)), _weight(z)[1])
         for string, z in strings[: 20 * max_lines]
     ]
     _draw_entries(sheet, entries, len(strings), max_lines)
@@ -170,18 +179,29 @@ def _draw_bars(strip: Strip, bars: Sequence[Bar], mark_overlaps: bool) -> None:
         sheet.y += BOX_HEIGHT + 1
         first, last = line.cells[0].position, line.cells[-1].position
         taken_until: dict[int, int] = {}
-        for bar in (bar for bar in bars if bar.start <= last and bar.end > first):
+        for bar in sorted(bar for bar in bars if bar.start <= last and bar.end > first):
             lane = next(lane for lane in count() if taken_until.get(lane, 0) <= bar.start)
             taken_until[lane] = bar.end
-            cells = line.cells[max(bar.start - first, 0) : bar.end - first]
-            ends = [(cells[0], bar.start < first), (cells[-1], bar.end - 1 > last)]
-            (left, runs_left), (right, runs_right) = ends[::-1] if line.right_to_left else ends
+            runs_on = bar.start < first, bar.end - 1 > last
+            runs_left, runs_right = runs_on[::-1] if line.right_to_left else runs_on
             label = "‹" * runs_left + bar.label + "›" * runs_right
-            width, y = right.x + right.width - left.x, sheet.y + lane * (BAR_HEIGHT + 1)
-            _tag(sheet, left.x + 1.5, y, width - 3, label, bar.colour)
+            y = sheet.y + lane * (BAR_HEIGHT + 1)
+            for left, right in _stretches(line.cells[max(bar.start - first, 0) : bar.end - first]):
+                _tag(sheet, left + 1.5, y, right - left - 3, label, bar.colour)
         sheet.y += len(taken_until) * (BAR_HEIGHT + 1)
     if mark_overlaps and max(depth.values(), default=0) > 1:
         sheet.note("Pointers overlap on the yellow tokens.")
+
+
+def _stretches(cells: Sequence[Cell]) -> Iterator[tuple[float, float]]:
+    """The ends of each run of neighbours. Where directions mix, a pointer's tokens lie apart."""
+    (left, right), *others = sorted((cell.x, cell.x + cell.width) for cell in cells)
+    for start, end in others:
+        if start > right + 1:
+            yield left, right
+            left = start
+        right = end
+    yield left, right
 
 
 def _draw_entries(sheet: Sheet, entries: Sequence[Item], total: int, max_lines: int) -> None:

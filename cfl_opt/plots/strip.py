@@ -1,13 +1,13 @@
 """A corpus as lines of token boxes on a sheet."""
 
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import accumulate, islice, pairwise
 from typing import NamedTuple
 
 from .._support.rationals import to_integer
 from ..core.corpus import Corpus
 from .captions import cut_note, document_heading, token_labels
-from .direction import isolated, reads_right_to_left
+from .direction import isolated, left_to_right, levels, reads_right_to_left
 from .palette import BLACK, GREY
 from .sheet import NOTE_SIZE, Sheet, shortened, text_width
 
@@ -73,10 +73,14 @@ class Strip:
             self.sheet.y += 1.5 * NOTE_SIZE
 
     def _wrapped(self) -> Iterator[Line]:
-        for document, (low, high) in enumerate(pairwise(self._corpus.offsets.tolist())):
-            widths, mirrored = self._widths[low:high], reads_right_to_left(self._corpus, document)
+        corpus = self._corpus
+        for document, (low, high) in enumerate(pairwise(corpus.offsets.tolist())):
+            widths = self._widths[low:high]
+            mirrored = corpus.unit != "byte" and reads_right_to_left(corpus, document)
+            depths = levels(corpus.string_at(low, len(widths)), corpus.unit == "char", mirrored)
             for line in list(self.sheet.wrap(widths)) or [[]]:
-                cells = [Cell(low + item, x, widths[item]) for item, x in line]
-                if mirrored:
-                    cells = [c._replace(x=self.sheet.width - c.x - c.width) for c in cells]
-                yield Line(document, cells, mirrored)
+                items = [line[place][0] for place in left_to_right([depths[i] for i, _ in line])]
+                edges = list(accumulate((widths[item] for item in items), initial=0.0))
+                margin = self.sheet.width - edges[-1] if mirrored else 0
+                cells = [Cell(low + i, margin + edges[n], widths[i]) for n, i in enumerate(items)]
+                yield Line(document, sorted(cells), mirrored)

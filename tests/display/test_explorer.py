@@ -138,9 +138,60 @@ def test_an_open_path_shows_its_bounds(visit):
     page = visit(path, "#lam=7/3")
     assert "not proved" in page.inner_text("#range")
     assert "between" in page.inner_text("#gap")
-    assert exact_cost(page.inner_text("#cost").split("bound ")[1]) == path.lower_bound("7/3")
+    bound = re.search(r"bound ([\d.]{1,7})\)$", page.inner_text("#cost"))[1]
+    assert 0 <= path.lower_bound("7/3") - Fraction(bound) < 0.001
+    assert re.fullmatch(r"between [\d.]{1,7} and [\d.]{1,7}", page.inner_text("#lp"))
 
 
 def test_a_single_lam_without_the_lp(visit):
     page = visit(cfl.lambda_path(CORPUS, k=3, low="1/3", high="1/3", lp=False, threads=1))
     assert lam_of(page) == Fraction(1, 3)
+
+
+def test_back_restores_lam(visit, manamana):
+    page = visit(manamana)
+    type_lam(page, "8")
+    page.click("#previous")
+    page.press("#slider", "Home")
+    for lam in (2, 8, 1):
+        page.go_back()
+        page.locator(f"#slider[aria-valuetext='{lam}']").wait_for()
+        assert lam_of(page) == lam
+
+
+def test_a_button_is_off_where_there_is_no_segment_to_go_to(visit, manamana):
+    page = visit(manamana)
+    for lam, off in ("0", [True, False]), ("1", [False, False]), ("99", [False, True]):
+        type_lam(page, lam)
+        assert [page.is_disabled(name) for name in ("#previous", "#next")] == off
+
+
+@on_both_screens
+def test_labels_fit_and_the_text_stays_still_along_the_slider(visit, path):
+    page = visit(path)
+    tops = page.evaluate(
+        """() => stops.map((_, stop) => {
+            slider.value = stop;
+            slider.dispatchEvent(new Event("input"));
+            return byId("text").getBoundingClientRect().top;
+        })"""
+    )
+    assert max(tops) - min(tops) < 0.5
+    fits = "e => (r => (r.selectNodeContents(e), r.getClientRects().length))(new Range())"
+    assert [label.evaluate(fits) for label in page.locator("dt").all()] == [1, 1, 1]
+
+
+def test_both_lines_show_where_they_coincide_and_the_theme_follows_the_reader(visit, manamana):
+    def style(selector, name):
+        return page.locator(selector).first.evaluate(f"e => getComputedStyle(e).{name}")
+
+    page = visit(manamana)
+    assert page.get_attribute(".ILP", "points") == page.get_attribute(".LP", "points")
+    assert (style(".ILP", "strokeWidth"), style(".LP", "strokeWidth")) == ("5px", "2px")
+    assert style(".ILP", "strokeDasharray") == "none" != style(".LP", "strokeDasharray")
+    for scheme in ("dark", "light"):
+        page.emulate_media(color_scheme=scheme)
+        inks = style("body", "color"), style("svg text", "fill"), style(".cursor", "stroke")
+        papers = style("body", "backgroundColor"), style("#controls", "backgroundColor")
+        is_dark = [int(re.search(r"\d+", colour)[0]) < 128 for colour in (*inks, *papers)]
+        assert is_dark == [scheme == "light"] * 3 + [scheme == "dark"] * 2

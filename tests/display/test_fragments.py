@@ -53,3 +53,11 @@ def test_rules_weights_and_directions_are_shown():
         text = Page(shown).text
         assert all(fact in text for fact in ("forbidden (“a b”)", "weight 2", "empty"))
         assert re.findall(r'<div dir="(\w+)"', shown._repr_html_()) == ["rtl", "ltr", "ltr"]
+
+
+def test_free_tokens_and_escapes_are_counted_apart_from_the_budget():
+    problem = char_problem("ababc", k=2, max_strings=1, free_tokens=True, overlap=False)
+    assert "Strings: 1 of at most 1, and 1 free token." in Page(cfl.encode(problem, ["ab"])).text
+    assert "0 + 3 free" in Page(cfl.lambda_path(problem, lp=False, threads=1)).text
+    escaped = cfl.solve(problem.replace(free_tokens=False, escape=3), "brute")
+    assert all(fact in Page(escaped).text for fact in ("ababc", "1, and 1 escape.", "dotted"))

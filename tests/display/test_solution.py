@@ -1,10 +1,16 @@
 """What a solution's page and the explorer have in common, in a browser."""
 
+import json
+import random
+
 import pytest
+from click.testing import CliRunner
 from helpers import char_problem
 
 import cfl_opt as cfl
+from cfl_opt.cli.main import main
 from cfl_opt.display import solution
+from cfl_opt.plots.direction import left_to_right, levels, reads_right_to_left
 
 on_both_screens = pytest.mark.parametrize("screen", ["laptop", "phone"])
 on_both_pages = pytest.mark.parametrize("kind", ["solution", "explorer"])
@@ -86,7 +92,12 @@ def test_the_top_states_the_problem_and_any_cut(visit, monkeypatch):
     monkeypatch.setattr(solution, "MAX_POINTERS", 5)
     corpus = cfl.Corpus.from_texts(["A b", "", "c d e f"], lowercase=False, ids="xyz")
     page = visit(cfl.solve(cfl.Problem(corpus, k=1, costs="constant"), "brute"))
-    for fact in ("words, case kept", "k = 1", "constant costs", "Cut after 5 of 6 pointers"):
+    for fact in (
+        "case kept, punctuation dropped",
+        "k = 1",
+        "constant costs",
+        "Cut after 5 of 6 pointers",
+    ):
         assert can_be_seen(page.get_by_text(fact))
     assert page.locator(".heading").all_text_contents() == ["x", "y (empty)", "z"]
     assert page.locator("h2").all_text_contents() == ["Text", "Dictionary"]
@@ -104,3 +115,81 @@ def test_rules_and_weights_are_stated(visit):
     assert remarks == ["×2, weighted ×6", "×1, free", "×0, required"]
     page.locator("#dictionary .string").last.click()
     assert page.inner_text("#use") == "no use"
+
+
+def as_drawn(document):
+    """The characters in a document's boxes, from the left of the screen to the right."""
+    return document.evaluate(
+        """element => {
+            const drawn = [], range = new Range();
+            for (const box of element.querySelectorAll(".string")) {
+                const texts = document.createTreeWalker(box, NodeFilter.SHOW_TEXT);
+                while (texts.nextNode()) [...texts.currentNode.data].forEach((letter, at) => {
+                    range.setStart(texts.currentNode, at);
+                    range.setEnd(texts.currentNode, at + 1);
+                    drawn.push([range.getBoundingClientRect().x, letter]);
+                });
+            }
+            return drawn.sort(([a], [b]) => a - b).map(([, letter]) => letter).join("");
+        }"""
+    )
+
+
+@pytest.mark.parametrize(
+    ("unit", "text", "strings", "in_order"),
+    [
+        ("char", "في عام 1948 وفي", ["في ع", "ام 1", "948 ", "وفي"], "␣1948␣"),
+        ("byte", "في عام 1948 وفي", ["في عام 19", "48 وفي"], "␣1948␣"),
+        ("word", "ذهب الولد إلى new york اليوم", ["ذهب الولد", "إلى new", "york اليوم"], "newyork"),
+        ("word", "she said הכלב רץ to me", ["she said הכלב", "רץ to me"], "saidץרבלכהto"),
+    ],
+)
+def test_numbers_and_phrases_keep_their_order_across_boxes(visit, unit, text, strings, in_order):
+    page = visit(cfl.encode(cfl.Problem(cfl.Corpus.from_texts([text], unit), k=20), strings))
+    assert in_order in as_drawn(page.locator(".document")).replace(" ", "")
+
+
+def test_pictures_order_characters_as_the_browser_does(visit):
+    rng = random.Random(0)
+    texts = ["".join(rng.choices("abאבعم12 .!", k=14)) for _ in range(19)]
+    corpus = cfl.Corpus.from_texts(texts, "char")
+    page = visit(cfl.encode(cfl.Problem(corpus), set("".join(texts))))
+    for number, document in enumerate(page.locator(".document").all()):
+        order = left_to_right(levels(texts[number], True, reads_right_to_left(corpus, number)))
+        assert "".join(texts[number][n] for n in order) == as_drawn(document).replace("␣", " ")
+
+
+def test_a_vocabulary_says_what_it_is_in_whole_characters_and_many_words_to_a_row(visit, tmp_path):
+    words = {"नमस्ते": 900, "“سلام”": 800} | {f"w{n}": 1 for n in range(60)}
+    strings = [word.encode() for word in list(words)[:2]]
+    corpus = cfl.Corpus.from_texts(list(words), "byte", weights=list(words.values()))
+    rules = {"overlap": False, "free_tokens": True, "max_strings": 10}
+    result = cfl.encode(cfl.Problem(corpus, k=20, costs="pointers", **rules), strings)
+    page = visit(result)
+    assert page.inner_text("h1") == "A vocabulary of size 258"
+    assert page.inner_text("b") == "1,870 tokens"
+    assert "Strings: 2 of at most 10, and 11 free tokens." in page.inner_text("#panes")
+    for boxes in ("#text .string", "#dictionary .label"):
+        assert page.locator(boxes).all_text_contents()[:2] == ["नमस्ते", "“سلام”"]
+    assert all(map(can_be_seen, page.locator(".document").all()[:50:7]))
+
+    saved, file = tmp_path / "vocabulary.json", tmp_path / "vocabulary.html"
+    saved.write_text(json.dumps(result.to_json() | {"vocab": {"special_tokens": ["<s>"]}}))
+    assert CliRunner().invoke(main, ["show", str(saved), "-o", str(file)]).exit_code == 0
+    assert "256 bytes + 2 entries + 1 special" in file.read_text("utf-8")
+
+
+def test_a_pointer_is_known_by_its_string_where_an_overlap_splits_a_character(visit):
+    problem = cfl.Problem(cfl.Corpus.from_texts(["aéb"], "byte"))
+    page = visit(cfl.encode(problem, [b"a\xc3", "éb"]))
+    page.locator("#dictionary .string", has_text="éb").click()
+    assert page.locator("#text .lit").all_text_contents() == [r"\xc3\xa9b"]
+
+
+def test_escapes_stand_in_the_text_and_not_in_the_dictionary(visit):
+    page = visit(cfl.solve(char_problem("abab<ab", k=2, escape="3/2"), "brute"))
+    assert page.locator("#text .document > span").all_text_contents() == ["ab", "ab", "<", "ab"]
+    assert page.locator("#text .escape").all_text_contents() == ["<"]
+    assert page.locator("#dictionary .label").all_text_contents() == ["ab"]
+    for fact in ("escapes at", "Strings: 1, and 1 escape.", "× pointers and escapes 9/2"):
+        assert fact in page.inner_text("body")

@@ -1,7 +1,7 @@
 import dataclasses
 import re
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, product
 
 import matplotlib as mpl
 import numpy as np
@@ -13,6 +13,7 @@ from matplotlib.text import Text
 import cfl_opt as cfl
 from cfl_opt import plots
 from cfl_opt.core.certificate import Branch, Cut, Cuts, Fix, Prices, Proof, StringCut
+from cfl_opt.plots import captions
 from cfl_opt.plots.fonts import drawable, family_with
 
 TOKENS = [r"$\frac{$", "$x$", "<b>", "_a", "привет", "中文"]
@@ -194,3 +195,38 @@ def test_negative_prices_have_a_sign_and_a_colour_of_their_own():
     assert words(ax).count("−1.5") == 2  # under its token, and at the end of the key
     red, _, blue, _ = ax.collections[0].get_facecolors()[:2].T
     assert (red > blue).tolist() == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("unit", "text", "in_order"),
+    [("char", "في عام 1948 وفي", "1948"), ("word", "ذهب الولد إلى new york", ["new", "york"])],
+)
+def test_a_number_or_a_phrase_keeps_its_order_inside_arabic(unit, text, in_order):
+    corpus = cfl.Corpus.from_texts([text], unit)
+    tokens = corpus.documents[0]
+    ax = plots.solution(cfl.encode(cfl.Problem(corpus, k=9), [tokens[:9], tokens[-6:]]))
+    x = {text.get_text(): text.get_position()[0] for text in ax.texts if text.get_fontsize() > 9}
+    assert np.all(
+        np.diff([x[token] for token in (*in_order, tokens[2 if unit == "word" else 3])]) > 0
+    )
+
+
+def test_escapes_are_drawn():
+    result = cfl.solve(char_problem("ababcab", k=2, escape="3/2"), "brute")
+    shown = words(plots.solution(result))
+    assert shown.count("esc") == 1
+    assert "Cost 13/2 = dictionary 2 + 1 × pointers and escapes 9/2" in " ".join(shown)
+    ax = plots.matrix(cfl.solve(char_problem("ab", escape="1/2"), "brute"))
+    assert ax.collections[0].get_array().tolist() == [[2, 1, 1, 0, 0], [0, 0, 1, 2, 1]]
+
+
+def test_different_strings_of_bytes_never_look_alike():
+    strings = list(product(b"\\x \xc2\xa0\x85\xe2\x90\xa3a0", repeat=4))
+    assert len({captions.label(string, "byte") for string in strings}) == len(strings)
+
+
+@pytest.mark.parametrize(
+    ("bound", "text"), [("2/3", "0.666666"), ("7/2", "3.5"), ("123456789/2", "61728394"), (0, "0")]
+)
+def test_a_bound_is_a_short_decimal_that_is_rounded_down(bound, text):
+    assert captions.bound_text(Fraction(bound)) == text

@@ -3,10 +3,14 @@ const { ILP, LP, stops, innerStops, start } = JSON.parse(byId("data").textConten
   typeof value === "string" ? Fraction.parse(value) : value);
 const solutions = document.querySelectorAll(".solution");
 const [field, slider] = [byId("lam"), byId("slider")];
-const decimals = new Intl.NumberFormat("en", {
-  useGrouping: false, maximumSignificantDigits: 6, maximumFractionDigits: 3, roundingPriority: "morePrecision",
+const [decimals, roundedDown, roundedUp] = ["halfExpand", "floor", "ceil"].map((roundingMode) => {
+  const { format } = new Intl.NumberFormat("en", {
+    useGrouping: false, maximumSignificantDigits: 6, maximumFractionDigits: 3, roundingPriority: "morePrecision", roundingMode,
+  });
+  return (fraction) => format(fraction.toNumber());
 });
 let shown = null; // the index of the segment on show
+let isKeyHeld = false; // a held key makes one step in the history, and not dozens
 
 // As in curve.py: at a breakpoint the segment is the left one, and the floor joins the bounds.
 const segmentAt = (curve, lam) => curve.segments.find(({ high }) => !high || !lam.exceeds(high));
@@ -25,7 +29,7 @@ function lowerBound({ floor, leastSlope }, lam) {
 
 // Every cost has one form, so that two can be compared at a glance.
 const costText = (cost) =>
-  cost.denominator === 1n ? `${cost}` : `${decimals.format(cost.toNumber())} (${cost})`;
+  cost.denominator === 1n ? `${cost}` : `${decimals(cost)} (${cost})`;
 
 function gapText(ilp, lp) {
   const share = ilp.exceeds(lp) ? ilp.minus(lp).over(ilp).toNumber() : 0;
@@ -45,16 +49,17 @@ function link(lam) {
 
 function showNumbers(lam, { low, high, dictionary, pointers, proved }) {
   const [cost, bound] = [objective(ILP, lam), lowerBound(ILP, lam)];
-  const standing = cost.equals(bound) ? "optimal" : `not proved: bound ${costText(bound)}`;
+  const standing = cost.equals(bound) ? "optimal" : `not proved: bound ${roundedDown(bound)}`;
   byId("cost").textContent =
-    `${costText(cost)} = dictionary ${dictionary} + λ × pointers ${pointers} (${standing})`;
+    `${costText(cost)} = dictionary ${dictionary} + λ × ${byId("cost").dataset.paid} ${pointers} (${standing})`;
   const atBreakpoint = ILP.segments.slice(1).some((segment) => segment.low.equals(lam));
   byId("range").replaceChildren(
     link(low), ...(high ? [" ≤ λ ≤ ", link(high)] : [" ≤ λ < ∞"]),
     proved ? ", optimal throughout" : ", not proved", atBreakpoint ? "; λ is a breakpoint" : "");
   if (!LP) return;
   const [lpCost, lpBound] = [objective(LP, lam), lowerBound(LP, lam)];
-  byId("lp").textContent = interval(costText(lpBound), costText(lpCost));
+  byId("lp").textContent = lpCost.equals(lpBound)
+    ? costText(lpCost) : interval(roundedDown(lpBound), roundedUp(lpCost));
   byId("gap").textContent = interval(gapText(bound, lpCost), gapText(cost, lpBound));
 }
 
@@ -63,6 +68,8 @@ function showSolution(index) {
   byId("panes").innerHTML = solutions[index].textContent; // escaped when the page was written
   byId("cut").textContent = solutions[index].dataset.cut;
   byId("text").scrollTop = scrolled;
+  byId("previous").disabled = index === 0;
+  byId("next").disabled = index === solutions.length - 1;
   choose(chosen);
   shown = index;
 }
@@ -103,22 +110,42 @@ function show(text) {
   return true;
 }
 
-function goTo(text) {
-  if (show(text)) history.replaceState(null, "", `#lam=${field.value.replace(/[\s+]/g, "")}`);
+function goTo(text, isNewStep = true) {
+  const hash = show(text) && `#lam=${field.value.replace(/[\s+]/g, "")}`;
+  if (hash && hash !== location.hash) history[isNewStep ? "pushState" : "replaceState"](null, "", hash);
+}
+
+// Each line above the text gets the height that it needs at any stop, so that the text stays still.
+function reserveHeights() {
+  const lines = [...document.querySelectorAll("#cut, dd")];
+  const tallest = lines.map(() => 0);
+  const describe = (lam) => {
+    const segment = segmentAt(ILP, lam);
+    showNumbers(lam, segment);
+    byId("cut").textContent = solutions[ILP.segments.indexOf(segment)].dataset.cut;
+  };
+  for (const line of lines) line.style.minHeight = "";
+  for (const lam of stops) {
+    describe(lam);
+    lines.forEach((line, n) => (tallest[n] = Math.max(tallest[n], line.getBoundingClientRect().height)));
+  }
+  lines.forEach((line, n) => (line.style.minHeight = `${tallest[n]}px`));
+  describe(Fraction.parse(slider.ariaValueText));
 }
 
 function followLink() {
   const text = new URLSearchParams((location.hash || location.search).slice(1)).get("lam");
-  if (text !== null) show(text);
+  show(text ?? lamText(start));
 }
 
 // Browsers limit how often the address may change, so dragging changes it only at the end.
 slider.addEventListener("input", () => show(lamText(stops[slider.value])));
-slider.addEventListener("change", () => goTo(field.value));
+slider.addEventListener("change", () => goTo(field.value, !isKeyHeld));
+for (const type of ["keydown", "keyup"]) slider.addEventListener(type, ({ repeat }) => (isKeyHeld = repeat));
 field.addEventListener("change", () => goTo(field.value));
 field.addEventListener("focus", () => field.select());
 for (const [id, step] of [["previous", -1], ["next", 1]]) {
-  byId(id).addEventListener("click", () => innerStops[shown + step] && goTo(lamText(innerStops[shown + step])));
+  byId(id).addEventListener("click", () => goTo(lamText(innerStops[shown + step])));
 }
 window.addEventListener("hashchange", followLink);
 new ResizeObserver(() => {
@@ -126,3 +153,5 @@ new ResizeObserver(() => {
 }).observe(byId("controls"));
 show(lamText(start));
 followLink();
+reserveHeights();
+window.addEventListener("resize", reserveHeights);

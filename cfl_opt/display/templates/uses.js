@@ -1,7 +1,7 @@
 "use strict";
 // Lighting up a string's uses. A box is known by its text: different strings never look alike.
 const byId = (id) => document.getElementById(id);
-const labelOf = (box) => (box.querySelector(".label") ?? box).textContent;
+const labelOf = (box) => box.dataset.label ?? (box.querySelector(".label") ?? box).textContent;
 const boxesOf = (label, pane) =>
   [...byId(pane).querySelectorAll(".string")].filter((box) => labelOf(box) === label);
 let chosen = null; // the label that was clicked
