@@ -16,6 +16,7 @@ from ..formulations.program import checked_program
 from ..relaxation.outcome import Relaxation
 from ..relaxation.relax import first_fractional_cover, with_prices
 from ..relaxation.repair import made_covering, repaired, scored
+from .outcomes import UNBOUNDED, Status, refusal
 from .variables import by_pointer, by_string, drop_unneeded
 
 SLACK = 1e-3  # by which a first-order solver's answer may miss a constraint
@@ -67,6 +68,11 @@ class CvxpyModel:
         The variable of each string, given as text or as a tuple of tokens.
     w : mapping
         The variable of each pointer, by the index of its document, its start there and its length.
+    status : str
+        What the last `solve` found of the model as it stood: `optimal` on the solver's word,
+        `feasible`, `infeasible`, `unbounded` or `unknown`.
+    value : float or None
+        The model's own objective at that solution.
 
     Examples
     --------
@@ -82,6 +88,8 @@ class CvxpyModel:
         self.z = by_string(problem.corpus, self._program, self._z)
         self.w = by_pointer(problem.corpus, self._program, self._w)
         self._as_built = self.model
+        self.status: Status = "unknown"
+        self.value: float | None = None
 
     def add(self, *constraints: Any) -> None:
         """Replace `model` with one that also has these constraints.
@@ -124,18 +132,22 @@ class CvxpyModel:
         InfeasibleError
             If the solver finds that nothing satisfies the constraints.
         InputError
-            If the solver cannot be used, or stops with no solution.
+            If the solver or an option cannot be used, the model is not convex or is unbounded, or
+            the solver stops with no solution.
         """
         import cvxpy as cp
 
         clock, is_changed = Clock(), self.model is not self._as_built
-        try:
-            with own_threads():
-                self.model.solve(solver=solver, **options)
-        except cp.SolverError as error:
-            raise InputError(" ".join(str(error).split())) from None
-        status, lp = self.model.status, None
-        if status in (cp.INFEASIBLE, cp.settings.INFEASIBLE_OR_UNBOUNDED):
+        self.status, self.value = "unknown", None
+        status, lp = _run(self.model, solver, options), None
+        if status == cp.settings.INFEASIBLE_OR_UNBOUNDED:  # with nothing to optimise, one is left
+            status = _run(cp.Problem(cp.Minimize(0), self.model.constraints), solver, options)
+            status = cp.UNBOUNDED if status == cp.OPTIMAL else status
+        if status == cp.UNBOUNDED and is_changed:
+            self.status = "unbounded"
+            raise InputError(UNBOUNDED)
+        if status == cp.INFEASIBLE:
+            self.status = "infeasible"
             first_fractional_cover(self.problem, math.inf, 1)  # names a budget that is too small
             if is_changed:
                 raise InfeasibleError(
@@ -146,6 +158,8 @@ class CvxpyModel:
             lp = self._changed_answer(proposal) if is_changed else self._answer(proposal)
         if lp is None:
             raise InputError(f"the solver stopped ({status}) with no solution of the model")
+        self.status = "optimal" if status == cp.OPTIMAL else "feasible"
+        self.value = float(self.model.objective.value) if is_changed else lp.objective
         reason = "converged" if status == cp.OPTIMAL else "solver_limit"
         return replace(
             lp, stop_reason="proved" if lp.status == "optimal" else reason, seconds=clock.seconds
@@ -187,6 +201,22 @@ class CvxpyModel:
     def _cost(self) -> float:
         objective = self.model.objective
         return float(objective.value if objective.NAME == "minimize" else -objective.value)
+
+
+def _run(model: Any, solver: str, options: dict[str, Any]) -> str:
+    import cvxpy as cp
+
+    try:
+        with own_threads():
+            model.solve(solver=solver, **options)
+    except cp.DCPError:
+        raise InputError(
+            "the changed model is not convex by CVXPY's rules: see which of your constraints "
+            "fails is_dcp(), or use pulp_model"
+        ) from None
+    except Exception as error:  # CVXPY's errors share no base, and each solver adds its own
+        raise refusal(error) from error
+    return str(model.status)
 
 
 def _violation(constraints: Sequence[Any]) -> float:

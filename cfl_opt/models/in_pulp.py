@@ -17,6 +17,7 @@ from ..formulations.pulp_ilp import textbook_model
 from ..solvers.ilp import default_solver
 from ..solvers.pulp_solvers import limited, require_usable, run_solver
 from ..solvers.solving import solve
+from .outcomes import UNBOUNDED, Status, refusal
 from .variables import by_pointer, by_string, drop_unneeded
 
 SLACK = 1e-5  # by which a solution may miss a constraint
@@ -68,6 +69,11 @@ class PulpModel:
         The variable of each string, given as text or as a tuple of tokens.
     w : mapping
         The variable of each pointer, by the index of its document, its start there and its length.
+    status : str
+        What the last `solve` found of the model as it stood: `optimal` on the solver's word,
+        `feasible`, `infeasible`, `unbounded` or `unknown`.
+    value : float or None
+        The model's own objective at that solution.
 
     Examples
     --------
@@ -84,6 +90,8 @@ class PulpModel:
         self.w = by_pointer(problem.corpus, self._program, self._w)
         self._own_rows = {constraint.name for constraint in self.model.constraints()}
         self._as_built = _digest(self.model)
+        self.status: Status = "unknown"
+        self.value: float | None = None
 
     def solve(self, solver: Any = None, *, time_limit: float | None = 60) -> Result:
         """Solve the model as it stands, check the cover, and compute its cost afresh.
@@ -109,15 +117,32 @@ class PulpModel:
         InfeasibleError
             If the solver finds that nothing satisfies the constraints.
         InputError
-            If the solver cannot be used, or stops with no solution.
+            If the solver cannot be used or stops with no solution, or the model is unbounded.
         """
-        if _digest(self.model) == self._as_built:
-            result = solve(self.problem, "ilp", solver=solver, time_limit=time_limit, threads=1)
-            self._show(result)
-            return result
-        clock = Clock(to_seconds(time_limit))
+        self.status, self.value = "unknown", None
+        try:
+            if _digest(self.model) == self._as_built:
+                result = solve(self.problem, "ilp", solver=solver, time_limit=time_limit, threads=1)
+                self._show(result)
+            else:
+                result = self._solve_changed(solver, Clock(to_seconds(time_limit)))
+        except InfeasibleError:
+            self.status = "infeasible"
+            raise
+        self.status = "optimal" if result.stop_reason == "converged" else result.status
+        self.value = float(self.model.objective.value())
+        return result
+
+    def _solve_changed(self, solver: Any, clock: Clock) -> Result:
         require_usable(solver := default_solver() if solver is None else solver)
-        reason = self._run(limited(solver, clock.limit))
+        objective = self.model.objective
+        reason = self._run(limited(solver, clock.limit), _moderate(objective))
+        if reason == "infeasible" and any(None in (x.lowBound, x.upBound) for x in objective):
+            # Solvers say "infeasible or unbounded". With nothing to optimise, only one is left.
+            reason = self._run(limited(solver, clock.limit - clock.seconds), 0 * objective)
+            if reason != "infeasible" and self._round_values():
+                self.status = "unbounded"
+                raise InputError(UNBOUNDED)
         if reason == "infeasible":
             raise InfeasibleError("no cover satisfies the constraints of the changed model")
         if not self._round_values():
@@ -137,19 +162,19 @@ class PulpModel:
             for start, index in pointers:
                 self.w[document, start, len(result.dictionary[index])].varValue = 1.0
 
-    def _run(self, solver: Any) -> str:
+    def _run(self, solver: Any, objective: Any) -> str:
+        """Solve with another objective in place of the model's, and say why the solver stopped."""
+        import pulp
+
         for variable in self.model.variables():  # the last solution must not pass for this one
             variable.varValue = variable.varValue if solver.optionsDict.get("warmStart") else None
-        objective = self.model.objective
-        usual = statistics.median_low([abs(cost) for cost in objective.values() if cost] or [1])
-        if 1e-3 <= usual <= 1e6:
-            return run_solver(self.model, solver).reason
-        objective = objective.copy()
-        self.model.objective = objective * (1 / usual)  # solvers' tolerances are absolute
+        own, self.model.objective = self.model.objective.copy(), objective
         try:
             return run_solver(self.model, solver).reason
+        except (pulp.PulpError, TypeError, ValueError) as error:
+            raise refusal(error) from None
         finally:
-            self.model.objective = objective
+            self.model.objective = own
 
     def _round_values(self) -> bool:
         """Make w and z whole, and say whether they then satisfy the model."""
@@ -184,6 +209,12 @@ class PulpModel:
         needed = [s for s, is_it in zip(self.z, is_unused & _are_one(z), strict=True) if is_it]
         problem = self.problem
         return problem.replace(require=[*problem.require, *needed]) if needed else problem
+
+
+def _moderate(objective: Any) -> Any:
+    """The objective with costs of a usual size, since solvers' tolerances are absolute."""
+    usual = statistics.median_low([abs(cost) for cost in objective.values() if cost] or [1])
+    return objective * (1 if 1e-3 <= usual <= 1e6 else 1 / usual)
 
 
 def _are_one(variables: Sequence[Any]) -> Any:

@@ -58,3 +58,32 @@ def test_refusals():
         model.add(True)
     with pytest.raises(cfl.InfeasibleError, match="budget"):
         cfl.cvxpy_model(GAPPED.replace(max_strings=1)).solve()
+
+
+@pytest.mark.parametrize("solver", ["HIGHS", "CLARABEL", "SCS"])
+def test_a_bad_option_or_a_model_that_is_not_convex_is_an_input_error(solver):
+    lp = cfl.cvxpy_model(GAPPED)
+    with pytest.raises(cfl.InputError, match=r"the solver cannot run.*nonesuch"):
+        lp.solve(solver, nonesuch=1)
+    lp.add(lp.z["a"] * lp.z["b"] >= 0.5)
+    with pytest.raises(cfl.InputError, match="not convex"):
+        lp.solve(solver)
+
+
+@pytest.mark.parametrize(("solver", "is_whole"), [("HIGHS", 0), ("HIGHS", 1), ("CLARABEL", 0)])
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_the_model_has_its_own_value_and_status(solver, is_whole):
+    lp, y = cfl.cvxpy_model(GAPPED), cp.Variable(integer=bool(is_whole))
+    optimum = lp.solve(solver).objective
+    assert (lp.status, lp.value) == ("optimal", optimum)
+    lp.model = cp.Problem(cp.Minimize(lp.model.objective.expr + y), [*lp.model.constraints, y <= 5])
+    with pytest.raises(cfl.InputError, match="is unbounded"):
+        lp.solve(solver)
+    assert (lp.status, lp.value) == ("unbounded", None)
+    lp.add(y >= -2)
+    assert lp.solve(solver).objective == pytest.approx(optimum)
+    assert (lp.status, lp.value) == ("optimal", pytest.approx(optimum - 2))
+    lp.add(y >= 6)
+    with pytest.raises(cfl.InfeasibleError):
+        lp.solve(solver)
+    assert lp.status == "infeasible"

@@ -99,3 +99,38 @@ def test_an_answer_that_is_no_whole_solution_is_refused():
         ilp.solve(pulp.HiGHS(msg=False, mip=False))
     with pytest.raises(cfl.InputError, match="must be a PuLP solver"):
         ilp.solve("cbc")
+
+
+@pytest.mark.parametrize("name", sorted(SOLVERS))
+@pytest.mark.parametrize("kind", ["Continuous", "Integer"])
+def test_an_unbounded_model_is_told_from_an_infeasible_one(name, kind):
+    ilp, solver = cfl.pulp_model(MANAMANA), pulp.getSolver(name, msg=False)
+    y = ilp.model.add_variable("y", None, 5, cat=kind)
+    ilp.model.setObjective(ilp.model.objective + y)
+    with pytest.raises(cfl.InputError, match="is unbounded") as caught:
+        ilp.solve(solver)
+    assert (caught.type, ilp.status, ilp.value) == (cfl.InputError, "unbounded", None)
+    ilp.model += y >= -2
+    assert (ilp.solve(solver).objective, ilp.value) == (6, 4)
+    ilp.model += ilp.z["mana"] >= 2
+    with pytest.raises(cfl.InfeasibleError):
+        ilp.solve(solver)
+    assert (ilp.status, ilp.value) == ("infeasible", None)
+
+
+def test_the_model_has_its_own_value_and_status():
+    ilp = cfl.pulp_model(MANAMANA)
+    assert (ilp.status, ilp.value) == ("unknown", None)
+    ilp.solve()
+    assert (ilp.status, ilp.value) == ("optimal", 6)
+    ilp.model.setObjective(pulp.lpSum(ilp.w.values()) / 10**9)
+    result = ilp.solve()
+    assert (result.objective, result.status) == (9, "feasible")  # the whole text, as one string
+    assert (ilp.status, ilp.value) == ("optimal", pytest.approx(1e-9, abs=0))
+
+
+def test_a_solvers_complaint_is_an_input_error():
+    ilp = cfl.pulp_model(MANAMANA)
+    ilp.model += ilp.z["mana"] == 0
+    with pytest.raises(cfl.InputError, match="the solver cannot run"):
+        ilp.solve(pulp.HiGHS(msg=False, gapRel=object()))
