@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Callable, Container
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, filterfalse
@@ -55,10 +55,11 @@ class DictionaryShape(msgspec.Struct, kw_only=True):
     stop_words: list[Token] = []
     token_pattern: str | None = None
     preprocessed: bool = False
+    strip_accents: Literal["ascii", "unicode"] | None = None
 
 
-# A reader of version 1 would ignore these, and count otherwise in silence.
-_SINCE_VERSION_2 = {"overlap": True, "stop_words": [], "token_pattern": None, "preprocessed": False}
+# The version that each field needs: an older reader would ignore it, and count otherwise.
+_SINCE = {"overlap": 2, "stop_words": 2, "token_pattern": 2, "preprocessed": 2, "strip_accents": 3}
 
 
 @dataclass(frozen=True, repr=False)
@@ -76,6 +77,12 @@ class Dictionary:
     stop_words: frozenset[Token] = frozenset()
     token_pattern: str | None = None
     preprocessed: bool = False  # by a function, which no file can hold
+    strip_accents: str | Callable[[str], str] | None = None
+
+    @property
+    def needs_vectorizer(self) -> bool:
+        """Whether its texts take steps that only `CFLVectorizer` has."""
+        return self.preprocessed or self.token_pattern is not None or bool(self.strip_accents)
 
     @classmethod
     def from_result(cls, result: Result, counts: str, binary: bool) -> Dictionary:
@@ -168,6 +175,8 @@ class Dictionary:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the file, in the lowest version that can hold it."""
+        if callable(self.strip_accents):
+            raise InputError("a function as strip_accents cannot be saved: use a preprocessor")
         shape = DictionaryShape(
             tokenizer=TokenizerShape(self.tokenizer.unit, self.tokenizer.lowercase),
             counts=self.counts,  # type: ignore[arg-type]
@@ -180,12 +189,14 @@ class Dictionary:
             stop_words=sorted(self.stop_words, key=token_order),
             token_pattern=self.token_pattern,
             preprocessed=self.preprocessed,
+            strip_accents=self.strip_accents,  # type: ignore[arg-type]
         )
         fields = msgspec.to_builtins(shape)
-        for name, default in _SINCE_VERSION_2.items():
-            if fields[name] == default:
+        plain = DictionaryShape(tokenizer=shape.tokenizer, counts=shape.counts, dictionary=[])
+        for name in _SINCE:
+            if fields[name] == getattr(plain, name):
                 del fields[name]
-        version = 2 if fields.keys() & _SINCE_VERSION_2.keys() else 1
+        version = max(_SINCE.get(name, 1) for name in fields)
         write_json(path, header("dictionary", version) | fields)
 
     @classmethod
@@ -207,4 +218,5 @@ class Dictionary:
             frozenset(saved.stop_words),
             saved.token_pattern,
             saved.preprocessed,
+            saved.strip_accents,
         ).checked()

@@ -1,10 +1,12 @@
 """From a vectorizer's documents to a corpus, in the order of `CountVectorizer`'s steps."""
 
 import re
+import unicodedata
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import filterfalse
 from typing import Any
 
 from ..core.corpus import Corpus, build_corpus, warn_if_unspaced
@@ -17,19 +19,20 @@ Documents = Iterable[Document] | Corpus
 
 @dataclass(frozen=True)
 class Splitting:
-    """Decode; preprocess or fold case; then split by `function`, by `pattern` or by `tokenizer`."""
+    """Decode and prepare a text; then split it by `function`, by `pattern` or by `tokenizer`."""
 
     tokenizer: Tokenizer
     function: Callable[[Any], Iterable[Token]] | None = None
     pattern: str | None = None
     preprocessor: Callable[[Any], Any] | None = None
+    strip_accents: str | Callable[[str], str] | None = None
 
     def corpus(self, documents: Documents) -> Corpus:
         """The documents' tokens. A `Corpus` keeps its own."""
         if isinstance(documents, Corpus):
-            if self.pattern is not None or self.preprocessor is not None:
-                message = "a Corpus keeps its tokens: token_pattern and preprocessor need texts"
-                warnings.warn(message, stacklevel=3)
+            if self.pattern or self.preprocessor or self.strip_accents:
+                settings = "token_pattern, preprocessor and strip_accents"
+                warnings.warn(f"a Corpus keeps its tokens: {settings} need texts", stacklevel=3)
             return documents
         corpus = build_corpus(map(self.tokens, self._checked(documents)), self.tokenizer)
         warn_if_unspaced(corpus)
@@ -37,18 +40,30 @@ class Splitting:
 
     def tokens(self, document: Any) -> Iterable[Token]:
         """The tokens of one document."""
+        return self.split(self.prepared(document))
+
+    def prepared(self, document: Any) -> Any:
+        """A document after the preprocessor, or else with its case folded and accents stripped."""
         tokenizer = self.tokenizer
-        if isinstance(document, bytes) and tokenizer.unit != "byte":
+        if isinstance(document, bytes) and (tokenizer.unit != "byte" or self.strip_accents):
             document = _decoded(document)
         if self.preprocessor is not None:
             document = self.preprocessor(document)
+        if not isinstance(document, str):
+            return document
+        if tokenizer.lowercase and tokenizer.unit in ("word", "token"):
+            document = document.lower()
+        return _without_accents(document, self.strip_accents) if self.strip_accents else document
+
+    def split(self, document: Any) -> Iterable[Token]:
+        """The tokens of a prepared document."""
         is_text = isinstance(document, str)
         if self.function is not None:
-            return self.function(document.lower() if is_text and tokenizer.lowercase else document)
-        if tokenizer.unit != "token":
-            return tokenizer.split(document)
+            return self.function(document)
+        if self.tokenizer.unit != "token":
+            return self.tokenizer.split(document)
         if is_text and self.pattern is not None:
-            return self._compiled.findall(document.lower() if tokenizer.lowercase else document)
+            return self._compiled.findall(document)
         if is_text:
             raise InputError(
                 "expected lists of tokens: for text, give the tokenizer that made them"
@@ -88,6 +103,15 @@ class Splitting:
             if is_raw and self.tokenizer.unit != "token" and not isinstance(document, bytes):
                 raise InputError(f"{where} must be a str, not {type(document).__name__}")
             yield document
+
+
+def _without_accents(text: str, how: str | Callable[[str], str]) -> str:
+    if callable(how):
+        return how(text)
+    apart = unicodedata.normalize("NFKD", text)
+    if how == "ascii":
+        return apart.encode("ascii", "ignore").decode()
+    return apart if apart.isascii() else "".join(filterfalse(unicodedata.combining, apart))
 
 
 def _decoded(document: bytes) -> str:

@@ -6,16 +6,16 @@ import warnings
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 from os import PathLike
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_array, csr_matrix
 
 from .._support.rationals import Number, to_integer
 from ..core.corpus import Corpus
 from ..core.problem import Problem
-from ..core.tokenizer import Token, Tokenizer, token_order
+from ..core.tokenizer import Token, token_order
 from ..errors import InputError
 from . import defaults
 from .counting import require_counts
@@ -23,15 +23,18 @@ from .dictionary import Dictionary
 from .fitting import solve_to_gap
 from .pruning import document_range, without_tokens
 from .splitting import Document, Documents, Splitting
+from .steps import TextSteps
 from .supplied import supplied_strings
 
 try:
+    from sklearn import get_config
     from sklearn.base import BaseEstimator, TransformerMixin
     from sklearn.exceptions import ConvergenceWarning
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
     from sklearn.utils.validation import check_is_fitted
 except ModuleNotFoundError:
     raise ImportError("CFLVectorizer needs scikit-learn: pip install 'cfl-opt[learn]'") from None
+
+Matrix: TypeAlias = "csr_matrix[Any] | csr_array[Any]"
 
 # Always the same words, so that Python shows them once.
 UNCOVERED_WARNING = (
@@ -40,7 +43,7 @@ UNCOVERED_WARNING = (
 )
 
 
-class CFLVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[misc, call-arg]
+class CFLVectorizer(TextSteps, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[misc, call-arg]
     """Count the strings of a dictionary that compresses the training text.
 
     It stands in for scikit-learn's ``CountVectorizer``. Documents are texts; lists of tokens,
@@ -77,8 +80,10 @@ class CFLVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
         What a token is.
     lowercase : bool
         Lower-case words, and the text that `tokenizer` or `token_pattern` splits.
+    strip_accents : {"ascii", "unicode"} or callable, optional
+        Take the accents off letters. `ascii` also drops all that is then not ASCII.
     preprocessor : callable, optional
-        Applied to each document before it is split, in place of `lowercase`.
+        Applied to each document before it is split, in place of `lowercase` and `strip_accents`.
     tokenizer : callable, optional
         From a document to its tokens, in place of `unit` and `token_pattern`.
     token_pattern : str, optional
@@ -116,9 +121,6 @@ class CFLVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
     overlap: bool = True
     min_df: float = 1
     max_df: float = 1.0
-    preprocessor: Callable[[Any], Any] | None = None
-    token_pattern: str | None = None
-    stop_words: str | Collection[Token] | None = None
     _lists_uncovered = False  # whether `dictionary` names that column
 
     def __init__(
@@ -138,6 +140,7 @@ class CFLVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
         dictionary: Iterable[Document] | Mapping[Document, int] | None = None,
         unit: str = "word",
         lowercase: bool = True,
+        strip_accents: str | Callable[[str], str] | None = None,
         preprocessor: Callable[[Any], Any] | None = None,
         tokenizer: Callable[[Any], Iterable[Token]] | None = None,
         token_pattern: str | None = None,
@@ -164,6 +167,7 @@ class CFLVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
         self.dictionary = dictionary
         self.unit = unit
         self.lowercase = lowercase
+        self.strip_accents = strip_accents
         self.preprocessor = preprocessor
         self.tokenizer = tokenizer
         self.token_pattern = token_pattern
@@ -200,7 +204,7 @@ class CFLVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
         corpus = splitting.corpus(raw_documents) if self.dictionary is None else None
         return self._fit(corpus, splitting)
 
-    def transform(self, raw_documents: Documents) -> csr_matrix[Any]:
+    def transform(self, raw_documents: Documents) -> Matrix:
         """Count the dictionary's strings in each document, whatever the other documents are.
 
         Parameters
@@ -211,11 +215,12 @@ class CFLVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
         Returns
         -------
         scipy.sparse.csr_matrix
-            A row for each document, and a column for each feature.
+            A row for each document, and a column for each feature. It is a ``csr_array`` where
+            scikit-learn is set to ``sparse_interface="sparray"``.
         """
         return self._count(self._splitting(self._fitted().tokenizer).corpus(raw_documents))
 
-    def fit_transform(self, raw_documents: Documents, y: object = None) -> csr_matrix[Any]:
+    def fit_transform(self, raw_documents: Documents, y: object = None) -> Matrix:
         """Do `fit` and then `transform`, with the text read once.
 
         Parameters
@@ -319,6 +324,7 @@ class CFLVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
             uncovered="count" if saved.uncovered_column else "warn",
             unit=saved.tokenizer.unit,
             lowercase=saved.tokenizer.lowercase,
+            strip_accents=saved.strip_accents,
             preprocessor=preprocessor,
             tokenizer=tokenizer,
             token_pattern=saved.token_pattern,
@@ -377,12 +383,13 @@ class CFLVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
             learned = learned.within_documents(corpus, least, most)
         return learned.most_used(min_uses, self.max_features)
 
-    def _count(self, corpus: Corpus) -> csr_matrix[Any]:
+    def _count(self, corpus: Corpus) -> Matrix:
         fitted = self._fitted()
         matrix, uncovered = fitted.matrix(corpus)
         if self.uncovered == "warn" and not fitted.uncovered_column and uncovered.any():
             warnings.warn(UNCOVERED_WARNING, stacklevel=3)
-        return csr_matrix(matrix, dtype=np.dtype(self.dtype))
+        kind = csr_array if get_config().get("sparse_interface") == "sparray" else csr_matrix
+        return kind(matrix, dtype=np.dtype(self.dtype))
 
     def _adopt(self, fitted: Dictionary) -> Self:
         self._dictionary = fitted
@@ -408,6 +415,7 @@ class CFLVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
             stop_words=self._stop_words(old.tokenizer),
             token_pattern=self.token_pattern if is_by_pattern else None,
             preprocessed=self.preprocessor is not None,
+            strip_accents=self._splitting(old.tokenizer).strip_accents,
         )
         self._dictionary = old if new == old else new  # the old one has its index built
         return self._dictionary
@@ -416,37 +424,3 @@ class CFLVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
         require_counts(self.counts)
         if self.uncovered not in ("warn", "count", "ignore"):
             raise InputError(f"uncovered must be warn, count or ignore, not {self.uncovered!r:.60}")
-
-    def _tokenizer_for(self, documents: Documents) -> Tokenizer:
-        if isinstance(documents, Corpus):
-            return documents.tokenizer
-        lowercase = bool(self.lowercase) and self.preprocessor is None
-        has_pattern = self.token_pattern is not None and self.unit in ("word", "token")
-        if self.tokenizer is not None or has_pattern:
-            return Tokenizer("token", lowercase)
-        return Tokenizer.for_text(self.unit, lowercase)
-
-    def _splitting(self, tokenizer: Tokenizer) -> Splitting:
-        return Splitting(tokenizer, self.tokenizer, self.token_pattern, self.preprocessor)
-
-    def _stop_words(self, tokenizer: Tokenizer) -> frozenset[Token]:
-        words = self.stop_words
-        if isinstance(words, str) and words == "english":
-            words = ENGLISH_STOP_WORDS
-        elif isinstance(words, str | bytes) or not isinstance(words, Collection | None):
-            raise InputError(f'stop_words must be "english" or a list, not {words!r:.60}')
-        return frozenset(() if words is None or tokenizer.unit in ("char", "byte") else words)
-
-    def _warn_of_idle_settings(self, splitting: Splitting, stop_words: frozenset[Token]) -> None:
-        unit = splitting.tokenizer.unit
-        for name in ("stop_words", "token_pattern"):
-            if getattr(self, name) is not None and unit in ("char", "byte"):
-                warnings.warn(f"{name} is for words, and has no effect on {unit}s", stacklevel=4)
-        if self.token_pattern is not None and self.tokenizer is not None:
-            warnings.warn("token_pattern has no effect beside a tokenizer", stacklevel=4)
-        if self.tokenizer is None and (unit == "word" or self.token_pattern is not None):
-            split = replace(splitting, preprocessor=None).tokens
-            pieces = {piece for word in stop_words for piece in split(str(word))}
-            if stray := sorted(map(str, pieces - stop_words)):
-                message = f"some stop words are not split as the text is, and leave {stray!s:.200}"
-                warnings.warn(message, stacklevel=4)
