@@ -14,7 +14,7 @@ from ..errors import InputError
 from .files import file_name, read_bytes, replacing
 
 NEWEST_VERSIONS = {
-    "dictionary": 2,
+    "dictionary": 3,
     "instance": 3,
     "no-cover": 3,
     "path": 3,

@@ -117,10 +117,9 @@ def _read_for(dictionary: Dictionary, source: Source) -> Input:
     if dictionary.tokenizer.unit == "char" and any(str(letter).islower() for letter in letters):
         source = replace(source, keep_case=True)  # folded sequences would have none of them
     found = source.read_fully(dictionary.tokenizer)
-    needs_python = dictionary.preprocessed or dictionary.token_pattern is not None
-    if needs_python and found.corpus.unit != "token":
+    if dictionary.needs_vectorizer and found.corpus.unit != "token":
         raise InputError(
-            "this dictionary's text went through a preprocessor or a token_pattern: "
+            "this dictionary's text went through a preprocessor, token_pattern or strip_accents: "
             "use CFLVectorizer.load, or give tokens"
         )
     return found

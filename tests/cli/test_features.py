@@ -137,3 +137,5 @@ def test_a_dictionary_brings_its_stop_words_but_not_its_pattern():
     assert mmread("out/matrix.mtx").toarray().ravel().tolist() == [1, 0, 1, 1]
     CFLVectorizer(dictionary=["old"], token_pattern=r"\S+").save("words.json")
     assert "token_pattern" in features("train.jsonl", "--dictionary", "words.json").stderr
+    CFLVectorizer(dictionary=["old"], strip_accents="ascii").save("words.json")
+    assert "strip_accents" in features("train.jsonl", "--dictionary", "words.json").stderr
