@@ -68,6 +68,7 @@ class CvxpyModel:
         The variable of each string, given as text or as a tuple of tokens.
     w : mapping
         The variable of each pointer, by the index of its document, its start there and its length.
+        An escape has length 0.
     status : str
         What the last `solve` found of the model as it stood: `optimal` on the solver's word,
         `feasible`, `infeasible`, `unbounded` or `unknown`.
@@ -195,7 +196,8 @@ class CvxpyModel:
             return holds
 
         drop_unneeded(np.flatnonzero(self._z.value > least).tolist(), try_dropping)
-        lp = scored(self.problem, w, dict(zip(self.z, self._z.value.tolist(), strict=True)))
+        strings = program.strings(self.problem.corpus)
+        lp = scored(self.problem, w, dict(zip(strings, self._z.value.tolist(), strict=True)))
         return replace(lp, prices=proposal.prices)
 
     def _cost(self) -> float:

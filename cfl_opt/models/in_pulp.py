@@ -2,6 +2,7 @@
 
 import statistics
 from collections.abc import Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from .outcomes import UNBOUNDED, Status, refusal
 from .variables import by_pointer, by_string, drop_unneeded
 
 SLACK = 1e-5  # by which a solution may miss a constraint
+CBC_UNBOUNDED = -2  # PuLP 3's status
 
 
 def pulp_model(problem: Problem) -> "PulpModel":
@@ -69,6 +71,7 @@ class PulpModel:
         The variable of each string, given as text or as a tuple of tokens.
     w : mapping
         The variable of each pointer, by the index of its document, its start there and its length.
+        An escape has length 0.
     status : str
         What the last `solve` found of the model as it stood: `optimal` on the solver's word,
         `feasible`, `infeasible`, `unbounded` or `unknown`.
@@ -139,7 +142,8 @@ class PulpModel:
         reason = self._run(limited(solver, clock.limit), _moderate(objective))
         if reason == "infeasible" and any(None in (x.lowBound, x.upBound) for x in objective):
             # Solvers say "infeasible or unbounded". With nothing to optimise, only one is left.
-            reason = self._run(limited(solver, clock.limit - clock.seconds), 0 * objective)
+            nothing = objective - objective  # CBC fails unless each variable is still named
+            reason = self._run(limited(solver, clock.limit - clock.seconds), nothing)
             if reason != "infeasible" and self._round_values():
                 self.status = "unbounded"
                 raise InputError(UNBOUNDED)
@@ -154,13 +158,12 @@ class PulpModel:
 
     def _show(self, result: Result) -> None:
         """Give the variables the values of a result."""
-        for variable in (*self._w, *self._z):
-            variable.varValue = 0.0
-        for string in result.dictionary:
-            self.z[string].varValue = 1.0
-        for document, pointers in enumerate(result.pointers):
-            for start, index in pointers:
-                self.w[document, start, len(result.dictionary[index])].varValue = 1.0
+        program, held = self._program, {(), *result.dictionary}  # escapes have the empty string
+        chosen = set(zip(*result.cover.spans, strict=True))
+        for z, string in zip(self._z, program.strings(self.problem.corpus), strict=True):
+            z.varValue = float(string in held)
+        for w, start, length in zip(self._w, program.start, program.length, strict=True):
+            w.varValue = float((start, length) in chosen)
 
     def _run(self, solver: Any, objective: Any) -> str:
         """Solve with another objective in place of the model's, and say why the solver stopped."""
@@ -170,7 +173,9 @@ class PulpModel:
             variable.varValue = variable.varValue if solver.optionsDict.get("warmStart") else None
         own, self.model.objective = self.model.objective.copy(), objective
         try:
-            return run_solver(self.model, solver).reason
+            reason = run_solver(self.model, solver).reason
+            # As for HiGHS and SCIP, "infeasible" stands for "infeasible or unbounded".
+            return "infeasible" if getattr(self.model, "status", 0) == CBC_UNBOUNDED else reason
         except (pulp.PulpError, TypeError, ValueError) as error:
             raise refusal(error) from None
         finally:
@@ -206,8 +211,10 @@ class PulpModel:
             return holds
 
         drop_unneeded(np.flatnonzero(is_unused).tolist(), try_dropping)
-        needed = [s for s, is_it in zip(self.z, is_unused & _are_one(z), strict=True) if is_it]
         problem = self.problem
+        needed = [
+            s for s in compress(program.strings(problem.corpus), is_unused & _are_one(z)) if s
+        ]
         return problem.replace(require=[*problem.require, *needed]) if needed else problem
 
 

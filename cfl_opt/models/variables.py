@@ -14,12 +14,15 @@ class MissingVariable(InputError, KeyError):
 
 
 class Variables(Mapping[Any, Any]):
-    """`vector[i]` under the i-th key. `to_key` puts what the user wrote in a key's form."""
+    """`vector[i]` under the i-th key. `to_key` puts what the user wrote in a key's form.
+
+    The empty string, to which escapes point, is left out, so that a sum over z is the dictionary's.
+    """
 
     def __init__(
         self, keys: Sequence[Any], vector: Any, to_key: Callable[[Any], Any], rule: str
     ) -> None:
-        self._index = {key: index for index, key in enumerate(keys)}
+        self._index = {key: index for index, key in enumerate(keys) if key}
         self._vector, self._to_key, self._rule = vector, to_key, rule
 
     def __getitem__(self, key: Any) -> Any:
@@ -45,6 +48,7 @@ def by_string(corpus: Corpus, program: Program, z: Any) -> Variables:
 
 def by_pointer(corpus: Corpus, program: Program, w: Any) -> Variables:
     rule = f"w[document, start, length] takes indices from 0, and lengths to {program.longest}"
+    rule += ", or 0 for an escape" if program.has_escapes else ""
     return Variables(program.places(corpus), w, lambda key: None, rule)
 
 

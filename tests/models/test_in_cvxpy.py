@@ -2,7 +2,14 @@ import random
 
 import cvxpy as cp
 import pytest
-from helpers import COST_MODELS, all_pointers, char_problem, random_problem, random_rules
+from helpers import (
+    COST_MODELS,
+    all_pointers,
+    char_problem,
+    escape_problems,
+    random_problem,
+    random_rules,
+)
 from lp_oracle import lp_by_scipy, require_fractional_cover
 
 import cfl_opt as cfl
@@ -87,3 +94,23 @@ def test_the_model_has_its_own_value_and_status(solver, is_whole):
     with pytest.raises(cfl.InfeasibleError):
         lp.solve(solver)
     assert lp.status == "infeasible"
+
+
+def test_escapes_and_any_costs_are_kept():
+    for seed, problem in enumerate(escape_problems(16)):
+        model, pointers = cfl.cvxpy_model(problem), list(all_pointers(problem))
+        assert set(model.z) == {string for _, string in pointers}
+        lp, value = model.solve(), lp_by_scipy(problem)
+        assert (lp.lower_bound, lp.objective) == pytest.approx((value, value), abs=1e-6)
+        _, string = random.Random(seed).choice(pointers)
+        if string not in problem.require:
+            model.add(model.z[string] <= 0.25)
+            require_fractional_cover(lp := model.solve())
+            value = lp_by_scipy(problem, z_bounds={string: (0, 0.25)})
+            assert lp.objective == pytest.approx(value, abs=1e-6)
+
+
+def test_an_escape_is_the_pointer_of_length_0():
+    model = cfl.cvxpy_model(char_problem("abxab", k=2, escape="3/2"))
+    model.add(model.w[0, 2, 0] >= 0.5, model.w[0, 0, 0] == 0)
+    assert (2, 0) in [(start, length) for start, length, _ in model.solve().pointers]

@@ -3,7 +3,14 @@ from fractions import Fraction
 
 import pulp
 import pytest
-from helpers import COST_MODELS, all_pointers, char_problem, random_problem, random_rules
+from helpers import (
+    COST_MODELS,
+    all_pointers,
+    char_problem,
+    escape_problems,
+    random_problem,
+    random_rules,
+)
 from lp_oracle import lp_by_scipy
 
 import cfl_opt as cfl
@@ -134,3 +141,26 @@ def test_a_solvers_complaint_is_an_input_error():
     ilp.model += ilp.z["mana"] == 0
     with pytest.raises(cfl.InputError, match="the solver cannot run"):
         ilp.solve(pulp.HiGHS(msg=False, gapRel=object()))
+
+
+def test_escapes_and_any_costs_are_kept():
+    for seed, problem in enumerate(escape_problems(16)):
+        ilp, pointers = cfl.pulp_model(problem), list(all_pointers(problem))
+        assert set(ilp.z) == {string for _, string in pointers}
+        _, string = random.Random(seed).choice(pointers)
+        result, optimum = ilp.solve(), lp_by_scipy(problem, integer=True)
+        assert [result.objective, ilp.value] == pytest.approx([optimum] * 2)
+        assert ilp.model.valid()
+        if string not in problem.require:
+            ilp.model += ilp.z[string] == 0
+            optimum = lp_by_scipy(problem, integer=True, z_bounds={string: (0, 0)})
+            assert ilp.solve().objective == pytest.approx(optimum)
+
+
+def test_an_escape_is_the_pointer_of_length_0():
+    ilp = cfl.pulp_model(char_problem("abxab", k=2, escape="3/2"))
+    assert (ilp.solve().escapes, ilp.w[0, 2, 0].value()) == ((((2, "x"),),), 1)
+    ilp.model += pulp.lpSum(ilp.z.values()) <= 1
+    assert ilp.solve().objective == Fraction(11, 2)
+    ilp.model += ilp.w[0, 2, 0] == 0
+    assert ilp.solve().objective == Fraction(15, 2)  # `bx`, and three escapes

@@ -218,6 +218,7 @@ def test_escapes_are_drawn():
     assert "Cost 13/2 = dictionary 2 + 1 × pointers and escapes 9/2" in " ".join(shown)
     ax = plots.matrix(cfl.solve(char_problem("ab", escape="1/2"), "brute"))
     assert ax.collections[0].get_array().tolist() == [[2, 1, 1, 0, 0], [0, 0, 1, 2, 1]]
+    assert "Pale grey bars are escapes." in words(plots.fractional(cfl.relax(result.problem)))
 
 
 def test_different_strings_of_bytes_never_look_alike():
