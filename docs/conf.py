@@ -20,6 +20,8 @@ extensions = [
 ]
 
 html_theme = "furo"
+html_static_path = ["_site/static"]
+html_css_files = ["wrap.css"]
 html_show_copyright = False
 html_copy_source = False
 smartquotes = False  # --lam must keep both its hyphens
