@@ -96,15 +96,15 @@ def naming_read_errors(path: str | os.PathLike[str]) -> Iterator[None]:
         raise InputError(f"cannot read {file_name(path)}: {cause}") from None
 
 
-def read_bytes(path: str | os.PathLike[str]) -> bytes:
-    """All that `opened` gives, up to the limit of `MAX_BYTES`."""
-    content = io.BytesIO()
+def read_bytes(path: str | os.PathLike[str], limit: int | None = None) -> bytes:
+    """All that `opened` gives, up to a limit that is `MAX_BYTES` by default."""
+    content, limit = io.BytesIO(), limit or MAX_BYTES
     with opened(path) as stream, naming_read_errors(path):
         # In pieces, because one read of the limit would reserve that much memory for any file.
         while piece := stream.read(HEAD_BYTES):
             content.write(piece)
-            if content.tell() > MAX_BYTES:
-                raise ValueError(f"it is past the limit of {MAX_BYTES:,} bytes a file")
+            if content.tell() > limit:
+                raise ValueError(f"it is past the limit of {limit:,} bytes a file")
     return content.getvalue()
 
 
@@ -124,7 +124,9 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         with _scratch_beside(target) as scratch:
             yield scratch
             if packer := _PACKERS.get(Path(path).suffix.lower()):
-                scratch.write_bytes(packer.compress(scratch.read_bytes()))
+                plain = scratch.rename(scratch.with_name(secrets.token_hex(6)))
+                with plain.open("rb") as source, packer.open(scratch, "wb") as packed:
+                    shutil.copyfileobj(source, packed)
             _copy_permissions(target, scratch)
             scratch.replace(target)
     except OSError as error:

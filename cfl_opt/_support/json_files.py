@@ -12,6 +12,7 @@ import msgspec
 
 from ..errors import InputError
 from .files import file_name, read_bytes, replacing
+from .long_lists import json_pieces
 
 NEWEST_VERSIONS = {
     "dictionary": 3,
@@ -42,9 +43,9 @@ def read_json(path: str | PathLike[str]) -> Any:
 
 
 def write_json(path: str | PathLike[str], value: object) -> None:
-    text = json.dumps(value, separators=(",", ":"), allow_nan=False)
-    with replacing(path) as scratch:
-        scratch.write_text(text + "\n", encoding="ascii")
+    with replacing(path) as scratch, scratch.open("w", encoding="ascii") as file:
+        file.writelines(json_pieces(value))
+        file.write("\n")
 
 
 def header(kind: str, version: int = 1) -> dict[str, Any]:
@@ -52,7 +53,10 @@ def header(kind: str, version: int = 1) -> dict[str, Any]:
 
 
 def read_format(value: object, kind: str, shape: type[Shape]) -> Shape:
-    """Check that `value` is a `cfl-opt/<kind>` object of a version and a shape that we know."""
+    """Check that `value` is a `cfl-opt/<kind>` object of a version and a shape that we know.
+
+    A field whose type is a plain class is made by calling that class with the field's value.
+    """
     expected = header(kind)
     if not isinstance(value, dict) or value.get("format") != expected["format"]:
         what = f"{'an' if kind[0] in 'aeiou' else 'a'} {kind} file"
@@ -65,6 +69,6 @@ def read_format(value: object, kind: str, shape: type[Shape]) -> Shape:
         known = "version 1" if newest == 1 else f"versions 1 to {newest}"
         raise InputError(f"this release reads {known} of {kind} files, not {version!r:.20}")
     try:
-        return msgspec.convert(value, shape)
-    except (msgspec.ValidationError, UnicodeError) as error:
+        return msgspec.convert(value, shape, dec_hook=lambda cls, field: cls(field))
+    except (msgspec.ValidationError, UnicodeError, RecursionError) as error:
         raise InputError(f"malformed {kind} file: {error!s:.200}") from None

@@ -6,13 +6,17 @@ from fractions import Fraction
 from os import PathLike
 from typing import Any
 
-from .._support.json_files import read_format, read_json
+import numpy as np
+
+from .._support.arrays import ranges
+from .._support.json_files import read_format
+from .._support.trie import Trie
 from ..core.corpus import Corpus
-from ..core.cover import feasible_cover
+from ..core.cover import Cover, feasible_cover
 from ..core.problem import Problem
 from ..core.result import Result
 from ..errors import InputError
-from ..formats.result import ResultShape, result_from_shape
+from ..formats.result import ResultShape, read_saved, result_from_shape
 from .given import input_findings
 from .history import history_findings
 from .tree import proved_bound
@@ -41,7 +45,7 @@ def check(
         decoded, findings = _decode(saved)
     except InputError as error:
         return Verdict(refused=(f"the cover is invalid: {error}",))
-    del saved  # a large file's lists take more memory than the proof's evaluation does
+    del saved  # a large file's lists would take memory that the proof's evaluation needs
 
     findings += input_findings(decoded.problem, corpus)
     proved = None
@@ -57,7 +61,7 @@ def check(
 
 
 def _read(source: object) -> ResultShape:
-    value = read_json(source) if isinstance(source, str | PathLike) else source
+    value = read_saved(source) if isinstance(source, str | PathLike) else source
     return read_format(value, "result", ResultShape)
 
 
@@ -66,7 +70,7 @@ def _decode(saved: Result | ResultShape) -> tuple[Result, list[Finding]]:
     if isinstance(saved, Result):
         result, errors = saved, []
         cover = feasible_cover(saved.problem, saved.cover.spans)
-        if cover.dictionary != saved.dictionary:
+        if not _same_strings(cover, saved.cover):
             raise InputError("its strings are not those of this corpus and its rules")
     else:
         result = result_from_shape(saved)
@@ -75,8 +79,9 @@ def _decode(saved: Result | ResultShape) -> tuple[Result, list[Finding]]:
     tokens, model = problem.corpus.token_count, problem.costs.model
     setting = f"k = {problem.k}, λ = {problem.lam}, {model} costs"
     rules = [*problem.rules.describe(), *["weighted documents"] * problem.corpus.is_weighted]
+    escapes = f" and {result.escape_count:,} escapes" * (problem.escape is not None)
     return result, [
-        ("verified", f"{result.pointer_count:,} pointers cover all {tokens:,} tokens"),
+        ("verified", f"{result.pointer_count:,} pointers{escapes} cover all {tokens:,} tokens"),
         *[("verified", f"the cover keeps the rules: {', '.join(rules)}")] * bool(rules),
         ("verified", f"the cover costs {result.objective} ({setting})"),
         *(("refused", error) for error in errors),
@@ -84,14 +89,26 @@ def _decode(saved: Result | ResultShape) -> tuple[Result, list[Finding]]:
     ]
 
 
+def _same_strings(one: Cover, other: Cover) -> bool:
+    arrays = (
+        (x.corpus.codes, x.strings, x.entries.lengths, x.corpus.codes[ranges(*x.entries)])
+        for x in (one, other)
+    )
+    is_alike = one.corpus.vocabulary == other.corpus.vocabulary
+    return is_alike and all(map(np.array_equal, *arrays))
+
+
 def _misstatements(saved: ResultShape, result: Result) -> Iterator[str]:
     if Fraction(saved.exact.objective) != result.objective:
         yield f"the file says that the cover costs {saved.exact.objective}"
     elif not _agree(saved.objective, result.objective):
         yield f"the file says that the cover costs {saved.objective}"
-    if not set(result.problem.require) <= set(saved.dictionary):
+    listed, required, found = saved.dictionary, result.problem.require, set[int]()
+    for length, which, strings in Trie(required).prefixes(listed, *listed.spans):
+        found.update(strings[listed.lengths[which] == length].tolist())
+    if len(found) < len(required):
         yield "the dictionary leaves out a required string"
-    elif len(saved.dictionary) != len(result.dictionary):
+    elif len(listed.lengths) != result.cover.size:
         yield "the dictionary lists a string twice, or one that no pointer uses"
     if not _agree(saved.lower_bound, result.lower_bound):
         yield f"the lower bound is given both as {saved.lower_bound} and as {result.lower_bound}"

@@ -11,18 +11,22 @@ from .strings import IN, OUT, SAFE, UNDECIDED, Costs, Level
 Margins = Iterable[tuple[slice, Ints]]
 
 
-def margins(levels: Iterable[tuple[Level, Costs]], prices: Ints) -> Iterator[tuple[slice, Ints]]:
+def margins(levels: Iterable[tuple[Level, Costs]], before: Ints) -> Iterator[tuple[slice, Ints]]:
+    """`before[j]` is the sum of the prices before position j."""
+    for level, costs in levels:
+        yield slice(level.strings.start, level.strings.stop), _margin(level, costs, before)
+
+
+def _margin(level: Level, costs: Costs, before: Ints) -> Ints:
     """With y(p) the sum of the prices under pointer p, each string has
 
     margin(s) = c(s) − Σ_{p in J(s)} max(0, y(p) − d_p)
     """
-    before = np.concatenate((np.zeros(1, dtype=prices.dtype), np.cumsum(prices)))
-    for level, costs in levels:
-        width = max(level.length, 1)  # an escape covers one token
-        under = (before[width:] - before[:-width])[level.starts]
-        gain = summable(np.maximum(under - costs.pointers, 0))
-        margin = summable(costs.strings - np.add.reduceat(gain, level.first[:-1]))
-        yield slice(level.strings.start, level.strings.stop), margin
+    width = max(level.length, 1)  # an escape covers one token
+    gain = before[width:][level.starts] - before[level.starts] - costs.pointers
+    gain = summable(np.maximum(gain, 0, out=gain))
+    gain = np.add.reduceat(gain, level.first[:-1])
+    return summable(costs.strings - gain)
 
 
 class Leaf:
@@ -46,6 +50,7 @@ class Leaf:
                 base += int(negative.sum())
             else:
                 self.wanted = np.sort(np.append(self.wanted, negative))[: max(places + 1, 0)]
+            del margin, negative  # before the next level is sorted
         is_over = places is not None and places < 0
         self.bound = None if is_over else base + sum(self.wanted[:places].tolist())
 
@@ -65,9 +70,11 @@ class Leaf:
         return status
 
 
-def scaled_prices(prices: Ints, factor: int) -> Ints:
-    """prices × factor, in 64 bits only if every sum of them is below SAFE."""
-    return np.asarray(summable(prices, factor) * factor)
+def running_sums(prices: Ints, factor: int) -> Ints:
+    """The sums of the first 0, 1, 2, … prices × factor, in 64 bits only if all are below SAFE."""
+    sums = np.insert(summable(prices, factor), 0, 0)
+    sums *= factor
+    return np.cumsum(sums, out=sums)
 
 
 def summable(values: Ints, factor: int = 1) -> Ints:

@@ -150,7 +150,7 @@ def _extended(
     starts = starts[fits]
     pairs *= len(corpus.vocabulary)
     pairs += corpus.codes[starts + (length - 1)]
-    order = np.argsort(pairs)
-    pairs = pairs[order]
+    starts = starts[np.argsort(pairs)]
+    pairs.sort()
     is_first = np.concatenate(([True], pairs[1:] != pairs[:-1], [True]))
-    return starts[order], np.flatnonzero(is_first).astype(np.int32)
+    return starts, np.flatnonzero(is_first).astype(np.int32)

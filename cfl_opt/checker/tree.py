@@ -11,7 +11,7 @@ from .._support.rationals import round_up
 from ..core.certificate import Above, Between, Branch, Cuts, Fix, Prices, Proof
 from ..core.problem import Problem, dearest_dictionary, least_slope
 from .cuts import CutRows
-from .leaf import Leaf, margins, scaled_prices
+from .leaf import Leaf, margins, running_sums
 from .strings import IN, OUT, Strings
 from .verdict import InvalidProof
 
@@ -95,19 +95,16 @@ class _Walk:
             if self.cuts is None:
                 raise InvalidProof("a leaf prices cuts, but there are none")
             earned, lowered = self.cuts.charge(node.cut_prices, factor)
-        prices, places = scaled_prices(self.prices, factor), self.problem.max_strings
+        before, places = running_sums(self.prices, factor), self.problem.max_strings
         if places is not None:
             places -= int(np.count_nonzero(self.status[self.strings.free :] == IN))
         margin = self.strings.kept(
-            lambda: margins(((level, lowered(level, costs)) for level, costs in levels()), prices)
+            lambda: margins(((level, lowered(level, costs)) for level, costs in levels()), before)
         )
-        leaf = Leaf(earned + int(prices.sum()), margin, self.status, places)
+        leaf = Leaf(earned + int(before[-1]), margin, self.status, places)
         if leaf.bound is None:  # with no cover here, any bound is true: one that no optimum passes
-            return (
-                dearest_dictionary(self.problem) + lam * self.problem.effective_costs.dearest[1],
-                leaf,
-                scale,
-            )
+            pointers = self.problem.effective_costs.dearest[1]
+            return dearest_dictionary(self.problem) + lam * pointers, leaf, scale
         return Fraction(leaf.bound, scale), leaf, scale
 
     def _branch(self, branch: Branch, lam: Fraction) -> Step:
@@ -126,9 +123,7 @@ class _Walk:
         """A cover costs at least the target, or else it agrees with all that the prices decide."""
         bound, leaf, scale = self.leaf(fix.prices, lam)
         grid, status = self.grid_at(lam), self.status
-        just_short = (
-            round_up(fix.target, grid) - grid
-        )  # any bound above this rounds up to the target
+        just_short = round_up(fix.target, grid) - grid  # a bound above this rounds up to the target
         self.status = leaf.fixed((just_short - bound) * scale // 1 + 1)
         below = yield lam
         self.status = status

@@ -1,6 +1,5 @@
 """What commands print: answers on standard output, progress on standard error."""
 
-import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +9,7 @@ from rich import progress
 from rich.console import Console, RenderableType
 
 from .._support.json_files import header, write_json
+from .._support.long_lists import json_pieces
 from .._support.tables import printable, show_number, show_percent
 from ..core.problem import Problem
 from ..core.result import Progress
@@ -33,7 +33,9 @@ def note(message: str) -> None:
 
 
 def print_json(value: object) -> None:
-    click.echo(json.dumps(value, allow_nan=False))
+    for piece in json_pieces(value, ", ", ": "):
+        click.echo(piece, nl=False)
+    click.echo()
 
 
 def deliver(

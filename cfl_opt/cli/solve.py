@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from rich.console import RenderableType
 from .._support.tables import printable, show_number, show_percent, show_string, text_table
 from ..core.result import Result
 from ..errors import InfeasibleError
+from ..formats.result import result_fields
 from ..solvers.solving import solve
 from . import options
 from .output import deliver, describe_problem, describe_progress, live_status
@@ -61,7 +63,7 @@ def command(
         if error.proof is not None:
             deliver(error.proof.to_json, (), output, as_json)
         raise
-    deliver(result.to_json, _report(result), output, as_json)
+    deliver(partial(result_fields, result), _report(result), output, as_json)
     if result.stop_reason == "interrupted":
         raise KeyboardInterrupt
 

@@ -128,10 +128,13 @@ class Result:
         tuple
             Each document's tokens.
         """
-        from ..formats.result import decode_documents
-
-        lengths = self.problem.corpus.lengths.tolist()
-        return tuple(decode_documents(self.dictionary, self.pointers, lengths, self.escapes))
+        documents = []
+        for pointers, escapes in zip(self.pointers, self.escapes, strict=True):
+            tokens = dict(escapes)
+            for start, index in pointers:
+                tokens.update(enumerate(self.dictionary[index], start))
+            documents.append(tuple(tokens[j] for j in range(len(tokens))))
+        return tuple(documents)
 
     def to_json(self) -> dict[str, Any]:
         """The object that `save` writes.
@@ -141,9 +144,10 @@ class Result:
         dict
             Of the format `cfl-opt/result`.
         """
-        from ..formats.result import result_to_json
+        from .._support.long_lists import in_full
+        from ..formats.result import result_fields
 
-        return result_to_json(self)
+        return in_full(result_fields(self))
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the result as JSON, with its problem and its proof.
@@ -154,8 +158,9 @@ class Result:
             A name that ends in .gz, .bz2 or .xz is compressed.
         """
         from .._support.json_files import write_json
+        from ..formats.result import result_fields
 
-        write_json(path, self.to_json())
+        write_json(path, result_fields(self))
 
     @staticmethod
     def load(path: str | PathLike[str]) -> Result:
@@ -174,10 +179,9 @@ class Result:
         InputError
             If the file is no result, or its cover breaks a rule or contradicts its numbers.
         """
-        from .._support.json_files import read_json
-        from ..formats.result import result_from_json
+        from ..formats.result import read_saved, result_from_json
 
-        return result_from_json(read_json(path))
+        return result_from_json(read_saved(path))
 
     def __repr__(self) -> str:
         escapes = "" if self.problem.escape is None else f", escapes={self.escape_count}"

@@ -1,7 +1,8 @@
 """A proof as JSON."""
 
-from collections.abc import Sequence
 from fractions import Fraction
+from functools import partial
+from itertools import chain
 from typing import Annotated, Any
 
 import msgspec
@@ -9,6 +10,7 @@ import numpy as np
 
 from .._support.arrays import Ints
 from .._support.json_files import FractionText
+from .._support.long_lists import LongList, blocks, in_full
 from .._support.rationals import to_fraction
 from ..core.certificate import (
     Above,
@@ -27,6 +29,19 @@ from ..core.tokenizer import String
 from ..errors import InputError
 
 Position = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
+LONG_IN_PROOF = {"nodes": [{"prices": ..., "changes": ...}]}
+
+
+class SavedPrices:
+    def __init__(self, value: object) -> None:
+        self.values = np.concatenate([*map(_integers, blocks(value, list[int]))])
+
+
+class SavedChanges:
+    def __init__(self, value: object) -> None:
+        flat = [_integers([*chain(*pairs)]) for pairs in blocks(value, list[tuple[Position, int]])]
+        positions, self.values = np.concatenate(flat).reshape(-1, 2).T
+        self.positions = positions.astype(np.int64)
 
 
 class NodeShape(msgspec.Struct, tag_field="kind", forbid_unknown_fields=True):
@@ -34,8 +49,8 @@ class NodeShape(msgspec.Struct, tag_field="kind", forbid_unknown_fields=True):
 
 
 class PricesShape(NodeShape, tag="prices"):
-    prices: list[int] | None = None
-    changes: list[tuple[Position, int]] | None = None
+    prices: SavedPrices | None = None
+    changes: SavedChanges | None = None
     cut_prices: tuple[tuple[int, int], ...] = ()
 
 
@@ -84,6 +99,11 @@ def proof_version(proof: Proof | None) -> int:
 
 
 def proof_to_json(proof: Proof) -> dict[str, Any]:
+    return in_full(proof_fields(proof))
+
+
+def proof_fields(proof: Proof) -> dict[str, Any]:
+    """With a `LongList` for each leaf's prices."""
     return {
         "bound": None if proof.bound is None else str(proof.bound),
         "complete": proof.complete,
@@ -110,13 +130,19 @@ def _node_to_json(node: Node) -> dict[str, Any]:
     if isinstance(node, Fix):
         return _node_to_json(node.prices) | {"kind": "fix", "target": str(node.target)}
     leaf: dict[str, Any] = {"kind": "prices"}
-    if node.positions is None:
-        leaf["prices"] = node.values.tolist()
-    else:
-        leaf["changes"] = np.column_stack((node.positions, node.values)).tolist()
+    leaf["prices" if node.positions is None else "changes"] = LongList.over(
+        0, len(node.values), partial(_prices_to_json, node)
+    )
     if node.cut_prices:
         leaf["cut_prices"] = list(map(list, node.cut_prices))
     return leaf
+
+
+def _prices_to_json(leaf: Prices, low: int, high: int) -> list[Any]:
+    values: list[int] = leaf.values[low:high].tolist()
+    if leaf.positions is None:
+        return values
+    return list(zip(leaf.positions[low:high].tolist(), values, strict=True))
 
 
 def _cut_to_json(cut: AnyCut) -> dict[str, Any]:
@@ -151,14 +177,13 @@ def _cut_from_shape(cut: CutShape) -> AnyCut:
 
 def _prices_from_shape(node: PricesShape) -> Prices:
     if node.prices is not None and node.changes is None:
-        return Prices(_integers(node.prices), None, node.cut_prices)
+        return Prices(node.prices.values, None, node.cut_prices)
     if node.changes is not None and node.prices is None:
-        positions = _integers([position for position, _ in node.changes])
-        return Prices(_integers([price for _, price in node.changes]), positions, node.cut_prices)
+        return Prices(node.changes.values, node.changes.positions, node.cut_prices)
     raise InputError('a leaf of the proof must have either "prices" or "changes"')
 
 
-def _integers(values: Sequence[int]) -> Ints:
+def _integers(values: list[int]) -> Ints:
     """Machine integers where they fit, and Python's own where they do not."""
-    fits = max(map(abs, values), default=0) < 2**63
+    fits = min(values, default=0) > -(2**63) and max(values, default=0) < 2**63
     return np.array(values, dtype=np.int64 if fits else object)

@@ -1,27 +1,27 @@
 """The `cfl-opt/result` format. A file stands alone: its corpus is what its pointers decode to."""
 
 import math
-from collections import defaultdict, deque
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from fractions import Fraction
-from itertools import chain, compress, count, pairwise
+from os import PathLike
 from typing import Any, Literal
 
 import msgspec
-import numpy as np
 
-from .._support.arrays import ranges
-from .._support.json_files import FractionText, read_format
+from .._support import files
+from .._support.json_files import FractionText, parse_json, read_format
+from .._support.long_lists import LongList, parse_sparing
 from .._support.rationals import plain_number
-from ..core.corpus import Name, Numbered
-from ..core.cover import Cover, Spans, feasible_cover
+from ..core.corpus import Name
+from ..core.cover import feasible_cover
 from ..core.result import Progress, Result
-from ..core.tokenizer import String, Token
 from ..errors import InputError
 from ..version import __version__
+from .cover import SavedEscapes, SavedPointers, SavedStrings, cover_fields, laid_out
 from .instance import StatementShape, problem_header, stated_problem, statement_to_json
-from .proof import ProofShape, proof_from_shape, proof_to_json, proof_version
+from .proof import LONG_IN_PROOF, ProofShape, proof_fields, proof_from_shape, proof_version
+
+MAX_RESULT_BYTES = 2**32
+LONG_IN_RESULT = {"dictionary": ..., "pointers": ..., "escapes": ..., "proof": LONG_IN_PROOF}
 
 
 class DocumentShape(msgspec.Struct):
@@ -46,18 +46,26 @@ class ResultShape(StatementShape, kw_only=True):
     gap: float | None = None
     exact: ExactShape
     documents: list[DocumentShape]
-    dictionary: list[String]
-    pointers: list[list[tuple[int, int]]]
-    escapes: list[list[tuple[int, Token]]] | None = None
+    dictionary: SavedStrings
+    pointers: SavedPointers
+    escapes: SavedEscapes | None = None
     proof: ProofShape | None = None
     seed: int = 0
     seconds: float = 0.0
     trace: list[tuple[float, float, float | None]] = msgspec.field(default_factory=list)
 
 
-def result_to_json(result: Result) -> dict[str, Any]:
+def result_fields(result: Result) -> dict[str, Any]:
+    """The file's value, with a `LongList` for whatever grows with the corpus."""
     corpus, bound = result.problem.corpus, result.lower_bound
-    documents = zip(corpus.ids, corpus.labels, corpus.lengths.tolist(), strict=True)
+    lengths = corpus.lengths.tolist()
+
+    def documents(low: int, high: int) -> list[dict[str, Any]]:
+        return [
+            {"id": corpus.ids[i], "label": corpus.labels[i], "length": lengths[i]}
+            for i in range(low, high)
+        ]
+
     return {
         **problem_header("result", result.problem, proof_version(result.proof)),
         "producer": f"cfl-opt {__version__}",
@@ -74,26 +82,29 @@ def result_to_json(result: Result) -> dict[str, Any]:
             "objective": str(result.objective),
             "lower_bound": None if bound is None else str(bound),
         },
-        "documents": [{"id": i, "label": label, "length": size} for i, label, size in documents],
-        "dictionary": [list(string) for string in result.dictionary],
-        "pointers": _pointers_to_json(result.cover),
-        **({} if result.problem.escape is None else {"escapes": _escapes_to_json(result)}),
-        "proof": None if result.proof is None else proof_to_json(result.proof),
+        "documents": LongList.over(0, len(corpus), documents),
+        **cover_fields(result.cover, with_escapes=result.problem.escape is not None),
+        "proof": None if result.proof is None else proof_fields(result.proof),
         "trace": [list(point) for point in result.trace],
     }
 
 
-def _pointers_to_json(cover: Cover) -> list[list[list[int]]]:
-    """As `Cover.pointers`, which would keep a second copy of millions of pairs."""
-    offsets = cover.corpus.offsets
-    starts = cover.positions - offsets[cover.corpus.document_of(cover.positions)]
-    pairs = np.column_stack((starts, cover.strings)).tolist()
-    bounds = np.searchsorted(cover.positions, offsets).tolist()
-    return [pairs[low:high] for low, high in pairwise(bounds)]
+def read_saved(path: str | PathLike[str]) -> Any:
+    """As `read_json`, but a result's long lists stay text until `ResultShape` reads them."""
+    content, name = files.read_bytes(path, MAX_RESULT_BYTES), files.file_name(path)
+    try:
+        if msgspec.json.decode(content, type=_Labelled).format == "cfl-opt/result":
+            return parse_sparing(msgspec.json.decode(content, type=msgspec.Raw), LONG_IN_RESULT)
+        fault = f"only a result may have over {files.MAX_BYTES:,} bytes"
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
+        fault = str(error)
+    if len(content) > files.MAX_BYTES:
+        raise InputError(f"cannot read {name}: {fault}")
+    return parse_json(content, name)  # which takes more than msgspec does, such as a lone surrogate
 
 
-def _escapes_to_json(result: Result) -> list[list[list[Token]]]:
-    return [[*map(list, document)] for document in result.escapes]
+class _Labelled(msgspec.Struct):
+    format: str
 
 
 def result_from_json(value: object) -> Result:
@@ -112,13 +123,11 @@ def result_from_json(value: object) -> Result:
 def result_from_shape(saved: ResultShape) -> Result:
     """Decode the corpus and the cover. The bound and the proof are taken as they stand."""
     lengths = [document.length for document in saved.documents]
-    escapes = [[] for _ in saved.pointers] if saved.escapes is None else saved.escapes
-    if len(escapes) != len(saved.pointers):
-        raise InputError(f"there are {len(escapes)} lists of escapes for {len(lengths)} documents")
-    spans, tokens = _laid_out(saved.dictionary, saved.pointers, lengths, escapes)
+    spans, tokens = laid_out(saved.dictionary, saved.pointers, saved.escapes, lengths)
     ids, labels = ([getattr(each, name) for each in saved.documents] for name in ("id", "label"))
     problem = stated_problem(saved, tokens, ids, labels)
-    if not all(1 <= len(string) <= problem.longest for string in saved.dictionary):
+    del tokens  # the corpus has its own
+    if saved.dictionary.lengths.max(initial=0) > problem.longest:
         raise InputError(f"every string of the dictionary must have 1 to {problem.longest} tokens")
     bound = saved.exact.lower_bound
     return Result(
@@ -132,74 +141,3 @@ def result_from_shape(saved: ResultShape) -> Result:
         proof=None if saved.proof is None else proof_from_shape(saved.proof),
         trace=tuple(Progress(*point) for point in saved.trace),
     )
-
-
-def _laid_out(
-    dictionary: Sequence[String],
-    pointers: Sequence[Sequence[tuple[int, int]]],
-    lengths: list[int],
-    escapes: Sequence[Sequence[tuple[int, Token]]],
-) -> tuple[Spans, Numbered]:
-    """The pointers, and the documents that they spell. `decode_documents` names any fault."""
-    number_of: defaultdict[Token, int] = defaultdict(count().__next__)
-    spelt = np.fromiter(map(number_of.__getitem__, chain.from_iterable(dictionary)), np.int32)
-    written = np.array([number_of[token] for row in escapes for _, token in row], np.int32)
-    sizes = np.fromiter(map(len, dictionary), np.int64)
-    with suppress(OverflowError, IndexError, ValueError):
-        flat = chain.from_iterable(chain.from_iterable(pointers))
-        starts, strings = np.fromiter(flat, np.int64).reshape(-1, 2).T
-        counts, offsets = [*map(len, pointers)], np.cumsum([0, *lengths], dtype=np.int64)
-        spans = Spans(starts + np.repeat(offsets[:-1], counts), sizes[strings])
-        last_start = np.repeat(lengths, counts) - spans.lengths
-        is_inside = (strings >= 0) & (starts >= 0) & (starts <= last_start)
-        escaped = np.array([start for row in escapes for start, _ in row], np.int64)
-        owners = np.repeat(np.arange(len(escapes)), [*map(len, escapes)])
-        is_inside = np.append(is_inside, (escaped >= 0) & (escaped < np.diff(offsets)[owners]))
-        escaped += offsets[owners]
-        is_shaped = len(pointers) == len(lengths) and min(lengths, default=0) >= 0
-        if is_shaped and is_inside.all() and sum(lengths) <= spans.lengths.sum() + len(escaped):
-            codes = np.full(offsets[-1], -1, dtype=np.int32)
-            places = np.append(ranges(*spans), escaped)
-            laid = spelt[ranges((np.cumsum(sizes) - sizes)[strings], spans.lengths)]
-            codes[places] = laid = np.append(laid, written)
-            spans = Spans(*map(np.append, spans, (escaped, 0 * escaped)))
-            if codes.min(initial=0) >= 0 and np.array_equal(codes[places], laid):
-                occurs = np.bincount(codes, minlength=len(number_of)) > 0  # a string may be unused
-                tokens = list(compress(number_of, occurs))
-                return spans, Numbered(tokens, (np.cumsum(occurs) - 1)[codes], offsets)
-    deque(decode_documents(dictionary, pointers, lengths, escapes), maxlen=0)
-    raise InputError("the pointers do not spell the documents")
-
-
-def decode_documents(
-    dictionary: Sequence[String],
-    pointers: Sequence[Sequence[tuple[int, int]]],
-    lengths: Sequence[int],
-    escapes: Sequence[Sequence[tuple[int, Token]]],
-) -> Iterator[String]:
-    """Lay each document's strings down in order. Where pointers overlap, they must agree."""
-    if len(pointers) != len(lengths):
-        raise InputError(
-            f"there are {len(pointers)} lists of pointers for {len(lengths)} documents"
-        )
-    for number, (document, length) in enumerate(zip(pointers, lengths, strict=True)):
-        tokens: list[Token] = []
-        pieces: list[tuple[int, String]] = [(start, (token,)) for start, token in escapes[number]]
-        for start, index in document:
-            if not 0 <= index < len(dictionary):
-                raise InputError(f"document {number} points to string {index}, which is not listed")
-            pieces.append((start, dictionary[index]))
-        for start, string in sorted(pieces, key=lambda piece: piece[0]):
-            if start < 0 or start + len(string) > length:
-                raise InputError(f"the pointer at {start} lies outside document {number}")
-            if start > len(tokens):
-                break
-            overlap = tuple(tokens[start : start + len(string)])
-            if overlap != string[: len(overlap)]:
-                raise InputError(
-                    f"pointers disagree where they overlap at {start} of document {number}"
-                )
-            tokens += string[len(overlap) :]
-        if len(tokens) != length:
-            raise InputError(f"nothing covers token {len(tokens)} of document {number}")
-        yield tuple(tokens)
