@@ -4,12 +4,13 @@ import sys
 
 import click
 
-from .._support.json_files import read_format, read_json
+from .._support.json_files import read_format
 from .._support.tables import printable
 from ..checker.entry import check, is_folder
 from ..core.tokenizer import Tokenizer
 from ..errors import InputError
 from ..formats.instance import StatementShape
+from ..formats.result import read_saved
 from .options import input_options, json_option
 from .output import print_json, show
 from .source import Source
@@ -30,7 +31,7 @@ def command(file: str, source: Source, require_proof: bool, as_json: bool) -> No
         raise InputError("standard input can hold the result or the text, but not both")
     if is_folder(file) and source.given:
         raise InputError("a suite's folder holds its own instances: give no INPUT with it")
-    value, given = file if is_folder(file) else read_json(file), None
+    value, given = file if is_folder(file) else read_saved(file), None
     if source.given:
         stated = read_format(value, "result", StatementShape).tokenizer
         corpus, instance = source.read(Tokenizer(stated.unit, stated.lowercase))

@@ -11,11 +11,10 @@ import click
 
 from .. import plots
 from .._support.files import require_apart, require_writable
-from .._support.json_files import read_json
 from .._support.rationals import to_fraction
 from ..core.result import Result
 from ..errors import InputError
-from ..formats.result import result_from_json
+from ..formats.result import read_saved, result_from_json
 from . import options
 from .output import report_written
 
@@ -47,7 +46,7 @@ def command(
     require_suffix(output, (*PICTURES, ".html"))
     require_apart(output, [file])
     require_writable(output)
-    saved = read_json(file)
+    saved = read_saved(file)
     at = None if lam is None else to_fraction(lam, "λ")
     if isinstance(saved, dict) and saved.get("format") == "cfl-opt/path":
         _draw_saved_path(saved, at, picture, output, max_lines)
