@@ -49,7 +49,7 @@ def from_hub(name, file="tokenizer.json"):
     hub = pytest.importorskip("huggingface_hub")
     try:
         return hub.hf_hub_download(name, file)
-    except (hub.errors.LocalEntryNotFoundError, hub.errors.HfHubHTTPError):
+    except hub.errors.LocalEntryNotFoundError:  # the Hub is out of reach, and no copy is cached
         pytest.skip(f"needs {name} from the Hub")
 
 

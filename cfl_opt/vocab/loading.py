@@ -27,14 +27,16 @@ def load_subject(name: PathName, pattern: str | None = None) -> Subject:
     content, shown = read_bytes(path).removeprefix(BOM_UTF8), file_name(path)
     if re.match(rb"[A-Za-z0-9+/]+=* \d+\s", content):
         return TiktokenRanks(content, shown, _tiktoken_pattern(path, pattern))
-    if pattern is not None:
-        raise InputError(f"a pattern is only for a .tiktoken file: {shown} says how it splits text")
-    if re.match(rb"(?s)\n..?\n", content) and not re.match(rb"\s*\{\s*\"", content):
-        return SentencePieceModel(content, shown)  # the tags of its first entry, and of its text
     if content.startswith(b"version https://git-lfs"):
         raise InputError(f"{shown} is only a pointer of Git LFS: fetch it with `git lfs pull`")
-    if b"{" not in content[:100]:
+    # A SentencePiece model begins with the tags of its first entry, and of that entry's text.
+    is_model = re.match(rb"(?s)\n..?\n", content) and not re.match(rb"\s*\{\s*\"", content)
+    if not is_model and b"{" not in content[:100]:
         raise InputError(f"{shown} is no tokenizer.json, SentencePiece model or .tiktoken file")
+    if pattern is not None:
+        raise InputError(f"a pattern is only for a .tiktoken file: {shown} says how it splits text")
+    if is_model:
+        return SentencePieceModel(content, shown)
     return JsonTokenizer(parse_json(content, shown))
 
 

@@ -207,7 +207,7 @@ def test_a_tiktoken_file_counts_as_in_tiktoken(tmp_path, monkeypatch, name):
         (lambda lines: [*lines, b"YWJ"], "gpt2", "line 331"),
         (lambda _: [b"\n\x0e\n\x05<unk>\x15"], None, "damaged SentencePiece model"),
         (lambda _: [b"version https://git-lfs.github.com/spec/v1"], None, "git lfs pull"),
-        (lambda _: [b"[PAD]", b"[UNK]"], None, "is no tokenizer.json, SentencePiece model or"),
+        (lambda _: [b"[PAD]", b"[UNK]"], "gpt2", "is no tokenizer.json, SentencePiece model or"),
         (lambda _: [b"{}"], "gpt2", "only for a .tiktoken file"),
     ],
     ids=range(11),
