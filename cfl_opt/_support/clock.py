@@ -18,5 +18,10 @@ class Clock:
         return time.perf_counter() - self._started
 
     @property
+    def spent(self) -> float:
+        """What counts towards the limit."""
+        return self.seconds - (compile_seconds - self._compiled_before)
+
+    @property
     def left(self) -> float:
-        return self.limit - self.seconds + compile_seconds - self._compiled_before
+        return self.limit - self.spent

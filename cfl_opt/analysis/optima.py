@@ -12,6 +12,7 @@ from ..core.result import Result
 from ..core.tokenizer import String, token_order
 from ..formats.instance import statement_to_json
 from ..kernels import interrupts
+from ..kernels.team import Team
 from ..solvers.exact.enumeration import optimal_dictionaries
 from ..solvers.presolve import presolve
 from ..solvers.run import Stop
@@ -124,11 +125,13 @@ def optima(
     found, reason = {frozenset(best.dictionary)}, best.stop_reason
     try:
         if reason == "proved" and problem.corpus.token_count:
-            presolved = presolve(problem, fold=False, known_cost=best.objective)
+            presolved = presolve(
+                problem, Team(1, checkpoint), fold=False, known_cost=best.objective
+            )
             if presolved.units.is_rounded:
                 raise Stop("precision")
             with interrupts.guarded():
-                for dictionary in optimal_dictionaries(presolved, best.objective, checkpoint):
+                for dictionary in optimal_dictionaries(presolved, best.objective):
                     if dictionary not in found and len(found) == limit:
                         raise Stop("limit")
                     found.add(dictionary)

@@ -23,8 +23,8 @@ def count_tiles(corpus: Corpus, trie: Trie, size: int) -> "csr_matrix[np.int64]"
         else:
             matches.append((length, at, found))
     usable, columns = by_position(matches)
-    cost = np.where(columns == size, int(corpus.lengths.max(initial=0)) + 1, 1)
-    path = cheapest_among(corpus, usable, overlap=False, cost=cost)
+    usable.lengths[columns == size] = 0  # a token that is left is an escape
+    path = cheapest_among(corpus, usable, False, escape_cost=int(corpus.lengths.max(initial=0)) + 1)
     assert not isinstance(path, int)  # every token can be left out
     cells = corpus.document_of(usable.positions[path]), columns[path]
     return csr_matrix((np.ones(len(path), np.int64), cells), shape=(len(corpus), size + 1))

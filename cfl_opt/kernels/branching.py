@@ -2,9 +2,10 @@
 
 from .._support.arrays import Floats
 from .jit import kernel
-from .model import FREE, Model, Point
+from .model import FREE, Model, Point, length_of
 
 LEAST_MOVE = 0.02
+ALL, TRIALS = 0, 2  # in a record of pseudo-costs: the row of all strings, and the column of counts
 
 
 @kernel
@@ -15,7 +16,7 @@ def score_strings(model: Model, point: Point, record: Floats, distance: float, o
     `out` starts as zeros. Its rows get each FREE string's score, and its sizes on either side.
     """
     for p in range(len(point.w)):
-        out[1, model.string[p]] += point.w[p] * model.length[p]
+        out[1, model.string[p]] += point.w[p] * length_of(model.form[p])
     for s in range(len(point.z)):
         is_fractional = LEAST_MOVE < point.z[s] < 1 - LEAST_MOVE
         if point.status[s] != FREE:
@@ -24,7 +25,8 @@ def score_strings(model: Model, point: Point, record: Floats, distance: float, o
         text = (out[1, s] / z + 1e-3) ** 0.75 if is_fractional else 1.0
         out[1, s], out[2, s], out[0, s] = text * (1 - z), text * z, 1 if is_fractional else 1e-6
         for side in range(2):
-            rate = (record[s, side] + record[0, side] / record[0, 2]) / (record[s, 2] + 1)
+            usual = record[ALL, side] / record[ALL, TRIALS]
+            rate = (record[s, side] + usual) / (record[s, TRIALS] + 1)
             # Rising far past the cutoff is worth no more, and the floor lets one side count alone.
             rise = min(rate * out[1 + side, s] / distance, 1.5) + 0.02
             out[0, s] *= rise if side or not is_fractional else rise**0.6

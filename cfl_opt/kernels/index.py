@@ -1,71 +1,112 @@
 """Number the strings that occur more than once, one length at a time."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from .._support.arrays import Ints
-from .jit import kernel
-from .model import PAID
+from .._support.arrays import Floats, Ints
+from .jit import kernel, signed
+from .model import ALONE, ESCAPE, FORMS, PAID, Model, length_of
 
 
-def number_strings(codes: Ints, first: Ints) -> tuple[Ints, int]:
+def number_strings(
+    codes: Ints, first: Ints, escapes: int, checkpoint: Callable[[], None]
+) -> tuple[Ints, int]:
     """Each pointer's string, or PAID if that occurs once; and one more than the highest number.
 
-    The pointers from position j have lengths 1 to first[j + 1] − first[j]. Strings are numbered
-    by first occurrence, so that a pass over the text reads their data nearly in order.
+    Position j has `escapes` pointers with no string, and then one of each length from 1 up.
     """
     string = np.zeros(first[-1], dtype=np.uint32)
-    starts, sizes = np.empty((2, 2, len(codes) + 1), dtype=np.uint32)
-    starts[0], sizes[0, 0] = np.arange(len(codes) + 1), len(codes)
-    tallies = np.zeros((3, codes.max(initial=0) + 1), dtype=np.uint32)
-    count = _split_groups(codes.astype(np.uint32), first, starts, sizes, tallies, string)
-    _renumber(string, np.zeros(count, dtype=np.uint32))
+    # A group holds the starts of one string. Split by the next token, it gives those one longer.
+    starts, sizes, new_starts, new_sizes, following = (
+        np.empty(len(codes) + 1, dtype=np.uint32) for _ in range(5)
+    )
+    starts[:], sizes[0] = np.arange(len(starts), dtype=np.uint32), len(codes)
+    tallies = np.zeros((3, codes.max(initial=0) + 2), dtype=np.uint32)
+    groups, count, length = 1, 1, 1
+    while groups:
+        checkpoint()
+        text, old, new = (codes, first, string), (starts, sizes[:groups]), (new_starts, new_sizes)
+        groups = _split_groups(text, old, new, following, tallies, length, escapes, count)
+        starts, sizes, new_starts, new_sizes = new_starts, new_sizes, starts, sizes
+        count, length = count + groups, length + 1
     return string, count
 
 
 @kernel
 def _split_groups(
-    codes: Ints, first: Ints, starts: Ints, sizes: Ints, tallies: Ints, string: Ints
+    text: tuple[Ints, Ints, Ints],
+    old: tuple[Ints, Ints],
+    new: tuple[Ints, Ints],
+    following: Ints,
+    tallies: Ints,
+    length: int,
+    escapes: int,
+    count: int,
 ) -> int:
-    """A group holds the starts of one string. Split by the next token, it gives those one longer.
-
-    `starts` and `sizes` have a row for this length's groups and a row for the next.
-    """
+    """Number the repeated strings of one length from `count` on, and return how many there are."""
+    (codes, first, string), (starts, sizes), (new_starts, new_sizes) = text, old, new
     tally, part, cursor = tallies[0], tallies[1], tallies[2]
-    groups, numbered, offset = 1, 1, 0
-    while groups:
-        old, new = offset & 1, 1 - (offset & 1)
-        parts = filled = low = 0
-        for group in range(groups):
-            high = low + sizes[old, group]
-            for entry in range(low, high):
-                start = starts[old, entry]
-                if first[start] + offset < first[start + 1]:
-                    tally[codes[start + offset]] += 1
-                    part[codes[start + offset]] = PAID
-            for entry in range(low, high):
-                start = starts[old, entry]
-                if first[start] + offset >= first[start + 1]:
-                    continue
-                token = codes[start + offset]
-                if tally[token] > 1:
-                    part[token], cursor[token] = numbered + parts, filled
-                    sizes[new, parts] = tally[token]
-                    parts, filled = parts + 1, filled + tally[token]
-                tally[token] = 0
-                if part[token] != PAID:
-                    string[first[start] + offset] = part[token]
-                    starts[new, cursor[token]] = start
-                    cursor[token] += 1
-            low = high
-        groups, numbered, offset = parts, numbered + parts, offset + 1
-    return numbered
+    past_the_end, offset = len(tally) - 1, escapes + length - 1
+    entries = 0
+    for size in sizes:
+        entries += size
+    for entry in range(entries):  # a loop of its own, so that these far reads overlap
+        start = starts[entry]
+        fits = first[start] + offset < first[start + 1]
+        following[entry] = codes[start + length - 1] if fits else past_the_end
+    parts = filled = low = 0
+    for size in sizes:
+        for entry in range(low, low + size):
+            tally[following[entry]] += 1
+            part[following[entry]] = PAID
+        tally[past_the_end] = 0
+        for entry in range(low, low + size):
+            token = following[entry]
+            if tally[token] > 1:
+                part[token], cursor[token], new_sizes[parts] = count + parts, filled, tally[token]
+                parts, filled = parts + 1, filled + tally[token]
+            tally[token] = 0
+            if part[token] != PAID:
+                new_starts[cursor[token]] = starts[entry]
+                cursor[token] += 1
+        low += size
+    low = 0
+    for group in range(parts):
+        for entry in range(low, low + new_sizes[group]):
+            string[first[new_starts[entry]] + offset] = count + group
+        low += new_sizes[group]
+    return parts
 
 
 @kernel
-def _renumber(string: Ints, renumbered: Ints) -> None:
-    seen = 0
-    for p in range(len(string)):
-        if string[p] != PAID and renumbered[string[p]] == PAID:
-            seen += 1
-            renumbered[string[p]] = seen
-        string[p] = renumbered[string[p]]
+def describe_pointers(model: Model, escapes: int, fold: bool, renumbered: Ints) -> None:
+    """Fill in each pointer's form and each string's cost.
+
+    Strings are numbered anew, by first occurrence, so that a pass over the text reads their data
+    nearly in order. With `fold`, one that occurs once gets no number, and its pointer is ALONE.
+    """
+    first, form, string, cost = model.first, model.form, model.string, model.cost
+    count = 0
+    for start in range(len(first) - 1):
+        low = signed(first[start]) + escapes
+        if escapes:
+            form[low - 1] = FORMS + ESCAPE
+        for p in range(low, signed(first[start + 1])):
+            plain, old = FORMS * (p - low + 1), string[p]
+            form[p] = plain + ALONE * (fold and old == PAID)
+            if (old == PAID and not fold) or (old != PAID and renumbered[old] == PAID):
+                count = renumbered[old] = count + 1
+                entry = model.tariff[start] + plain
+                model.string_cost[count] = cost[entry + ALONE] - cost[entry]
+            string[p] = renumbered[old]
+
+
+@kernel
+def add_over_occurrences(model: Model, by_position: Floats, total: Floats, length: Ints) -> None:
+    """Add up `by_position` over the starts of each string, and note the string's length."""
+    for start in range(len(model.first) - 1):
+        for p in range(model.first[start], model.first[start + 1]):
+            if model.string[p] != PAID:
+                total[model.string[p]] += by_position[start]
+                length[model.string[p]] = length_of(model.form[p])

@@ -8,75 +8,80 @@ One step of Chambolle and Pock's method, with x = (w, z) and diagonal step sizes
 and the budget and the cuts are treated like rows of X. The next point is the reflection 2x⁺ − x,
 drawn by a shrinking share towards the point where the round began (Halpern's iteration).
 
-Coverage is added up in integers, so the result is the same however threads share the pointers.
+The first line works on a chunk of groups at a time, and the second on a block of documents. Each
+fits the cache and depends on no other, so threads can share them and change no result.
 """
 
 import numpy as np
 
 from .._support.arrays import Floats
-from .jit import helper, kernel, summing_helper, unsigned
-from .working_set import GROUPS, PLACES, POINTERS, ROWS, WorkingSet
+from .jit import helper, kernel, signed, summing_helper, unsigned
+from .model import Model
+from .working_set import CHUNKS, GROUPS, PLACES, POINTERS, ROWS, WorkingSet
 
 NEWTON_TOLERANCE = 1e-2
-WHOLE = 2.0**30  # the coverage of a token by a whole pointer
-BEGIN, PRIMAL, DUAL = 1, 2, 4  # the phases of a round, which threads run one at a time
+PRIMAL, SIDE_ROWS, COVER_ROWS = 1, 2, 4  # the phases of a step, which threads run one at a time
+WHOLE_STEP = PRIMAL | SIDE_ROWS | COVER_ROWS
+SETTING_OUT = -1  # the number of the step that moves nothing, but drops the anchor
 
-Blend = tuple[np.float32, np.float32, np.float32]
-Share = tuple[int, int, int, int, int]  # a row of `flow`; a range of pointers; its groups
+Blend = tuple[np.float32, np.float32, np.float32]  # the weights of x⁺, x and the anchor
+Steps = tuple[int, int, int]  # from one step up to another, of a round of so many
+Part = tuple[int, int, int]  # some phases, and of their work the i-th of so many parts
 
 
 @kernel
 def iterate(
-    work: WorkingSet, overlap: bool, phases: int, share: Share, low: int, high: int, steps: int
+    model: Model, work: WorkingSet, dual: Floats, steps: Steps, part: Part, scratch: Floats
 ) -> None:
-    """Steps `low` up to `high`, of a round of so many `steps`."""
-    tokens = len(work.potential) - 1
-    if phases & BEGIN:
-        for variable in range(work.sizes[POINTERS] + work.sizes[GROUPS]):
-            work.anchor[variable] = work.value[variable]
-        for row in range(tokens + 1 + work.sizes[ROWS]):
-            work.dual_anchor[row] = work.dual[row]
-        total = work.potential[0] = 0.0
-        for j in range(tokens):
-            total = work.potential[j + 1] = total + work.dual[j]
-    for step in range(low, high):
-        # The weights of x⁺, x and the anchor. A round's last step is plain, to end within bounds.
-        pull = 1 / (step + 2)
-        weights = (1.0, 0.0, 0.0) if step == steps - 1 else (2 - 2 * pull, pull - 1, pull)
+    """A round begins with the step SETTING_OUT. `scratch` has room for the longest block."""
+    (phases, own, parts), chunks, blocks = part, work.sizes[CHUNKS], len(model.blocks) - 1
+    for step in range(steps[0], steps[1]):
+        # A round's last step is plain, to end within bounds.
+        pull, is_last = 1 / (step + 2), step == steps[2] - 1
+        weights = (1.0, 0.0, 0.0) if is_last else (2 - 2 * pull, pull - 1, pull)
         blend = np.float32(weights[0]), np.float32(weights[1]), np.float32(weights[2])
-        if phases & PRIMAL:
-            _primal_step(work, share, blend)
-        if phases & DUAL:
-            _dual_step(work, overlap, blend)
+        moves = step != SETTING_OUT
+        if phases & PRIMAL and moves:
+            if work.sizes[ROWS]:
+                _offer_cuts(work, dual)  # a round with cuts is not cut into parts
+            for chunk in range(chunks * own // parts, chunks * (own + 1) // parts):
+                _primal_step(work, chunk, blend)
+        if phases & SIDE_ROWS:
+            if moves:
+                _side_step(work, dual, len(model.first) - 1, blend)
+            else:
+                _drop_anchor(work, dual)
+            pointers, mu = work.sizes[POINTERS], dual[len(model.first) - 1]
+            for group in range(unsigned(pointers), unsigned(pointers + work.sizes[GROUPS])):
+                work.trial[group] = -mu
+        if phases & COVER_ROWS:
+            for block in range(blocks * own // parts, blocks * (own + 1) // parts):
+                if moves:
+                    _dual_step(model, work, dual, block, blend, scratch)
+                _offer_prices(model, work, dual, block, scratch)
 
 
 @helper
-def _primal_step(work: WorkingSet, share: Share, blend: Blend) -> None:
-    """Loops that look values up are kept apart from the arithmetic, which then vectorises."""
-    trial, value, stiffness, cost = work.trial, work.value, work.stiffness, work.cost
-    start, end, potential, rows, first = work.start, work.end, work.potential, work.rows, work.first
-    flow, low, high = work.flow[share[0]], unsigned(share[1]), unsigned(share[2])
-    tokens, zs = len(potential) - 1, unsigned(work.sizes[POINTERS])
-    first_z, last_z = zs + unsigned(share[3]), zs + unsigned(share[4])
-    zero, one = np.float32(0), np.float32(1)
+def _drop_anchor(work: WorkingSet, dual: Floats) -> None:
+    for variable in range(work.sizes[POINTERS] + work.sizes[GROUPS]):
+        work.anchor[variable] = work.value[variable]
+    for row in range(len(dual)):
+        work.dual_anchor[row] = dual[row]
 
-    for p in range(low, high):
-        trial[p] = potential[end[p]] - potential[start[p]]
-    for own in range(first_z, last_z):
-        trial[own] = -work.dual[tokens]
-    for row in range(work.sizes[ROWS]):
-        price = work.dual[tokens + 1 + row]
-        if price != 0:
-            for entry in range(unsigned(rows.first[row]), unsigned(rows.first[row + 1])):
-                trial[rows.variable[entry]] += price * rows.coefficient[entry]
+
+@helper
+def _primal_step(work: WorkingSet, chunk: int, blend: Blend) -> None:
+    trial, value, stiffness, cost = work.trial, work.value, work.stiffness, work.cost
+    low, high = unsigned(work.chunks[chunk, 0]), unsigned(work.chunks[chunk + 1, 0])
+    first, zs = work.first, unsigned(work.sizes[POINTERS])
+    zero, one = np.float32(0), np.float32(1)
     for p in range(low, high):
         trial[p] = value[p] + (trial[p] - cost[p]) / stiffness[p]
 
     # z⁺ is where the pointers that press against it balance its own pull. The balance is convex
     # and piecewise linear in z, so Newton's method ends in a few steps.
-    taken = 0
-    for own in range(first_z, last_z):
-        near, far = unsigned(first[own - zs]), unsigned(first[own - zs + unsigned(1)])
+    for group in range(unsigned(work.chunks[chunk, 1]), unsigned(work.chunks[chunk + 1, 1])):
+        own, near, far = zs + group, unsigned(first[group]), unsigned(first[group + unsigned(1)])
         own_force, z = stiffness[own] * value[own] + trial[own] - cost[own], value[own]
         for _ in range(30):  # rounding could make two sets of pointers alternate
             force, weight = _pressure(trial, stiffness, near, far, z)
@@ -88,17 +93,11 @@ def _primal_step(work: WorkingSet, share: Share, blend: Blend) -> None:
             trial[p] = min(trial[p], z)
         trial[own] = z + z - value[own]
         value[own] = blend[0] * z + blend[1] * value[own] + blend[2] * work.anchor[own]
-        taken += int(trial[own] * np.float32(WHOLE))
-    flow[tokens + 1] = taken
 
     for p in range(low, high):
         stepped = min(max(trial[p], zero), one)
         trial[p] = stepped + stepped - value[p]
         value[p] = blend[0] * stepped + blend[1] * value[p] + blend[2] * work.anchor[p]
-    for p in range(low, high):
-        amount = int(trial[p] * np.float32(WHOLE))
-        flow[start[p]] += amount
-        flow[end[p]] -= amount
 
 
 @summing_helper
@@ -114,36 +113,61 @@ def _pressure(
 
 
 @helper
-def _dual_step(work: WorkingSet, overlap: bool, blend: Blend) -> None:
-    """Raise each price by how far the reflected point falls short in its row."""
-    dual, step, anchor, rows, flow = (
-        work.dual,
-        work.dual_step,
-        work.dual_anchor,
-        work.rows,
-        work.flow,
-    )
-    tokens, one = len(work.potential) - 1, np.float32(1)
-    for thread in range(1, len(flow)):
-        for j in range(tokens + 2):
-            flow[0, j], flow[thread, j] = flow[0, j] + flow[thread, j], 0
-    covered, total, floor = 0, 0.0, np.float32(0 if overlap else -np.inf)
-    coverage = work.potential[1:]  # until the new prices are added up in it
-    for j in range(tokens):
-        covered, flow[0, j] = covered + flow[0, j], 0
-        coverage[j] = covered
-    for j in range(tokens):
-        price = max(floor, dual[j] + step[j] * (one - np.float32(coverage[j] * (1 / WHOLE))))
-        dual[j] = blend[0] * price + blend[1] * dual[j] + blend[2] * anchor[j]
-    for j in range(tokens):
-        total = work.potential[j + 1] = total + dual[j]
-    flow[0, tokens] = 0
-    shortfall = np.float32(flow[0, tokens + 1] / WHOLE - work.sizes[PLACES])
+def _dual_step(
+    model: Model, work: WorkingSet, dual: Floats, block: int, blend: Blend, coverage: Floats
+) -> None:
+    """Raise each token's price by how far the reflected point falls short of covering it."""
+    low = unsigned(model.blocks[block])
+    size, step, anchor = unsigned(model.blocks[block + 1]) - low, work.dual_step, work.dual_anchor
+    for j in range(size + unsigned(1)):
+        coverage[j] = 0
+    for span in range(unsigned(work.block_first[block]), unsigned(work.block_first[block + 1])):
+        start, amount = work.start[span] - low, work.trial[work.slot[span]]
+        coverage[start] += amount
+        coverage[start + work.length[span]] -= amount
+    covered, floor = 0.0, np.float32(0 if model.overlap else -np.inf)
+    for j in range(size):
+        covered = coverage[j] = covered + coverage[j]
+    for j in range(size):
+        old, shortfall = dual[low + j], np.float32(1 - coverage[j])
+        price = max(floor, old + step[low + j] * shortfall)
+        dual[low + j] = blend[0] * price + blend[1] * old + blend[2] * anchor[low + j]
+
+
+@helper
+def _offer_prices(
+    model: Model, work: WorkingSet, dual: Floats, block: int, potential: Floats
+) -> None:
+    low = unsigned(model.blocks[block])
+    total = potential[0] = 0.0
+    for j in range(unsigned(model.blocks[block + 1]) - low):
+        total = potential[j + unsigned(1)] = total + dual[low + j]
+    for span in range(unsigned(work.block_first[block]), unsigned(work.block_first[block + 1])):
+        start = work.start[span] - low
+        work.trial[work.slot[span]] = potential[start + work.length[span]] - potential[start]
+
+
+@helper
+def _offer_cuts(work: WorkingSet, dual: Floats) -> None:
+    rows = work.rows
+    for row in range(work.sizes[ROWS]):
+        price = dual[work.row_origin[row]]
+        if price != 0:
+            for entry in range(unsigned(rows.first[row]), unsigned(rows.first[row + 1])):
+                work.trial[rows.variable[entry]] += price * rows.coefficient[entry]
+
+
+@summing_helper
+def _side_step(work: WorkingSet, dual: Floats, tokens: int, blend: Blend) -> None:
+    """The dual step for the budget and the cuts."""
+    rows, zs, taken = work.rows, work.sizes[POINTERS], 0.0
+    for own in range(unsigned(zs + 1), unsigned(zs + work.sizes[GROUPS])):
+        taken += work.trial[own]
+    own, shortfall = tokens, np.float32(taken - work.sizes[PLACES])
     for row in range(-1, work.sizes[ROWS]):  # the budget comes first
         if row >= 0:
-            shortfall = rows.demand[row]
+            own, shortfall = signed(work.row_origin[row]), rows.demand[row]
             for entry in range(unsigned(rows.first[row]), unsigned(rows.first[row + 1])):
                 shortfall -= rows.coefficient[entry] * work.trial[rows.variable[entry]]
-        own = tokens + 1 + row
-        price = max(np.float32(0), dual[own] + step[own] * shortfall)
-        dual[own] = blend[0] * price + blend[1] * dual[own] + blend[2] * anchor[own]
+        price = max(np.float32(0), dual[own] + work.dual_step[own] * shortfall)
+        dual[own] = blend[0] * price + blend[1] * dual[own] + blend[2] * work.dual_anchor[own]

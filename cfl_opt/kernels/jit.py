@@ -11,6 +11,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import event
+from numba.core.caching import FunctionCache
 from numba.core.registry import CPUDispatcher
 
 from .._support import clock
@@ -52,9 +53,28 @@ def summing_helper(function: Function) -> Function:
 def _compiled(function: Function, **options: object) -> Function:
     compiled = _Kernel(function, targetoptions=OPTIONS | options)
     with suppress(RuntimeError):  # no folder can be written to
-        compiled.enable_caching()
-        compiled._cache._cache_file._source_stamp = STAMP
+        compiled._cache = _Cache(function)
     return cast(Function, compiled)
+
+
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """A cache only saves time, so one that is damaged or full must not stop a solve."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file._source_stamp = STAMP
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # unpickling a damaged file can raise nearly anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(signature, compiled)
 
 
 class _Kernel(CPUDispatcher):  # type: ignore[misc]

@@ -12,77 +12,95 @@ import numpy as np
 
 from .._support.arrays import Bools, Floats, Ints
 from .jit import helper, kernel, signed, unsigned
-from .model import PAID, Model
+from .model import ALONE, PAID, UNUSABLE, Model, length_of
+from .prices import add_up
 
-COST, SIZE, BEST, LOGGED, WORK, RANDOM = range(6)  # the entries of `Parse.state`
+COST, SIZE, LOGGED, WORK, RANDOM = range(5)  # the entries of `Parse.state`
+LEFT_OUT = -1  # the number of a string that stays outside the dictionary
+HOPELESS = 6  # temperatures: a move that misses by so many is taken one time in 400
+SECOND_CHANCE = 0.2  # how often a move that was hopeless last time is tried again
 
 
 class Parse(NamedTuple):
-    """A dictionary, and its cheapest cover. A token may be skipped for `penalty`."""
+    """A dictionary, and its cheapest cover."""
 
     chosen: Bools
-    best: Bools  # the cheapest dictionary within the budget at the end of a sweep
-    charge: Ints  # what a pointer pays for its string: 0 if that is chosen, else `fee`
-    fee: Ints
-    penalty: int
+    charge: Ints  # what a pointer pays for its string: 0 if that is chosen, or else the next
+    unchosen_charge: Ints
+    skip_cost: int  # of leaving a token uncovered, so that every dictionary has a cost
     increment: Ints
     earliest: Ints  # for each position, where the first pointer over it starts
     first: Ints  # string s occurs at starts[first[s]:first[s + 1]], from right to left
     starts: Ints
-    seen: Floats  # the change in cost when each string was last tried
+    last_change: Floats  # in cost, when a flip of each string was last tried
     undo: Ints  # (position, old increment) pairs
     state: Ints
 
 
-class Climate(NamedTuple):
+class Acceptance(NamedTuple):
     """A move is taken if its change in cost is at most tolerance + temperature · Exp(1).
 
     A place in the budget costs `price`, and 2 · `stiffness` more for each string over the budget.
     """
 
-    tolerance: float
-    temperature: float
-    price: float
-    stiffness: float
-    swaps: float  # the share of moves that also try to drop a neighbour
+    tolerance: float = 0.0
+    temperature: float = 0.0
+    price: float = 0.0
+    stiffness: float = 0.0
+    swaps: float = 0.0  # the share of additions that also try to drop a neighbour
 
 
 @kernel
-def near_pointers(
-    model: Model, wanted: Bools, fee: Ints, y: Floats, typical: Floats, reach: float, out: Model
+def narrow(
+    model: Model,
+    number: Ints,
+    y: Floats,
+    typical: Floats,
+    reach: float,
+    out: Model,
+    potential: Floats,
 ) -> int:
-    """Copy the pointers of the `wanted` strings, and any that would nearly pay its own fee."""
-    kept = 0
-    for start in range(len(model.first) - 1):
-        out.first[start], under, covered = kept, 0.0, 0
-        for p in range(model.first[start], model.first[start + 1]):
-            string = out.string[kept] = model.string[p]
-            out.length[kept], out.cost[kept] = model.length[p], model.cost[p]
-            while covered < model.length[p]:
-                under, covered = under + y[start + covered], covered + 1
-            is_near = model.cost[p] + fee[string] - under < reach * typical[start]
-            kept += wanted[string] | is_near | (covered == 1)
+    """Copy the model for a search among few strings, and return how many pointers are left.
+
+    Each string has its new `number`, or is PAID since it stays in the dictionary, or is LEFT_OUT.
+    Without a budget, a pointer can still pay for the last kind. Pointers that need no string of
+    the dictionary are kept only if the prices y come within `reach` typical ones of their cost.
+    """
+    has_budget, kept = model.budget < len(number), 0
+    for block in range(len(model.blocks) - 1):
+        low, size = model.blocks[block], model.blocks[block + 1] - model.blocks[block]
+        add_up(y, low, size, potential)
+        for j in range(size):
+            out.first[low + j], tariff = kept, model.tariff[low + j]
+            for p in range(model.first[low + j], model.first[low + j + 1]):
+                new, length = number[model.string[p]], length_of(model.form[p])
+                is_left_out = new == LEFT_OUT
+                form = model.form[p] + ALONE * is_left_out
+                loss = model.cost[tariff + form] + potential[j] - potential[j + length]
+                is_near = (loss < reach * typical[low + j]) | (length == 1)
+                is_listed = (model.string[p] != PAID) & (not is_left_out)
+                # Written in any case and kept by counting, since a branch here is mispredicted.
+                out.form[kept], out.string[kept] = form, max(new, PAID)
+                kept += is_listed | (is_near & (not (is_left_out and has_budget)))
     out.first[len(model.first) - 1] = kept
     return kept
 
 
 @kernel
 def begin_parse(model: Model, parse: Parse) -> None:
-    """Fill in all that follows from `chosen` and `fee`. `first` must start as zeros."""
+    """Fill in all that follows from `chosen`. `first` must start as zeros."""
     tokens, cursor, cost, size = len(model.first) - 1, parse.first[1:], 0, -1
     for string in model.string:
         cursor[string + 1] += string != PAID
     for string in range(len(parse.chosen)):
         cursor[string + 1] += cursor[string]
-        parse.charge[string] = 0 if parse.chosen[string] else parse.fee[string]
-        cost, size = (
-            cost + parse.chosen[string] * model.string_cost[string],
-            size + parse.chosen[string],
-        )
+        parse.charge[string] = 0 if parse.chosen[string] else parse.unchosen_charge[string]
+        cost += parse.chosen[string] * model.string_cost[string]
+        size += parse.chosen[string]
     for start in range(tokens - 1, -1, -1):
         longest = 1
         for p in range(model.first[start], model.first[start + 1]):
-            string, longest = model.string[p], model.length[p]
+            string, longest = model.string[p], length_of(model.form[p])
             if string != PAID:
                 parse.starts[cursor[string]] = start
                 cursor[string] += 1
@@ -94,41 +112,37 @@ def begin_parse(model: Model, parse: Parse) -> None:
 
 
 @kernel
-def sweep(model: Model, parse: Parse, strings: Ints, climate: Climate, most_work: int) -> int:
+def sweep(model: Model, parse: Parse, strings: Ints, rule: Acceptance, most_work: int) -> int:
     """Try to flip each of `strings` in turn. Returns how many, for it stops after `most_work`."""
-    state, chosen, done = parse.state, parse.chosen, 0
-    state[WORK] = 0
+    state, chosen, last_change, done = parse.state, parse.chosen, parse.last_change, 0
+    state[WORK], far = 0, HOPELESS * rule.temperature
     while done < len(strings) and state[WORK] < most_work:
         string, excess = signed(strings[done]), state[SIZE] - model.budget
-        done, step = done + 1, -1 if chosen[string] else 1
-        tolerance = climate.tolerance - climate.temperature * math.log(_random(state))
-        allowed = tolerance - step * max(
-            0.0, climate.price + climate.stiffness * (2 * excess + step)
-        )
-        is_swap = step > 0 and _random(state) < climate.swaps
-        # A move that was hopeless last time mostly still is.
-        is_hopeless = parse.seen[string] - allowed > 6 * climate.temperature > 0
-        if is_hopeless and not is_swap and _random(state) > 0.2:
+        done, growth = done + 1, -1 if chosen[string] else 1
+        tolerance = rule.tolerance - rule.temperature * math.log(_random(state))
+        allowed = tolerance - growth * max(0.0, rule.price + rule.stiffness * (2 * excess + growth))
+        is_swap = growth > 0 and _random(state) < rule.swaps
+        was_hopeless = far > 0 and last_change[string] > allowed + far
+        if was_hopeless and not is_swap and _random(state) > SECOND_CHANCE:
             continue
-        state[LOGGED] = 0
-        change = parse.seen[string] = _flip(model, parse, string, allowed + 6 * climate.temperature)
-        other = PAID
+        state[LOGGED], dropped = 0, PAID
+        change = last_change[string] = _flip(model, parse, string, allowed + far)
         if change > allowed and is_swap:
-            other, step, allowed = _neighbour(model, parse, string), 0, tolerance
-            change += _flip(model, parse, other, allowed - change) if other != PAID else 2**61
+            dropped, growth, allowed = _neighbour(model, parse, string), 0, tolerance
+            change += (
+                UNUSABLE if dropped == PAID else _flip(model, parse, dropped, allowed - change)
+            )
         if change <= allowed:
-            state[COST], state[SIZE] = state[COST] + change, state[SIZE] + step
-            parse.seen[string], parse.seen[other] = -parse.seen[string] * abs(step), -np.inf
+            state[COST], state[SIZE] = state[COST] + change, state[SIZE] + growth
+            # To flip back undoes a plain move. After a swap, both strings are worth another try.
+            last_change[string] = -change if dropped == PAID else 0
+            last_change[dropped] = -np.inf
             continue
-        for flipped in (string, other):
+        for flipped in (string, dropped):
             chosen[flipped] ^= flipped != PAID
-            parse.charge[flipped] = 0 if chosen[flipped] else parse.fee[flipped]
+            parse.charge[flipped] = 0 if chosen[flipped] else parse.unchosen_charge[flipped]
         for entry in range(state[LOGGED] - 1, -1, -1):
             parse.increment[parse.undo[entry, 0]] = parse.undo[entry, 1]
-    if state[COST] < state[BEST] and state[SIZE] <= model.budget:
-        state[BEST] = state[COST]
-        for string in range(len(chosen)):
-            parse.best[string] = chosen[string]
     return done
 
 
@@ -136,12 +150,15 @@ def sweep(model: Model, parse: Parse, strings: Ints, climate: Climate, most_work
 def _flip(model: Model, parse: Parse, string: int, limit: float) -> int:
     """The change in cost. A drop only gets dearer as it goes, so it is abandoned past `limit`."""
     is_drop, increment, starts = parse.chosen[string], parse.increment, parse.starts
-    parse.chosen[string], parse.charge[string] = not is_drop, parse.fee[string] * is_drop
+    parse.chosen[string], parse.charge[string] = (
+        not is_drop,
+        parse.unchosen_charge[string] * is_drop,
+    )
     change = -model.string_cost[string] if is_drop else model.string_cost[string]
     entry, last = signed(parse.first[string]), signed(parse.first[string + 1])
     position, horizon, logged, work = -1, 0, parse.state[LOGGED], 0
     while entry < last or position >= horizon:
-        if position < horizon:
+        if position < horizon:  # this repair is done: on to the next occurrence
             if is_drop and change > limit:
                 break
             position = horizon = signed(starts[entry])
@@ -149,12 +166,8 @@ def _flip(model: Model, parse: Parse, string: int, limit: float) -> int:
         new, work = _increment_at(model, parse, position), work + 1
         if new != increment[position]:
             parse.undo[logged, 0], parse.undo[logged, 1] = position, increment[position]
-            change, increment[position], logged = (
-                change + new - increment[position],
-                new,
-                logged + 1,
-            )
-            horizon = min(horizon, signed(parse.earliest[position]))
+            change, logged = change + new - increment[position], logged + 1
+            increment[position], horizon = new, min(horizon, signed(parse.earliest[position]))
         position -= 1
     parse.state[LOGGED] = logged
     parse.state[WORK] += work + 2
@@ -163,16 +176,16 @@ def _flip(model: Model, parse: Parse, string: int, limit: float) -> int:
 
 @helper
 def _increment_at(model: Model, parse: Parse, start: int) -> int:
-    least, beyond, reached = parse.penalty, 0, unsigned(start + 1)
+    least, beyond, reached = parse.skip_cost, 0, unsigned(start + 1)
+    tariff = model.tariff[unsigned(start)]
     onward = 0  # E where the next pointer starts, less E[start + 1]
     for p in range(unsigned(model.first[unsigned(start)]), unsigned(model.first[reached])):
-        while reached < unsigned(start + model.length[p]):
+        while reached < unsigned(start + length_of(model.form[p])):
             beyond -= parse.increment[reached]
-            onward, reached = (
-                min(onward, beyond) if model.overlap else beyond,
-                reached + unsigned(1),
-            )
-        least = min(least, model.cost[p] + parse.charge[model.string[p]] + onward)
+            onward = min(onward, beyond) if model.overlap else beyond
+            reached += unsigned(1)
+        own = model.cost[tariff + model.form[p]] + parse.charge[model.string[p]]
+        least = min(least, own + onward)
     return int(least)
 
 
@@ -184,14 +197,14 @@ def _neighbour(model: Model, parse: Parse, string: int) -> int:
         return PAID
     at = end = signed(parse.starts[low + int(_random(parse.state) * (high - low))])
     for p in range(model.first[at], model.first[at + 1]):
-        end += model.length[p] * (model.string[p] == string)
+        end += length_of(model.form[p]) * (model.string[p] == string)
     other, total = PAID, 0.0
     for start in range(signed(parse.earliest[at]), end):
         for p in range(model.first[start], model.first[start + 1]):
-            shared = min(end, start + model.length[p]) - max(at, start)
-            rival = signed(model.string[p])
+            rival, length = signed(model.string[p]), length_of(model.form[p])
+            shared = min(end, start + length) - max(at, start)
             if shared > 0 and rival != string and rival != PAID and parse.chosen[rival]:
-                weight = shared * shared / model.length[p]
+                weight = shared * shared / length  # a string that is much alike is likelier
                 total += weight
                 other = rival if _random(parse.state) * total < weight else other
     return other

@@ -2,12 +2,24 @@
 
 from typing import NamedTuple
 
-from .._support.arrays import Floats
-from .iteration import BEGIN, DUAL, PRIMAL, iterate
+import numpy as np
+
+from .._support.arrays import Floats, Ints
+from .iteration import SETTING_OUT, WHOLE_STEP, iterate
 from .jit import kernel, signed
 from .model import Cuts, Model, Point, Scaling
-from .prices import ReducedCosts, evaluate, take_prices
-from .working_set import GROUPS, POINTERS, ROWS, WorkingSet, select, store
+from .prices import BOUND, Prices, add_surpluses, evaluate, round_prices
+from .working_set import (
+    GROUPS,
+    POINTERS,
+    ROWS,
+    SIZE_CLASSES,
+    WorkingSet,
+    choose_pointers,
+    choose_strings,
+    lay_out,
+    store,
+)
 
 ERROR = 0.3  # of the distance between bound and estimate: how far the latter may be too low
 
@@ -15,9 +27,27 @@ ERROR = 0.3  # of the distance between bound and estimate: how far the latter ma
 class Goal(NamedTuple):
     cutoff: int  # a bound above this, in steps of price, closes the node
     hopeful: float  # an LP's value below this will not
-    width: float  # of the working set
     steps: int  # in the first round; each has 40% more than the last
     rounds: int
+
+
+class Scratch(NamedTuple):
+    """Room for what kernels need only while they run."""
+
+    integers: Ints  # for each position of a block
+    reals: Floats  # the same
+    allowance: Floats  # for each string
+    groups: Ints  # three rows of those
+
+    @classmethod
+    def empty(cls, model: Model) -> "Scratch":
+        positions, strings = int(np.diff(model.blocks).max()) + 1, len(model.string_cost)
+        return cls(
+            np.empty(positions, dtype=np.int64),
+            np.empty(positions, dtype=np.float64),
+            np.empty(strings, dtype=np.float32),
+            np.empty((3, strings + SIZE_CLASSES + 2), dtype=np.uint32),
+        )
 
 
 @kernel
@@ -26,25 +56,33 @@ def converge(
     scaling: Scaling,
     cuts: Cuts,
     point: Point,
-    reduced: ReducedCosts,
+    prices: Prices,
     work: WorkingSet,
+    scratch: Scratch,
     goal: Goal,
-    out: Floats,
-) -> int:
-    """Iterate until the node closes or clearly will not, and return the bound of `reduced`.
+    estimate: float,
+) -> tuple[float, int]:
+    """Iterate until the node closes or clearly will not, and leave its last `prices`.
 
-    `out` gets the estimate of the LP's value, and has the work done added to its second entry.
+    Returns the estimate of the LP's value, and the work done in steps of one variable.
     """
-    steps, done, zero = goal.steps, 0, signed(0)
+    steps, rounds, done, blocks = goal.steps, 0, 0, model.blocks
+    # numba would compile `iterate` once more for each literal integer that it is given.
+    setting_out, whole = signed(SETTING_OUT), (signed(WHOLE_STEP), signed(0), signed(1))
     while True:
-        take_prices(model, scaling, cuts, point.dual, reduced)
-        value = evaluate(model, scaling, point.status, reduced)
-        is_hopeless = out[0] + ERROR * abs(out[0] - value / scaling.scale) < goal.hopeful
-        if value > goal.cutoff or done == goal.rounds or (done > 0 and is_hopeless):
-            return value
-        select(model, scaling, cuts, point, reduced, goal.width, work)
-        whole = zero, zero, work.sizes[POINTERS], zero + 1, work.sizes[GROUPS]
-        iterate(work, model.overlap, zero + BEGIN + PRIMAL + DUAL, whole, zero, steps, steps)
-        out[0] = store(model, work, point)
-        out[1] += steps * (whole[2] + whole[4] + work.rows.first[work.sizes[ROWS]])
-        steps, done = steps * 7 // 5, done + 1
+        round_prices(scaling, cuts, point.dual, prices)
+        add_surpluses(model, scaling.scale, prices, blocks, scratch.integers)
+        evaluate(model, scaling, point.status, prices, point.margin)
+        bound = prices.totals[BOUND]
+        is_hopeless = estimate + ERROR * abs(estimate - bound / scaling.scale) < goal.hopeful
+        if bound > goal.cutoff or rounds == goal.rounds or (rounds > 0 and is_hopeless):
+            return estimate, done
+        choose_strings(model, scaling, point, work, scratch.allowance)
+        choose_pointers(
+            model, scaling, point, prices.bonus, scratch.allowance, blocks, scratch.reals
+        )
+        lay_out(model, scaling, cuts, point, work, scratch.groups)
+        iterate(model, work, point.dual, (setting_out, steps, steps), whole, scratch.reals)
+        estimate = store(model, work, point)
+        size = work.sizes[POINTERS] + work.sizes[GROUPS] + work.rows.first[work.sizes[ROWS]]
+        steps, rounds, done = steps * 7 // 5, rounds + 1, done + steps * size

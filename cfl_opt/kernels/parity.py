@@ -9,6 +9,8 @@ from .._support.arrays import Bools, Floats, Ints
 from .jit import allocating_kernel
 
 WORDS = 4  # a search may meet 64 times this many equations
+MOST_NEIGHBOURS = 64  # items that join by one equation; a common string has thousands
+MOST_WORK = 3_000_000  # items queued in one call, which then takes a fraction of a second
 
 
 class Lists(NamedTuple):
@@ -34,9 +36,9 @@ def odd_sets(equations: Lists, items: Lists, is_odd: Bools, size: Floats, seeds:
     met_by = np.full(len(items.first), -1)
     queued_by = np.full(len(is_odd), -1)
     is_taken = np.zeros(len(is_odd), dtype=np.bool_)
-    first, found = [0], [0]
+    first, found, work = [0], [0], 0
     for seed in seeds:
-        if is_taken[seed]:
+        if is_taken[seed] or work > MOST_WORK:
             continue
         pivot_item[:], queued_by[seed], met = -1, seed, 0
         queue = [(0.0, seed)]
@@ -51,10 +53,12 @@ def odd_sets(equations: Lists, items: Lists, is_odd: Bools, size: Floats, seeds:
                 if met_by[equation] != seed:
                     met_by[equation], bit_of[equation] = seed, met
                     met += 1
-                    for entry in range(items.first[equation], items.first[equation + 1]):
-                        other = items.entries[entry]
+                    low = items.first[equation]
+                    count = items.first[equation + 1] - low
+                    for entry in range(min(count, MOST_NEIGHBOURS)):
+                        other = items.entries[low + (seed + entry) % count]
                         if queued_by[other] != seed:
-                            queued_by[other] = seed
+                            queued_by[other], work = seed, work + 1
                             heapq.heappush(queue, (distance + size[other], other))
                 vector[bit_of[equation] >> 6] ^= one << np.uint64(bit_of[equation] & 63)
 

@@ -1,55 +1,91 @@
 """The cheapest cover once each string has a charge: a shortest path, in O(nk)."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from .._support.arrays import Ints
+from .._support.arrays import Bools, Ints
 from .jit import kernel, signed
-from .model import UNUSABLE, Model
+from .model import PAID, UNUSABLE, Model, length_of
+from .team import ONE_THREAD, Team
+
+NO_POINTER = -1
 
 
-def cheapest_path(model: Model, charge: Ints) -> tuple[Ints, Ints] | int:
-    """The pointers of a cheapest cover and their starts, or the position where all get stuck.
+class Encoding(NamedTuple):
+    """A cover of the model: its cost, the strings that it uses, and its pointers with starts."""
 
-    A pointer costs its own cost and its string's `charge`, which may be UNUSABLE.
+    cost: int
+    used: Bools
+    pointers: Ints
+    starts: Ints
+
+    @property
+    def size(self) -> int:
+        """The places that it takes in the budget."""
+        return int(np.count_nonzero(self.used[1:]))
+
+
+def cheapest_path(model: Model, charge: Ints, team: Team = ONE_THREAD) -> Encoding | int:
+    """A cheapest cover, or the position where all get stuck.
+
+    For choosing the path, a pointer costs its own cost and its string's `charge`, which may be
+    UNUSABLE. The cover's cost is the model's, with no charges.
     """
-    distance = np.empty(len(model.first), dtype=np.int64)
-    pointers, starts = np.empty((2, len(model.first)), dtype=np.uint32)
-    entry = shortest_path(model, charge, distance, pointers, starts)
-    if entry < 0:
-        return int(np.flatnonzero(distance < UNUSABLE)[-1])
-    return pointers[entry:].astype(np.int32), starts[entry:].astype(np.int32)
+    pointer_at = np.full(model.tokens, NO_POINTER, dtype=np.int32)
+    used = np.zeros(len(model.string_cost), dtype=np.bool_)
+    used[PAID] = True
+
+    def part(blocks: Ints) -> tuple[int, int]:
+        scratch = np.empty((3, np.diff(blocks).max() + 1), dtype=np.int64)
+        return _shortest_paths(model, charge, blocks, scratch, pointer_at, used)
+
+    costs, stuck = zip(*team.over_blocks(model, part), strict=True)
+    if max(stuck) >= 0:
+        return int(min(position for position in stuck if position >= 0))
+    starts = np.flatnonzero(pointer_at != NO_POINTER).astype(np.int32)
+    paid = model.string_cost[used]
+    fits = len(paid) * int(paid.max()) < 2**63
+    cost = sum(costs) + int(paid.sum(dtype=np.int64 if fits else object))
+    return Encoding(cost, used, pointer_at[starts], starts)
 
 
 @kernel
-def shortest_path(model: Model, charge: Ints, distance: Ints, last: Ints, origin: Ints) -> int:
-    """Leaves the path at the end of `last` and `origin`. Returns where it begins there, or −1.
+def _shortest_paths(
+    model: Model, charge: Ints, blocks: Ints, scratch: Ints, pointer_at: Ints, used: Bools
+) -> tuple[int, int]:
+    """The pointers' cost, up to UNUSABLE; and the position where all paths get stuck, or −1.
 
-    With distance[j] the least cost of covering the first j tokens, a pointer offers
+    With distance[j] the least cost of covering a block's first j tokens, a pointer offers
     distance[start] + its cost to its end or, with overlaps, to every j that it reaches. Ties go
     to the earliest start and then to the shortest string, so documents do not affect each other.
     """
-    first, length, string, cost = model.first, model.length, model.string, model.cost
-    tokens = len(first) - 1
-    for j in range(tokens + 1):
-        distance[j] = UNUSABLE
-    distance[0] = 0
-    for start in range(tokens):
-        cheapest, chosen, low = UNUSABLE, 0, signed(first[start])
-        for p in range(signed(first[start + 1]) - 1, low - 1, -1):
-            offer = distance[start] + cost[p] + charge[string[p]]
-            if offer <= cheapest or not model.overlap:
-                cheapest, chosen = offer, p
-            shorter = signed(length[p - 1]) if p > low else 0
-            for end in range(
-                start + (shorter + 1 if model.overlap else length[p]), start + length[p] + 1
-            ):
-                if cheapest < distance[end]:
-                    distance[end], last[end], origin[end] = cheapest, chosen, start
-    if distance[tokens] == UNUSABLE:
-        return -1
-    entry, end = tokens + 1, tokens
-    while end > 0:
-        entry -= 1
-        last[entry], origin[entry] = last[end], origin[end]
-        end = signed(origin[entry])
-    return entry
+    first, form, string, cost = model.first, model.form, model.string, model.cost
+    distance, last, origin, total = scratch[0], scratch[1], scratch[2], 0
+    for block in range(len(blocks) - 1):
+        low, size = blocks[block], blocks[block + 1] - blocks[block]
+        for j in range(size + 1):
+            distance[j] = UNUSABLE
+        distance[0] = 0
+        for j in range(size):
+            cheapest, chosen, tariff = UNUSABLE, 0, model.tariff[low + j]
+            for p in range(signed(first[low + j + 1]) - 1, signed(first[low + j]) - 1, -1):
+                offer = distance[j] + cost[tariff + form[p]] + charge[string[p]]
+                if offer <= cheapest or not model.overlap:
+                    cheapest, chosen = offer, p
+                end = near = j + length_of(form[p])
+                if model.overlap:  # a shorter pointer, or this one again, serves those before
+                    near = j + 1 + (length_of(form[p - 1]) if p > first[low + j] else 0)
+                for reached in range(near, end + 1):
+                    if cheapest < distance[reached]:
+                        distance[reached], last[reached], origin[reached] = cheapest, chosen, j
+        end = size
+        while distance[end] == UNUSABLE:
+            end -= 1
+        if end < size:
+            return total, low + end
+        while end > 0:
+            p, end = last[end], origin[end]
+            pointer_at[low + end], used[string[p]] = p, True
+            total = min(total + cost[model.tariff[low + end] + form[p]], UNUSABLE)
+    return total, -1

@@ -6,157 +6,249 @@ import numpy as np
 
 from .._support.arrays import Floats, Ints
 from .jit import helper, kernel, signed
-from .model import FREE, IN, PAID, Cuts, Model, Point, Scaling
-from .prices import ReducedCosts
+from .model import FREE, IN, PAID, Cuts, Model, Point, Scaling, length_of
+from .prices import add_up
 
 ABSENT = -1  # the group of a string that stays at z = 0; PAID is that of one held at z = 1
-SHORT = 8
+JOINING = 1e-9  # the w of a pointer that joins the working set, whose members are those with w > 0
+WIDTH = 0.3  # typical prices: a reduced cost below this earns a place
+STRING_WIDTH = 0.15  # the same for a string, as a share of the budget's price
 SAFE_SURPLUS = 1.5  # a string whose surplus is this many times its cost is held at z = 1
+SHORT = 8  # tokens: of longer pointers with no z, which are many and alike, only the best joins
+NEARLY_TIGHT = 0.1  # the slack up to which a cut with no price takes part
 CUT_WEIGHT = 0.3  # rows of cuts are long, and at full weight would shorten every step they touch
-BUDGET_WEIGHT = 0.5
-STRING_WIDTH = 0.15  # of the budget's price
-NEARLY_TIGHT = 0.1
-POINTERS, GROUPS, ROWS, PLACES = range(4)  # the entries of `WorkingSet.sizes`
+BUDGET_WEIGHT = 0.5  # and so is the budget's
+OWN_WEIGHT = 0.3  # of its price, at least: a budget can make a rare token very dear
+SIZE_CLASSES = 16
+CHUNK = 4096  # pointers whose arrays stay in the cache through a primal step
+POINTERS, GROUPS, CHUNKS, ROWS, PLACES = range(5)  # the entries of `WorkingSet.sizes`
 
 
 class WorkingSet(NamedTuple):
-    """A smaller LP, whose variables are its pointers, by group, and then its groups.
+    """A smaller LP. A *group* is a string whose z may move, with its pointers.
 
-    A group is a string whose z may move. Its pointers are first[g] up to first[g + 1].
+    A step needs the pointers in two orders. As *variables* they are sorted by group, and followed
+    by each group's z. As *spans* they follow the text, and `slot` leads to the variable.
     Every array has room for the whole model; only the pages that get written take memory.
     """
 
     sizes: Ints
-    first: Ints
-    start: Ints
-    end: Ints
-    origin: Ints  # each variable's pointer or string in the model
+    # Strings and groups
+    group_of: Ints
+    first: Ints  # group g has the variables first[g] up to first[g + 1]
+    chunks: Ints  # the variable and the group with which each chunk begins
+    # Variables
     cost: Floats
     value: Floats
-    stiffness: Floats  # the reciprocal of each variable's step size
-    trial: Floats
+    stiffness: Floats  # the reciprocal of the step size
     anchor: Floats
-    dual: Floats  # y, μ, and then the prices of `rows`
+    trial: Floats  # before a primal step, what the prices offer; after it, the reflected value
+    # Spans
+    block_first: Ints  # block b has the spans block_first[b] up to block_first[b + 1]
+    start: Ints
+    length: Ints
+    slot: Ints
+    # Rows, which are indexed like `Point.dual`
     dual_step: Floats
     dual_anchor: Floats
-    potential: Floats
-    flow: Ints  # a row for each thread: changes in coverage along the text, and then Σ z
     rows: Cuts  # the cuts that take part
-    row_origin: Ints
-    group_of: Ints  # for each string of the model
-    allowance: Floats  # for each group: how far from worth using a pointer of it may be
+    row_origin: Ints  # where each has its price
     variable_of: Ints  # for each pointer of the model; empty without cuts
+
+    @classmethod
+    def empty(cls, model: Model, cuts: Cuts) -> "WorkingSet":
+        pointers, strings, rows = len(model.form), len(model.string_cost), len(cuts.demand)
+        variables, duals = pointers + strings + 1, model.tokens + 1 + rows
+        return cls(
+            sizes=np.zeros(5, dtype=np.int64),
+            group_of=np.empty(strings, dtype=np.int32),
+            first=np.empty(strings + 2, dtype=np.uint32),
+            chunks=np.empty((pointers // CHUNK + 4, 2), dtype=np.uint32),
+            cost=np.empty(variables, dtype=np.float32),
+            value=np.empty(variables, dtype=np.float32),
+            stiffness=np.empty(variables, dtype=np.float32),
+            anchor=np.empty(variables, dtype=np.float32),
+            trial=np.empty(variables, dtype=np.float32),
+            block_first=np.empty(len(model.blocks), dtype=np.uint32),
+            start=np.empty(pointers + 1, dtype=np.uint32),
+            length=np.empty(pointers + 1, dtype=np.uint16),
+            slot=np.empty(pointers + 1, dtype=np.uint32),
+            dual_step=np.empty(duals, dtype=np.float32),
+            dual_anchor=np.empty(duals, dtype=np.float32),
+            rows=Cuts.empty(rows, len(cuts.variable) + 1),
+            row_origin=np.empty(rows, dtype=np.uint32),
+            variable_of=np.empty(pointers if rows else 0, dtype=np.int32),
+        )
 
 
 @kernel
-def select(
+def choose_strings(
+    model: Model, scaling: Scaling, point: Point, work: WorkingSet, allowance: Floats
+) -> None:
+    """A string's `allowance` is how far from worth using a pointer of it may be, and still join."""
+    status, z, group_of = point.status, point.z, work.group_of
+    mu, groups, places = point.dual[len(model.first) - 1], 1, model.budget + 1
+    width = max(WIDTH * scaling.least, STRING_WIDTH * mu)
+    for s in range(len(status)):
+        own, loss = model.string_cost[s] + mu, point.margin[s] + mu
+        is_safe = z[s] >= 1 and own - loss > SAFE_SURPLUS * own + width
+        group_of[s], allowance[s] = ABSENT, -1
+        if status[s] == IN or (status[s] == FREE and is_safe):
+            group_of[s], allowance[s], z[s], places = PAID, WIDTH, 1, places - 1
+        elif status[s] != FREE:
+            z[s] = 0
+        elif z[s] > 0 or loss < width:
+            group_of[s], groups = groups, groups + 1
+            allowance[s] = WIDTH * min(1, max(0, 1 - loss / width))
+    work.sizes[GROUPS], work.sizes[PLACES] = groups, places
+
+
+@kernel
+def choose_pointers(
     model: Model,
     scaling: Scaling,
-    cuts: Cuts,
     point: Point,
-    reduced: ReducedCosts,
-    width: float,
-    work: WorkingSet,
+    bonus: Ints,
+    allowance: Floats,
+    blocks: Ints,
+    potential: Floats,
 ) -> None:
-    """Keep whatever is positive, or has a reduced cost below `width` typical prices.
+    """Leave w > 0 on the members of the working set in some blocks, and on no other pointer."""
+    first, form, string, cost, w = model.first, model.form, model.string, model.cost, point.w
+    for block in range(len(blocks) - 1):
+        low, size = blocks[block], blocks[block + 1] - blocks[block]
+        add_up(point.dual, low, size, potential)
+        for j in range(size):
+            tariff, typical = model.tariff[low + j], scaling.typical[low + j]
+            best, least_loss = -1, WIDTH * typical
+            for p in range(first[low + j], first[low + j + 1]):
+                length, allowed = length_of(form[p]), allowance[string[p]]
+                loss = cost[tariff + form[p]] + potential[j] - potential[j + length]
+                loss -= bonus[p] / scaling.scale if len(bonus) else 0
+                is_near = max(0, loss) < allowed * typical
+                if length > SHORT and string[p] == PAID:
+                    is_near = False
+                    if loss < least_loss and w[p] == 0:
+                        best, least_loss = signed(p), loss
+                w[p] = max(w[p] * np.float32(allowed >= 0), np.float32(JOINING * is_near))
+            if best >= 0:
+                w[best] = JOINING
+
+
+@kernel
+def lay_out(
+    model: Model, scaling: Scaling, cuts: Cuts, point: Point, work: WorkingSet, scratch: Ints
+) -> None:
+    """Fill in the working set of the chosen strings and pointers. `scratch` has a row of strings.
 
     Step sizes are reciprocals of row and column sums (Pock and Chambolle, 2011).
     """
-    tokens, scale, sizes = len(model.first) - 1, scaling.scale, work.sizes
-    status, z, group_of, mu = point.status, point.z, work.group_of, point.dual[tokens]
-    groups, places = signed(1), model.budget + 1
-    least_width = max(width * scaling.least, STRING_WIDTH * mu)
-    for s in range(len(status)):
-        own, surplus = reduced.net_cost[s] / scale + mu, reduced.surplus[s] / scale
-        group_of[s] = ABSENT
-        if status[s] == IN or (
-            status[s] == FREE and z[s] >= 1 and surplus > SAFE_SURPLUS * own + least_width
-        ):
-            group_of[s], z[s], places = PAID, 1, places - 1
-        elif status[s] != FREE:
-            z[s] = 0
-        elif z[s] > 0 or own - surplus < least_width:
-            work.allowance[groups] = width * min(1, 1 - (own - surplus) / least_width)
-            group_of[s], groups = groups, groups + 1
-    work.allowance[PAID], work.allowance[ABSENT] = width, 0
-    pointers = _list_pointers(model, scaling, point.w, reduced, groups, work)
-    sizes[POINTERS], sizes[GROUPS], sizes[PLACES] = pointers, groups, places
+    tokens, groups = len(model.first) - 1, work.sizes[GROUPS]
+    pointers = work.sizes[POINTERS] = _list_spans(model, point.w, work)
+    _order_groups(work, scratch)
+    _cut_into_chunks(work)
 
-    # A budget that cannot bind leaves its price at 0.
-    budget_step = BUDGET_WEIGHT * max(mu, scaling.least) * (groups > places + 1 or mu > 0)
-    for s in range(len(status)):
-        if group_of[s] != ABSENT:
-            own_z = pointers + group_of[s]
-            work.origin[own_z], work.cost[own_z] = s, model.string_cost[s]
-            work.value[own_z], work.stiffness[own_z] = z[s], budget_step
-    degree = 0
+    weight = work.dual_anchor  # of each cover row; the anchor is not dropped until later
     for j in range(tokens):
-        degree, work.flow[0, j] = degree + work.flow[0, j], 0
-        work.dual[j], work.dual_step[j] = point.dual[j], scaling.typical[j] / max(degree, 1)
-    work.dual[tokens], work.dual_step[tokens], work.flow[0, tokens] = mu, budget_step / groups, 0
-    sizes[ROWS] = _list_cuts(cuts, point, work) if len(cuts.demand) else 0
+        weight[j] = max(scaling.typical[j], OWN_WEIGHT * abs(point.dual[j]))
+        work.dual_step[j] = 0  # first the changes in the number of pointers over a token
+    span = 0
+    for p in range(len(point.w)):
+        if len(work.variable_of):
+            work.variable_of[p] = work.slot[span] if point.w[p] > 0 else ABSENT
+        if point.w[p] > 0:
+            own, start, span = work.slot[span], work.start[span], span + 1
+            work.cost[own] = model.cost[model.tariff[start] + model.form[p]]
+            work.value[own] = point.w[p]
+            end, work.stiffness[own] = start + length_of(model.form[p]), 0
+            for j in range(start, end):
+                work.stiffness[own] += weight[j]
+            work.dual_step[start] += 1
+            work.dual_step[end] -= 1
+    degree = np.float32(0)
+    for j in range(tokens):
+        degree += work.dual_step[j]
+        work.dual_step[j] = weight[j] / max(degree, np.float32(1))
+
+    mu = point.dual[tokens]
+    can_bind = groups > work.sizes[PLACES] + 1 or mu > 0
+    budget_step = BUDGET_WEIGHT * max(mu, scaling.least) * can_bind
+    work.dual_step[tokens] = budget_step / groups
+    for s in range(len(point.z)):
+        if work.group_of[s] != ABSENT:
+            own = pointers + work.group_of[s]
+            work.cost[own], work.value[own] = model.string_cost[s], point.z[s]
+            work.stiffness[own] = budget_step
+    work.sizes[ROWS] = _list_cuts(cuts, point, work)
 
 
 @helper
-def _list_pointers(
-    model: Model, scaling: Scaling, w: Floats, reduced: ReducedCosts, groups: int, work: WorkingSet
-) -> int:
-    """Long strings that occur once are many and alike, and would shorten every step. Only the best
-    from each start joins in one round."""
-    first, length, string, cost = model.first, model.length, model.string, model.cost
-    potential, bonus, scale, group_of = (
-        reduced.potential,
-        reduced.bonus,
-        scaling.scale,
-        work.group_of,
-    )
-    listed, starts, kept = work.trial.view(np.uint32), work.anchor.view(np.uint32), 0
-    for start in range(len(first) - 1):
-        typical = scaling.typical[start] * scale
-        best, least_loss = -1, work.allowance[PAID] * typical
-        for p in range(first[start], first[start + 1]):
-            group = group_of[string[p]]
-            loss = cost[p] * scale + potential[start] - potential[start + length[p]]
-            loss -= bonus[p] if len(bonus) else 0
-            w[p] *= group != ABSENT
-            is_near = max(0, loss) < work.allowance[group] * typical
-            if length[p] > SHORT and string[p] == PAID:
-                is_near = False
-                if loss < least_loss and w[p] == 0:
-                    best, least_loss = p, loss
-            # Written in any case and kept by counting, since a branch here is mispredicted.
-            listed[kept], starts[kept] = p, start
-            kept += (w[p] > 0) | is_near
-        if best >= 0:
-            listed[kept], starts[kept], kept = best, start, kept + 1
-
-    cursor = work.first[1:]  # as each group fills up, its cursor moves on to the next one's first
-    for group in range(groups + 2):
-        work.first[group] = 0
-    for entry in range(kept):
-        cursor[group_of[string[listed[entry]]] + 1] += 1
-    for group in range(groups):
-        cursor[group + 1] += cursor[group]
-    for p in range(len(work.variable_of)):
-        work.variable_of[p] = ABSENT
-    for entry in range(kept):
-        p, start = listed[entry], starts[entry]
-        own = cursor[group_of[string[p]]]
-        cursor[group_of[string[p]]] += 1
-        work.start[own], work.end[own], work.origin[own] = start, start + length[p], p
-        work.cost[own], work.value[own] = cost[p], w[p]
-        work.stiffness[own] = scaling.typical[start] * length[p]
-        work.flow[0, start] += 1
-        work.flow[0, start + length[p]] -= 1
-        if len(work.variable_of):
-            work.variable_of[p] = own
+def _list_spans(model: Model, w: Floats, work: WorkingSet) -> int:
+    """Each span's `slot` holds its group for now."""
+    kept = 0
+    for block in range(len(model.blocks) - 1):
+        work.block_first[block] = kept
+        for start in range(model.blocks[block], model.blocks[block + 1]):
+            for p in range(model.first[start], model.first[start + 1]):
+                # Written in any case and kept by counting, since a branch here is mispredicted.
+                work.start[kept], work.length[kept] = start, length_of(model.form[p])
+                work.slot[kept] = model.string[p]
+                kept += w[p] > 0
+    work.block_first[len(model.blocks) - 1] = kept
+    for span in range(kept):
+        work.slot[span] = work.group_of[work.slot[span]]
     return kept
+
+
+@helper
+def _order_groups(work: WorkingSet, scratch: Ints) -> None:
+    """Number the groups by size, so that the processor can predict the loops over each."""
+    groups, first, slot = work.sizes[GROUPS], work.first, work.slot
+    size, place, classes = scratch[0], scratch[1], scratch[2]
+    for group in range(groups):
+        size[group] = 0
+    for span in range(work.sizes[POINTERS]):
+        size[slot[span]] += 1
+    for size_class in range(SIZE_CLASSES + 2):
+        classes[size_class] = 0
+    for group in range(1, groups):
+        classes[min(size[group], SIZE_CLASSES) + 1] += 1
+    for size_class in range(SIZE_CLASSES):
+        classes[size_class + 1] += classes[size_class]
+    first[0], first[1], place[PAID] = 0, size[PAID], PAID
+    for group in range(1, groups):
+        size_class = min(size[group], SIZE_CLASSES)
+        place[group] = classes[size_class] = classes[size_class] + 1
+        first[place[group] + 1] = size[group]
+    for group in range(groups):
+        first[group + 1] += first[group]
+    cursor = size
+    for group in range(groups):
+        cursor[group] = first[place[group]]
+    for span in range(work.sizes[POINTERS]):
+        group = slot[span]
+        slot[span], cursor[group] = cursor[group], cursor[group] + 1
+    for s in range(len(work.group_of)):
+        if work.group_of[s] != ABSENT:
+            work.group_of[s] = place[work.group_of[s]]
+
+
+@helper
+def _cut_into_chunks(work: WorkingSet) -> None:
+    """A chunk has whole groups, but for PAID, whose pointers do not depend on each other."""
+    first, chunks, groups, count = work.first, work.chunks, work.sizes[GROUPS], 0
+    for variable in range(0, max(1, first[1]), CHUNK):
+        chunks[count, 0], chunks[count, 1], count = variable, 1, count + 1
+    for group in range(1, groups):
+        if first[group] >= chunks[count - 1, 0] + CHUNK:
+            chunks[count, 0], chunks[count, 1], count = first[group], group, count + 1
+    chunks[count, 0], chunks[count, 1], work.sizes[CHUNKS] = first[groups], groups, count
 
 
 @helper
 def _list_cuts(cuts: Cuts, point: Point, work: WorkingSet) -> int:
     """Those that have a price or are nearly tight, with the paid strings moved to the right."""
-    rows, pointers, before = work.rows, len(point.w), work.flow.shape[1] - 1
+    rows, pointers, before = work.rows, len(point.w), len(point.dual) - len(cuts.demand)
     count = kept = rows.first[0] = 0
     for cut in range(len(cuts.demand)):
         demand, supply, degree = cuts.demand[cut], np.float32(0), np.float32(0)
@@ -173,39 +265,42 @@ def _list_cuts(cuts: Cuts, point: Point, work: WorkingSet) -> int:
         for entry in range(rows.first[count], kept):
             supply += rows.coefficient[entry] * work.value[rows.variable[entry]]
             degree += abs(rows.coefficient[entry])
-        price, weight = point.dual[before + cut], CUT_WEIGHT * cuts.typical[cut]
-        if price == 0 and (demand <= 0 or supply > demand + NEARLY_TIGHT):
+        weight = CUT_WEIGHT * cuts.typical[cut]
+        if point.dual[before + cut] == 0 and (demand <= 0 or supply > demand + NEARLY_TIGHT):
             kept = signed(rows.first[count])
             continue
         for entry in range(rows.first[count], kept):
             work.stiffness[rows.variable[entry]] += weight * abs(rows.coefficient[entry])
-        work.dual[before + count], work.dual_step[before + count] = price, weight / max(degree, 1)
-        rows.first[count + 1], rows.demand[count], work.row_origin[count] = kept, demand, cut
+        work.dual_step[before + cut], work.row_origin[count] = weight / max(degree, 1), before + cut
+        rows.first[count + 1], rows.demand[count] = kept, demand
         count += 1
     return count
 
 
 @kernel
 def store(model: Model, work: WorkingSet, point: Point) -> float:
-    """Copy the working set's point back, and return its Lagrangian, cost · x + dual · (b − Ax).
+    """Copy the working set's values back, and return the Lagrangian, cost · x + dual · (b − Ax).
 
     That is no bound, but it nears the LP's value long before one does.
     """
     tokens, pointers, rows = len(model.first) - 1, work.sizes[POINTERS], work.rows
-    mu, potential = np.float64(work.dual[tokens]), work.potential
-    total = potential[tokens] - mu * work.sizes[PLACES]
-    for p in range(pointers):
-        point.w[work.origin[p]] = work.value[p]
-        total += (work.cost[p] + potential[work.start[p]] - potential[work.end[p]]) * work.value[p]
-    for own in range(pointers + 1, pointers + work.sizes[GROUPS]):
-        point.z[work.origin[own]] = work.value[own]
-        total += (work.cost[own] + mu) * work.value[own]
+    mu, span = np.float64(point.dual[tokens]), 0
+    total = -mu * work.sizes[PLACES]
+    for p in range(len(point.w)):
+        if point.w[p] > 0:
+            point.w[p], span = work.value[work.slot[span]], span + 1
+    for j in range(tokens):
+        total += point.dual[j]
+    for own in range(pointers):
+        total += (np.float64(work.cost[own]) - work.trial[own]) * work.value[own]
     for s in range(len(point.z)):
-        total += model.string_cost[s] * (work.group_of[s] == PAID)
-    for j in range(tokens + 1):
-        point.dual[j] = work.dual[j]
+        if work.group_of[s] == PAID:
+            total += model.string_cost[s]
+        elif work.group_of[s] != ABSENT:
+            point.z[s] = work.value[pointers + work.group_of[s]]
+            total += (model.string_cost[s] + mu) * point.z[s]
     for row in range(work.sizes[ROWS]):
-        price = point.dual[tokens + 1 + work.row_origin[row]] = work.dual[tokens + 1 + row]
+        price = np.float64(point.dual[work.row_origin[row]])
         total += price * rows.demand[row]
         for entry in range(rows.first[row], rows.first[row + 1]):
             total -= price * rows.coefficient[entry] * work.value[rows.variable[entry]]

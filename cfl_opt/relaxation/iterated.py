@@ -8,8 +8,10 @@ import numpy as np
 
 from .._support.arrays import Floats, Ints
 from ..core.problem import Problem
+from ..kernels.team import Team
+from ..kernels.working_set import JOINING
 from ..solvers.exact.incumbent import rounded
-from ..solvers.exact.node_lp import root_lp
+from ..solvers.exact.opening import open_lp
 from ..solvers.presolve import Presolved, presolve_finely
 from ..solvers.run import Stop
 
@@ -31,32 +33,33 @@ def iterate_lp(
         if must_stop():
             raise Stop
 
-    presolved = presolve_finely(problem, merge=True)
-    lp, point = root_lp(presolved, threads or joblib.cpu_count(), checkpoint)
-    best, steps, idle = lp.keep(*lp.best_prices(point)), 0, 0
+    team = Team(threads or joblib.cpu_count())
+    presolved = presolve_finely(problem, team, merge=True)
+    lp, point = open_lp(presolved)
+    best, steps, idle = lp.keep(lp.best_prices(point)), 0, 0
     try:
         with suppress(Stop):
+            team.checkpoint = checkpoint
             while idle < IDLE_ROUNDS:
                 steps = min(steps + MORE_STEPS, MOST_STEPS)
-                lp.advance(point, steps)
-                value, prices = lp.best_prices(point)
-                idle = 0 if value - best.value > NEGLIGIBLE * abs(best.value) else idle + 1
-                best = lp.keep(value, prices) if value > best.value else best
+                prices, _ = lp.advance(point, steps)
+                idle = 0 if prices.bound - best.value > NEGLIGIBLE * abs(best.value) else idle + 1
+                best = lp.keep(prices) if prices.bound > best.value else best
     finally:
-        report_prices(
-            presolved.text.share_out(np.diff(best.potential)) * float(presolved.units.step)
-        )
+        team.checkpoint = lambda: None
+        report_prices(presolved.text.share_out(best.y) * float(presolved.units.step))
         encoding = rounded(presolved, point)
         # An early w leaves tokens uncovered, and rounding z does better.
         if idle < IDLE_ROUNDS and encoding.size <= presolved.model.budget:
             report_w(_by_place(presolved, encoding.pointers, np.ones(len(encoding.pointers))))
-        used = np.flatnonzero(point.w)
+        used = np.flatnonzero(point.w > JOINING)
         report_w(_by_place(presolved, used, point.w[used]))
 
 
 def _by_place(presolved: Presolved, pointers: Ints, w: Floats) -> Floats:
-    """As [position in the corpus, length − 1]."""
-    problem, model = presolved.problem, presolved.model
-    by_place = np.zeros((len(model.first) - 1, problem.longest), dtype=np.float32)
-    by_place[presolved.starts[pointers], model.length[pointers] - 1] = w
+    """As [position in the corpus, length − 1], with any escapes in a last column."""
+    problem = presolved.problem
+    columns = problem.longest + (problem.escape is not None)
+    by_place = np.zeros((presolved.model.tokens, columns), dtype=np.float32)
+    by_place[presolved.starts[pointers], presolved.span_lengths(pointers).astype(np.int32) - 1] = w
     return by_place[presolved.text.target(np.arange(problem.corpus.token_count))]

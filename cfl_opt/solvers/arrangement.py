@@ -7,11 +7,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from .._support.arrays import Ints, ranges
+from .._support.arrays import Floats, Ints, ranges
 from ..core.corpus import Corpus
 from ..core.costs import TableCosts
-from ..core.cover import Spans
 from ..core.problem import Problem
+from ..core.spans import Spans
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +58,12 @@ class Arrangement:
         documents = np.column_stack((self.offsets[:-1], self.offsets[1:], self.copies))
         return np.ascontiguousarray(documents[self.copies > 1])
 
+    def codes(self) -> Ints:
+        return self.corpus.codes[self.source()]
+
+    def position_weights(self) -> Floats:
+        return np.repeat(self.weights.astype(np.float32), self.lengths)
+
     def source(self, positions: Ints | None = None) -> Ints:
         """For some of the solver's positions, or all, one of the corpus's that each stands for."""
         if positions is None:
@@ -80,5 +86,7 @@ class Arrangement:
 
     def share_out(self, prices: Ints) -> Ints:
         """A price for each position of the corpus: copies pay equal shares."""
-        shares = prices // np.repeat(self.copies, self.lengths)
+        shares = prices.copy()
+        starts, ends, copies = self.merged.T
+        shares[ranges(starts, ends - starts)] //= np.repeat(copies, ends - starts)
         return shares[ranges(self.offsets[self.stands_for], self.corpus.lengths)]

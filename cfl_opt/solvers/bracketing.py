@@ -7,19 +7,22 @@ least pointer cost possible stays optimal however far λ rises.
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
 from .._support.arrays import times
 from .._support.rationals import round_up
 from ..core.certificate import Above, Between, Fix, Node, Prices, Proof
-from ..core.cover import Spans
 from ..core.problem import Problem, least_slope
 from ..core.result import Result
+from ..core.spans import Spans
 from .run import Run, Stop
 
 FINEST = 2_000  # steps of the grid in the dearest pointer with its string, for a plain λ
-NEAR, MOST_DENOMINATOR = Fraction(1, 25), 200  # for the first two fractions tried around λ
+PLAINER = 10  # times: the two fractions around λ must have a grid so much coarser
+NEAR = Fraction(1, 25)  # of λ: how far away they may lie, and still give good covers
+SLIGHT = Fraction(1, 200)  # λ × the greatest weight, below which the lower one is 0
 RESOLVED_GAP = Fraction(1, 10**5)  # floating point reaches this at any λ
 HUGE = 64  # a pointer that costs this many times the dearest string
 
@@ -31,21 +34,34 @@ def is_needed(run: Run) -> bool:
     problem = run.problem
     if run.options.gap >= RESOLVED_GAP:
         return False
-    plain = _fineness(problem.with_lam(1))
-    return _is_huge(problem) or _fineness(problem) > max(Fraction(FINEST), 50 * plain)
+    if _is_huge(problem):
+        return True
+    fineness = _fineness(problem, problem.lam)
+    return fineness > FINEST and all(
+        fineness > PLAINER * _fineness(problem, lam) for lam in _neighbours(problem)
+    )
 
 
 def search(run: Run, solve: Solve) -> None:
-    """`solve` carries a run out at its own λ."""
+    """`solve` carries a run out at its own λ. This returns only if one of those is too fine too."""
+    with suppress(_Unresolved):
+        _close_in(run, solve)
+
+
+class _Unresolved(Exception):
+    """Floating point left a gap at another λ."""
+
+
+def _close_in(run: Run, solve: Solve) -> None:
     problem = run.problem
     if _is_huge(problem):
-        lam = Fraction(math.ceil(_balance(problem) * HUGE / 4))
+        lam = _balance(problem) * HUGE / 4
         while 4 * lam < problem.lam:
             result = solve(_Side(run, lam))
             _report_above(run, result)
             _go_on(run, result)
             lam *= 4
-    low, high = _neighbours(problem.lam)
+    low, high = _neighbours(problem)
     below = solve(_Side(run, low, share=1 if low == high else 0.9))
     _report_above(run, below)
     if low == high:
@@ -71,8 +87,8 @@ class _Side(Run):
         options = replace(main.options, time_limit=limit, gap=Fraction(0), progress=None)
         super().__init__(main.problem.with_lam(lam), options)
         self._main = main
-        if (cover := main.best_cover()) is not None:  # under a tight budget, that was hard won
-            self.propose(Spans(cover.positions, cover.lengths))
+        if main.best_spans is not None:  # under a tight budget, that was hard won
+            super().propose(main.best_spans)
 
     def propose(self, spans: Spans, cost: Fraction | None = None) -> None:
         super().propose(spans, cost)
@@ -90,7 +106,7 @@ def _go_on(run: Run, *results: Result) -> None:
     _heed_limits(run, *results)
     for result in results:
         if result.status != "optimal":
-            raise Stop(result.stop_reason)
+            raise _Unresolved if result.stop_reason == "precision" else Stop(result.stop_reason)
 
 
 def _report_above(run: Run, result: Result) -> None:
@@ -109,7 +125,7 @@ def _report(run: Run, node: Node, results: list[Result], combine: Callable[..., 
     """Pass on the bound, and the proof, that `node` makes of the results' own."""
     bound = combine(*(result.lower_bound or Fraction(0) for result in results))
     proofs = [result.proof for result in results if result.proof is not None]
-    if len(proofs) == len(results) and round_up(bound, run.problem.grid) >= (run.bound or 0):
+    if len(proofs) == len(results):
         denominator = math.lcm(*(proof.denominator for proof in proofs))
         nodes = [
             _scaled(part, denominator // proof.denominator)
@@ -117,7 +133,7 @@ def _report(run: Run, node: Node, results: list[Result], combine: Callable[..., 
             for part in proof.nodes
         ]
         proved = round_up(combine(*(proof.bound for proof in proofs)), run.problem.grid)
-        run.proof = lambda: Proof(denominator, (node, *nodes), proved)
+        run.raise_bound(proved, lambda: Proof(denominator, (node, *nodes), proved))
     run.raise_bound(bound)
 
 
@@ -132,26 +148,33 @@ def _scaled_prices(node: Prices, factor: int) -> Prices:
     return Prices(times(node.values, factor), node.positions, cut_prices)
 
 
-def _neighbours(lam: Fraction) -> tuple[Fraction, Fraction]:
-    """Simple fractions on either side, and near enough to give good covers if time runs out."""
-    low, high = Fraction(math.floor(lam)), Fraction(math.ceil(lam))
-    for q in range(2, MOST_DENOMINATOR + 1):
-        if high - low <= NEAR * lam:
-            break
-        low = max(low, Fraction(math.floor(lam * q), q))
-        high = min(high, Fraction(math.ceil(lam * q), q))
-    return low, high
+def _neighbours(problem: Problem) -> tuple[Fraction, Fraction]:
+    """Simple fractions on either side of λ. What counts as small depends on the weights."""
+    lam, slight = problem.lam, SLIGHT / int(problem.corpus.weights.max(initial=1))
+    if lam < slight:
+        return Fraction(0), slight
+    whole = Fraction(math.floor(lam))
+    low, high = max(lam * (1 - NEAR), whole), min(lam * (1 + NEAR), Fraction(math.ceil(lam)))
+    return _simplest_between(low, lam), _simplest_between(lam, high)
 
 
-def _fineness(problem: Problem) -> Fraction:
-    strings, pointers = problem.costs.distinct_costs(problem.longest)
-    return (max(strings) + min(problem.lam, Fraction(1)) * max(pointers)) / problem.grid
+def _simplest_between(low: Fraction, high: Fraction) -> Fraction:
+    """The fraction with the least denominator, by continued fractions."""
+    if (whole := math.ceil(low)) <= high:
+        return Fraction(whole)
+    return whole - 1 + 1 / _simplest_between(1 / (high - whole + 1), 1 / (low - whole + 1))
+
+
+def _fineness(problem: Problem, lam: Fraction) -> Fraction:
+    strings, pointers = problem.effective_costs.unweighted_costs
+    dearest = max(strings, default=0) + min(lam, Fraction(1)) * max(pointers, default=0)
+    return dearest / problem.effective_costs.grid(lam)
 
 
 def _balance(problem: Problem) -> Fraction:
-    """The λ at which a pointer costs as much as the dearest string; 0 if pointers differ."""
-    strings, pointers = problem.costs.distinct_costs(problem.longest)
-    return max(strings) / max(pointers) if len(pointers) == 1 and max(pointers) else Fraction(0)
+    """The λ at which the least saving in pointers is worth the dearest string, or 0."""
+    costs = problem.effective_costs
+    return costs.steps[1] and max(costs.unweighted_costs[0]) / costs.steps[1]
 
 
 def _is_huge(problem: Problem) -> bool:

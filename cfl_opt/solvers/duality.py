@@ -1,37 +1,59 @@
-"""The lower bound that any token prices prove, for callers outside the tuned solver."""
+"""The lower bound that token prices prove, worked out in integers by a team of threads."""
 
+from collections import defaultdict
 from fractions import Fraction
+from threading import get_ident
 
 import numpy as np
 
-from .._support.arrays import Floats
+from .._support.arrays import Floats, Ints
 from ..core.problem import Problem
 from ..kernels.model import IN, PAID, Scaling
-from ..kernels.prices import evaluate
-from .exact.workspace import reduced_costs
-from .presolve import presolve
+from ..kernels.prices import MOST_SURPLUS, Prices, add_surpluses, evaluate
+from .presolve import Presolved, presolve
 from .units import MAX_STEPS
 
+NO_FLOATS = np.zeros(0, dtype=np.float32)
 
-def price_bound(problem: Problem, prices: Floats) -> Fraction:
+
+def complete(
+    presolved: Presolved,
+    scaling: Scaling,
+    status: Ints,
+    prices: Prices,
+    margins: Floats = NO_FLOATS,
+) -> None:
+    """Work out the surpluses, which must start as zeros, and the bound under these decisions."""
+    model, total = presolved.model, prices.surplus
+    by_thread = defaultdict(lambda: np.zeros_like(total), {get_ident(): total})
+
+    def add(blocks: Ints) -> None:
+        own = prices._replace(surplus=by_thread[get_ident()])
+        potential = np.empty(np.diff(blocks).max() + 1, dtype=np.int64)
+        add_surpluses(model, scaling.scale, own, blocks, potential)
+
+    presolved.team.over_blocks(model, add)
+    for surplus in by_thread.values():
+        if surplus is not total:
+            total += np.minimum(surplus, MOST_SURPLUS - total, out=surplus)
+    evaluate(model, scaling, status, prices, margins)
+
+
+def price_bound(problem: Problem, y: Floats) -> Fraction:
     """No fractional cover costs less than this. With overlaps, negative prices count as 0.
 
     Prices are rounded to the finest step whose sums fit in 64 bits, and the rest is exact.
     """
-    prices = np.nan_to_num(np.maximum(prices, 0) if problem.overlap else prices, posinf=0, neginf=0)
-    if not (total := Fraction(float(np.abs(prices).sum()))):
+    y = np.nan_to_num(np.maximum(y, 0) if problem.overlap else y, posinf=0, neginf=0)
+    if not (total := Fraction(float(np.abs(y).sum()))):
         return problem.effective_costs.dictionary_cost(problem.require)
     # No pointer can gain more than `total`, so capping costs above that loses next to nothing.
     presolved = presolve(problem, known_cost=total * 16)
     model, units = presolved.model, presolved.units
-    scale = max(1, MAX_STEPS // units.cap)
-    reduced = reduced_costs(model, cuts=0)
-    steps = np.rint(prices[presolved.text.source()] * float(scale / units.unit))
-    reduced.potential[1:], reduced.net_cost[:] = (
-        np.cumsum(steps.astype(np.int64)),
-        model.string_cost * scale,
-    )
-    status, none = np.zeros(len(model.string_cost), dtype=np.int8), np.zeros(0, dtype=np.float32)
+    scale, prices = max(1, MAX_STEPS // units.cap), Prices.empty(model)
+    prices.y[:] = np.rint(y[presolved.text.source()] * float(scale / units.unit))
+    status = np.zeros(len(model.string_cost), dtype=np.int8)
     status[PAID] = IN
-    scaling = Scaling(scale, 4 * MAX_STEPS, 0.0, none, none, presolved.text.merged)
-    return presolved.offset + max(0, evaluate(model, scaling, status, reduced)) * units.unit / scale
+    scaling = Scaling(scale, 4 * MAX_STEPS, 0.0, NO_FLOATS, NO_FLOATS, presolved.text.merged)
+    complete(presolved, scaling, status, prices)
+    return presolved.offset + max(0, prices.bound) * units.unit / scale

@@ -18,7 +18,7 @@ from ..core.spans import Spans, all_escaped, in_order, no_cover, tiling
 from ..core.spelling import Splitter, quoted
 from ..core.tokenizer import Token
 from ..errors import InputError
-from ..kernels.model import Model
+from ..kernels.model import ESCAPE, FORMS, PAID, Model, blocks_of
 from ..kernels.paths import cheapest_path
 from .units import MAX_STEPS
 
@@ -101,9 +101,7 @@ def cheapest_parse(problem: Problem, usable: Spans) -> Spans | int:
         both = Fraction(costs.per_pointer), problem.escape or Fraction(0)
         pointer, escape = (cost // common_divisor(both) for cost in both)
         if max(pointer, escape) * corpus.token_count < MAX_STEPS:
-            steps = None if problem.escape is None else np.where(usable.lengths, pointer, escape)
-            covered = Spans(usable.positions, np.maximum(usable.lengths, 1))
-            path = cheapest_among(corpus, covered, problem.overlap, steps)
+            path = cheapest_among(corpus, usable, problem.overlap, pointer, escape)
             return path if isinstance(path, int) else Spans(*(part[path] for part in usable))
     pairs = zip(usable.positions.tolist(), usable.lengths.tolist(), strict=True)
     return cheapest_exactly(problem, pairs, problem.effective_costs.pointer_cost)
@@ -119,13 +117,22 @@ def by_position(matches: Matches) -> tuple[Spans, Ints]:
 
 
 def cheapest_among(
-    corpus: Corpus, usable: Spans, overlap: bool, cost: Ints | None = None
+    corpus: Corpus, usable: Spans, overlap: bool, pointer_cost: int = 1, escape_cost: int = 1
 ) -> Ints | int:
-    """By default the fewest: under a named cost model, a document's pointers cost the same."""
-    count, free = len(usable.positions), np.zeros(1, dtype=np.int64)
-    first = np.searchsorted(usable.positions, np.arange(corpus.token_count + 1)).astype(np.uint32)
-    lengths, paid = usable.lengths.astype(np.uint16), np.zeros(count, dtype=np.uint32)
-    cost = np.ones(count, dtype=np.int64) if cost is None else cost
-    model = Model(first, lengths, paid, cost, free, overlap, 0)
+    """The indices of a cheapest cover by these sorted spans, or the position where all get stuck.
+
+    Under a named cost model, a document's pointers cost the same: by default these are the fewest.
+    """
+    tokens, free = corpus.token_count, np.zeros(1, dtype=np.int64)
+    if not tokens:
+        return free[:0]
+    form = FORMS * usable.lengths.astype(np.uint16)
+    form[form == 0] = FORMS + ESCAPE
+    cost = np.full(int(form.max(initial=FORMS)) + FORMS, pointer_cost, dtype=np.int64)
+    cost[FORMS + ESCAPE] = escape_cost
+    first = np.zeros(tokens + 1, dtype=np.uint32)
+    np.cumsum(np.bincount(usable.positions, minlength=tokens), out=first[1:])
+    string, tariff = np.full(len(form), PAID, dtype=np.uint32), np.zeros(tokens, dtype=np.uint32)
+    model = Model(first, form, string, tariff, cost, free, blocks_of(corpus.offsets), overlap, 1)
     path = cheapest_path(model, free)
-    return path if isinstance(path, int) else path[0]
+    return path if isinstance(path, int) else path.pointers

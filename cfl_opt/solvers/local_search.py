@@ -1,71 +1,76 @@
-"""Simulated annealing over dictionaries."""
+"""Simulated annealing over dictionaries, and a greedy way to fill a budget."""
 
 from __future__ import annotations
-
-from collections.abc import Callable
 
 import numpy as np
 
 from .._support.arrays import Bools, Floats, Ints
 from ..kernels.model import PAID, Model
-from ..kernels.moves import BEST, COST, RANDOM, SIZE, WORK, Climate, Parse, begin_parse, sweep
+from ..kernels.moves import (
+    COST,
+    LEFT_OUT,
+    RANDOM,
+    SIZE,
+    WORK,
+    Acceptance,
+    Parse,
+    begin_parse,
+    narrow,
+    sweep,
+)
 from .presolve import Presolved
 
-CHUNK_WORK = 5_000_000  # positions repaired between checkpoints
-PRICE_FALL = 0.7
+CHUNK_WORK = 10_000_000  # pointers looked at between checkpoints
+PRICE_FALL = 0.7  # from one sweep to the next, while a budget is being filled
 
-
-def fees(presolved: Presolved) -> Ints:
-    """What each use of a string outside the dictionary costs. Under a budget, it is prohibitive."""
-    model = presolved.model
-    fee = (
-        np.full_like(model.string_cost, penalty(presolved))
-        if presolved.has_budget
-        else model.string_cost.copy()
-    )
-    fee[PAID] = 0
-    return fee
-
-
-def penalty(presolved: Presolved) -> int:
-    """More than a cover costs, unless one such charge for each token would overflow."""
-    return min(presolved.units.cap, 2**60 // len(presolved.model.first))
+Nearness = tuple[Floats, Floats, float]  # prices, typical prices, and the `reach` of `narrow`
 
 
 class LocalSearch:
-    """A dictionary over `model`, which may have fewer pointers than the presolved one."""
+    """Changes a dictionary in its `candidates` alone, which get new numbers from 1."""
 
     def __init__(
         self,
         presolved: Presolved,
-        model: Model,
         chosen: Bools,
-        checkpoint: Callable[[], None],
+        candidates: Bools,
+        near: Nearness | None = None,
         seed: int = 0,
     ) -> None:
-        self.model, self.checkpoint, self.work = model, checkpoint, 0
-        tokens, strings = len(model.first) - 1, len(chosen)
+        whole, self._start, self._checkpoint = presolved.model, chosen, presolved.team.checkpoint
+        self.originals = np.append(PAID, 1 + np.flatnonzero(candidates[1:]))
+        self.model = model = _narrowed(presolved, chosen, self.originals, near)
+        self.strings = np.arange(1, len(self.originals), dtype=np.uint32)
+        tokens, strings = model.tokens, len(self.originals)
+        # More than a cover costs, unless one such charge for each token would overflow.
+        prohibitive = min(presolved.units.cap, 2**60 // len(model.first))
+        unchosen = np.full(strings, prohibitive) if whole.has_budget else model.string_cost.copy()
         self.parse = Parse(
-            chosen=chosen.copy(),
-            best=chosen.copy(),
+            chosen=chosen[self.originals],
             charge=np.empty(strings, dtype=np.int64),
-            fee=fees(presolved),
-            penalty=penalty(presolved),
+            unchosen_charge=unchosen,
+            skip_cost=prohibitive,
             increment=np.empty(tokens, dtype=np.int64),
             earliest=np.empty(tokens, dtype=np.uint32),
             first=np.zeros(strings + 2, dtype=np.uint32),
-            starts=np.empty(len(model.cost), dtype=np.uint32),
-            seen=np.full(strings, -np.inf),
+            starts=np.empty(len(model.form), dtype=np.uint32),
+            last_change=np.full(strings, -np.inf),
             undo=np.empty((2 * tokens, 2), dtype=np.int64),
-            state=np.zeros(6, dtype=np.int64),
+            state=np.zeros(5, dtype=np.int64),
         )
-        self.parse.chosen[PAID] = True
-        self.parse.state[[BEST, RANDOM]] = 2**62, seed
+        self.parse.chosen[PAID], unchosen[PAID], self.parse.state[RANDOM] = True, 0, seed
+        self._checkpoint()
         begin_parse(model, self.parse)
-        self._chunk = CHUNK_WORK * 5 * tokens // max(len(model.cost), 5 * tokens)
+        self.work = 0  # positions repaired
+        self._chunk = CHUNK_WORK * tokens // (len(model.form) + tokens)
+        self._best, self._least = (
+            self.parse.chosen.copy(),
+            self.cost if self.excess <= 0 else np.inf,
+        )
 
     @property
     def cost(self) -> int:
+        """Without that of the chosen strings that are no candidates."""
         return int(self.parse.state[COST])
 
     @property
@@ -73,48 +78,77 @@ class LocalSearch:
         """How many strings the dictionary has over the budget."""
         return int(self.parse.state[SIZE]) - self.model.budget
 
-    def sweep(self, strings: Ints, climate: Climate) -> None:
-        done = 0
-        while True:
-            done += sweep(self.model, self.parse, strings[done:], climate, self._chunk)
-            self.work += int(self.parse.state[WORK])
-            if done == len(strings):
-                return
-            self.checkpoint()
+    @property
+    def best(self) -> Bools:
+        """The cheapest dictionary within the budget at the end of a sweep, in the whole model."""
+        chosen = self._start.copy()
+        chosen[self.originals] = self._best
+        return chosen
 
-    def anneal(self, strings: Ints, temperatures: Floats, price: float, swaps: float) -> None:
+    def sweep(self, strings: Ints, rule: Acceptance) -> None:
+        done = 0
+        while done < len(strings):
+            self._checkpoint()
+            done += sweep(self.model, self.parse, strings[done:], rule, self._chunk)
+            self.work += int(self.parse.state[WORK])
+            if self.cost < self._least and self.excess <= 0:
+                self._best, self._least = self.parse.chosen.copy(), self.cost
+
+    def anneal(self, temperatures: Floats, price: float, swaps: float) -> None:
         """One sweep at each temperature. The budget's `price` follows the dictionary's size."""
-        stiffness = price / (4 + 2 * self.model.budget**0.5)
+        # The size then strays from the budget by about the square root of it.
+        stiffness = price / (4 + 2 * max(self.model.budget, 0) ** 0.5)
         for temperature in temperatures.tolist():
-            self.checkpoint()
-            self.sweep(strings, Climate(0.0, temperature, price, stiffness, swaps))
+            self.sweep(self.strings, Acceptance(0.0, temperature, price, stiffness, swaps))
             price = max(0.0, price + 0.5 * stiffness * self.excess)
         if stiffness:
-            self.fit_budget(strings)
+            self.fit_budget()
 
-    def fill_budget(self, strings: Ints) -> None:
-        """Add strings at a falling price, trying only those that last saved as much."""
-        parse = self.parse
-        self.sweep(strings, Climate(0.0, 0.0, float(parse.penalty), 0.0, 0.0))
-        price = -float(parse.seen[strings].min(initial=0))
+    def fill_budget(self, savings: Floats) -> None:
+        """Add strings at a falling price, and drop those that are no longer worth it.
+
+        `savings` has the most that each string of the whole model may save. A string is tried
+        only when the price falls to that, or to what it saved when it was last tried.
+        """
+        chosen, last_change, strings = self.parse.chosen, self.parse.last_change, self.strings
+        last_change[:] = np.where(chosen, 0, -savings[self.originals])
+        price = -float(last_change.min())
         while self.excess < 0 and price >= 1:
-            self.checkpoint()
             price *= PRICE_FALL
-            hopeful = strings[parse.chosen[strings] | (parse.seen[strings] <= -price)]
-            best_first = hopeful[np.argsort(parse.seen[hopeful], kind="stable")]
-            self.sweep(best_first, Climate(0.0, 0.0, price, 0.0, 0.0))
-        self.fit_budget(strings)
+            hopeful = strings[chosen[1:] | (last_change[1:] <= -price)]
+            best_first = hopeful[np.argsort(last_change[hopeful], kind="stable")]
+            self.sweep(best_first, Acceptance(price=price))
+        self.fit_budget()
 
-    def fit_budget(self, strings: Ints) -> None:
+    def fit_budget(self) -> None:
         """Drop the strings that are missed least, or add those that save most, until it is full."""
         parse, is_over = self.parse, self.excess > 0
-        strings = strings[parse.chosen[strings] == is_over]
+        strings = self.strings[parse.chosen[1:] == is_over]
         while self.excess and len(strings):
-            self.checkpoint()
-            changes = parse.seen[strings]  # a move that has got worse is put back, as it now is
+            changes = parse.last_change[strings]  # a move that has got worse is put back
             best = np.argsort(changes, kind="stable")[: (abs(self.excess) + 1) // 2]
             least = changes[best[-1]]
-            if least >= (parse.penalty / 2 if is_over else 0):
+            if least >= (parse.skip_cost / 2 if is_over else 0):
                 return
-            self.sweep(strings[best], Climate(float(least), 0.0, 0.0, 0.0, 0.0))
+            self.sweep(strings[best], Acceptance(tolerance=float(least)))
             strings = strings[parse.chosen[strings] == is_over]
+
+
+def _narrowed(presolved: Presolved, chosen: Bools, originals: Ints, near: Nearness | None) -> Model:
+    whole = presolved.model
+    number = np.where(chosen, np.int32(PAID), np.int32(LEFT_OUT))
+    number[originals] = np.arange(len(originals))
+    staying = int(np.count_nonzero(number[1:] == PAID))
+    model = whole._replace(
+        first=np.empty_like(whole.first),
+        form=np.empty(len(whole.form) + 1, dtype=whole.form.dtype),
+        string=np.empty(len(whole.form) + 1, dtype=whole.string.dtype),
+        string_cost=whole.string_cost[originals],
+        budget=whole.budget - staying if whole.has_budget else len(originals),
+    )
+    if near is None:
+        ones = np.ones(whole.tokens, dtype=np.float32)
+        near = ones, ones, np.inf
+    (y, typical, reach), potential = near, np.empty(np.diff(whole.blocks).max() + 1)
+    kept = narrow(whole, number, y, typical, reach, model, potential)
+    return model._replace(form=model.form[:kept], string=model.string[:kept])

@@ -2,7 +2,9 @@
 
 from typing import NamedTuple
 
-EVERY_RULE = ("overlap", "max_strings", "free_tokens", "require", "forbid", "allow", "weights")
+EVERY_RULE = (
+    *("overlap", "max_strings", "free_tokens", "require", "forbid", "allow", "weights", "escape"),
+)
 
 
 class Method(NamedTuple):
@@ -24,10 +26,8 @@ METHODS = {
     "exact": Method(
         "prices, local search, then branch and cut", True, True, True, "exact.search", EVERY_RULE
     ),
-    "ilp": Method(
-        "the textbook ILP in PuLP", True, needs_plain_lam=True, keeps=(*EVERY_RULE, "escape")
-    ),
-    "brute": Method("enumeration, for tiny inputs", has_bound=True, keeps=(*EVERY_RULE, "escape")),
+    "ilp": Method("the textbook ILP in PuLP", True, needs_plain_lam=True, keeps=EVERY_RULE),
+    "brute": Method("enumeration, for tiny inputs", has_bound=True, keeps=EVERY_RULE),
     "anytime": Method(
         "prices and local search, for any size", True, True, False, "exact.anytime", EVERY_RULE
     ),

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
@@ -11,11 +12,14 @@ from typing import Any
 from .._support.clock import Clock
 from .._support.rationals import round_up
 from ..core.certificate import Proof
-from ..core.cover import Cover, Spans, feasible_cover, first_cover
+from ..core.cover import feasible_cover, first_cover
 from ..core.problem import Problem
 from ..core.result import Progress, Result
+from ..core.spans import Spans
 from ..core.tokenizer import String
 from ..errors import InputError
+
+GRACE = 0.25  # seconds that starting may take, however short the time limit
 
 
 @dataclass(frozen=True)
@@ -47,9 +51,10 @@ class Run:
         self.options = options
         self.cost: Fraction | None = None
         self.bound: Fraction | None = None
-        self.proof: Callable[[], Proof | None] = lambda: None  # built only when the run ends
-        self._spans: Spans | None = None
-        self._is_within_gap = False
+        self.best_spans: Spans | None = None
+        self._proof: Callable[[], Proof | None] = lambda: None  # built only when the run ends
+        self._proved = Fraction(0)
+        self._is_within_gap = self._is_starting = False
         self._trace: list[Progress] = []
         self._clock = Clock(options.time_limit)
 
@@ -66,30 +71,40 @@ class Run:
         if cost is None:
             cost = feasible_cover(self.problem, spans).cost(self.problem)
         if self.cost is None or cost < self.cost:
-            self._spans, self.cost = spans, cost
+            self.best_spans, self.cost = spans, cost
             self._record()
 
-    def best_cover(self) -> Cover | None:
-        return self._spans and Cover.from_spans(self.problem.corpus, self._spans)
-
-    def raise_bound(self, bound: Fraction) -> None:
-        """Report a value that no cover can beat."""
+    def raise_bound(self, bound: Fraction, proof: Callable[[], Proof] | None = None) -> None:
+        """Report a value that no cover can beat, and perhaps how to build the proof of it."""
         bound = round_up(max(bound, Fraction(0)), self.problem.grid)
+        if proof is not None and bound >= self._proved:
+            self._proof, self._proved = proof, bound
         if self.bound is None or bound > self.bound:
             self.bound = bound
             self._record()
 
     def checkpoint(self) -> None:
         """Raise `Stop` if the run has reached its gap or its time limit."""
+        if self._is_starting and self._clock.spent < GRACE:
+            return
         if self._is_within_gap:
             raise Stop("gap")
         if self.seconds_left <= 0:
             raise Stop("time_limit")
 
+    @contextmanager
+    def starting(self) -> Iterator[None]:
+        """Around a method's first cover and bound, which a small problem gets at any limit."""
+        self._is_starting = True
+        try:
+            yield
+        finally:
+            self._is_starting = False
+
     def finish(self, stop_reason: str) -> Result:
-        problem, proof = self.problem, self.proof()
-        self.proof = lambda: proof  # lets the solver's arrays go before the cover is built
-        if (spans := self._spans or first_cover(problem)) is None:
+        problem, proof = self.problem, self._proof()
+        self._proof = lambda: proof  # lets the solver's arrays go before the cover is built
+        if (spans := self.best_spans or first_cover(problem)) is None:
             if stop_reason == "interrupted":
                 raise KeyboardInterrupt
             cause = "the time limit came" if stop_reason == "time_limit" else "the method ended"

@@ -167,9 +167,11 @@ def _search(run: Run) -> None:
 
 def _search_at_plain_lams(run: Run) -> None:
     if METHODS[run.options.method].needs_plain_lam and bracketing.is_needed(run):
+        if run.options.method == "exact":  # a good answer at λ itself comes first
+            import_module(".exact.anytime", __package__).search(run)
+            run.checkpoint()
         bracketing.search(run, partial(_carry_out, _search))
-    else:
-        _search(run)
+    _search(run)
 
 
 def _carry_out(search: Callable[[Run], None], run: Run) -> Result:

@@ -51,7 +51,11 @@ class Units:
     def step(self) -> Fraction:
         return self.unit / self.scale
 
-    def count(self, costs: Iterable[Fraction], factor: Fraction | int = 1) -> Ints:
+    def could_be_finer(self, cost: Fraction) -> bool:
+        """Whether it pays to count again, now that a cover of this cost is known."""
+        return self.is_coarse and 0 < 16 * cost < self.top
+
+    def count(self, costs: Iterable[Fraction | int], factor: Fraction | int = 1) -> Ints:
         """Each cost × `factor`, in whole units."""
         (above, below), cap = (factor / self.unit).as_integer_ratio(), self.cap
         units = [min(c.numerator * above // (c.denominator * below), cap) for c in costs]

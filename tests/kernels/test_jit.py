@@ -9,6 +9,7 @@ import pytest
 from helpers import char_problem
 
 import cfl_opt as cfl
+from cfl_opt.kernels.jit import kernel
 
 
 def test_a_user_can_compile_a_function_with_no_module():
@@ -31,3 +32,22 @@ print(cfl.encode(problem, ["mana"]).objective, type(numba.njit(lambda: 1)).__nam
         b"6",
         b"function",
     ]
+
+
+@pytest.mark.parametrize("damage", [b"", b"not a pickle", None])
+def test_a_cache_that_is_damaged_or_cannot_be_written_is_done_without(
+    damage, tmp_path, monkeypatch
+):
+    def twice(x):
+        return 2 * x
+
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    assert kernel(twice)(1) == 2
+    files = list(tmp_path.rglob("*.nb?"))
+    assert len(files) == 2
+    for file in files:
+        file.unlink()
+        file.mkdir() if damage is None else file.write_bytes(damage)
+    assert kernel(twice)(2) == 4
+    mended = kernel(twice)
+    assert mended(3) == 6 and len(mended.stats.cache_hits) == (damage is not None)

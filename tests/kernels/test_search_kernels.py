@@ -4,22 +4,27 @@ import math
 
 import numpy as np
 import pytest
-from helpers import feasible_problems
+from helpers import escape_problems, feasible_problems
 
 import cfl_opt as cfl
 from cfl_opt.kernels.model import FREE, IN, OUT, PAID, UNUSABLE
-from cfl_opt.kernels.moves import Climate
+from cfl_opt.kernels.moves import Acceptance
 from cfl_opt.kernels.paths import cheapest_path
 from cfl_opt.kernels.prices import fix
-from cfl_opt.solvers.exact.node_lp import root_lp
+from cfl_opt.solvers.exact.opening import open_lp
 from cfl_opt.solvers.exact.simplex import Simplex
 from cfl_opt.solvers.local_search import LocalSearch
 from cfl_opt.solvers.presolve import presolve
 
 
+def problems(count, tokens=8):
+    return [*feasible_problems(count, tokens=tokens), *escape_problems(count // 3, tokens)]
+
+
 def pointers_of(presolved):
     model = presolved.model
-    return list(zip(*(x.tolist() for x in (presolved.starts, *model[1:4])), strict=True))
+    columns = model.starts(), model.lengths(), model.string, model.costs()
+    return list(zip(*(column.tolist() for column in columns), strict=True))
 
 
 def plain_path_cost(presolved, charge):
@@ -42,7 +47,7 @@ def plain_bound(presolved, y, status, scale):
 
 def test_the_cheapest_path():
     rng = np.random.default_rng(0)
-    for problem in feasible_problems(100, tokens=30):
+    for problem in problems(100, tokens=30):
         presolved = presolve(problem)
         model = presolved.model
         charge = rng.choice([0, 1, 5, UNUSABLE], len(model.string_cost))
@@ -51,22 +56,23 @@ def test_the_cheapest_path():
         if isinstance(path, int):
             assert expected == math.inf
         else:
-            assert (model.cost[path[0]] + charge[model.string[path[0]]]).sum() == expected
+            assert (model.costs() + charge[model.string])[path.pointers].sum() == expected
 
 
 def test_the_bound_is_the_formula_and_fixing_follows_from_it():
     rng, fixings = np.random.default_rng(0), 0
-    for problem in feasible_problems(100, tokens=30):
+    for problem in problems(100, tokens=30):
         presolved = presolve(problem)
-        lp, point = root_lp(presolved, 1, lambda: None)
+        lp, point = open_lp(presolved)
         scale, status = lp.scaling.scale, point.status
         point.dual[: lp.tokens] *= rng.uniform(0 if problem.overlap else -0.5, 2, lp.tokens)
         status[1:] = rng.choice([FREE] * 6 + [IN, OUT], len(status) - 1)
-        value, y = lp.price(point), np.diff(lp.space.reduced.potential).tolist()
+        prices = lp.price(point)
+        value, y = prices.bound, prices.y.tolist()
         assert value == min(plain_bound(presolved, y, status, scale), lp.scaling.ceiling)
         if value < lp.scaling.ceiling:
             after = status.copy()
-            fixings += fix(after, lp.space.reduced, scale)
+            fixings += fix(lp.model, scale, after, prices, scale)
             for string in np.flatnonzero(after != status):
                 other = np.where(np.arange(len(status)) == string, -after[string], status)
                 assert plain_bound(presolved, y, other, scale) > value + scale
@@ -74,36 +80,35 @@ def test_the_bound_is_the_formula_and_fixing_follows_from_it():
 
 
 def test_prices_too_large_to_add_up_prove_nothing_false():
-    for problem in feasible_problems(20):
+    for problem in problems(20):
         optimum, presolved = cfl.solve(problem, "brute").objective, presolve(problem)
-        lp, point = root_lp(presolved, 1, lambda: None)
+        lp, point = open_lp(presolved)
         for size in (1e12, 1e14, 5e14, 1e30, np.inf, np.nan):
             point.dual[:] = size
             point.dual[: lp.tokens : 3] *= 1 if problem.overlap else -1
-            assert presolved.bound(lp.best_prices(point)[0]) <= optimum
+            assert presolved.bound(lp.best_prices(point).bound) <= optimum
 
 
 def test_once_every_string_is_decided_polished_prices_prove_the_cheapest_path():
     rng = np.random.default_rng(0)
-    for problem in feasible_problems(60, tokens=20):
+    for problem in problems(60, tokens=20):
         presolved = presolve(problem.replace(max_strings=None))
-        lp, point = root_lp(presolved, 1, lambda: None)
+        lp, point = open_lp(presolved)
         point.status[1:] = rng.choice([IN, IN, OUT], len(point.status) - 1)
         cost = plain_path_cost(presolved, np.where(point.status == IN, 0, math.inf))
         cost += presolved.model.string_cost[point.status == IN].sum()
-        value = lp.best_prices(point)[0] / lp.scaling.scale
+        value = lp.best_prices(point).bound / lp.scaling.scale
         assert min(value, presolved.units.cap) == min(cost, presolved.units.cap)
 
 
 def test_the_iteration_and_the_simplex_reach_the_value_of_the_textbook_lp():
-    for problem in feasible_problems(25, tokens=20):
+    for problem in problems(25, tokens=20):
         presolved, expected = presolve(problem), cfl.relax(problem).objective
-        lp, point = root_lp(presolved, 1, lambda: None)
-        best = lp.best_prices(point)[0]
+        lp, point = open_lp(presolved)
+        best = lp.best_prices(point).bound
         for _ in range(40):
-            lp.advance(point, 200)
-            best = max(best, lp.best_prices(point)[0])
-        exact = lp.best_prices(Simplex(lp, presolved.units.cap).solve(point.status))[0]
+            best = max(best, lp.advance(point, 200)[0].bound)
+        exact = lp.best_prices(Simplex(lp, presolved.units.cap).solve(point.status)).bound
         for value in (best, exact):
             assert expected * 0.99 - 0.02 <= presolved.bound(value) <= expected + 1e-7
 
@@ -111,17 +116,17 @@ def test_the_iteration_and_the_simplex_reach_the_value_of_the_textbook_lp():
 @pytest.mark.parametrize("swaps", [0.0, 1.0])
 def test_moves_keep_the_cost_of_the_cheapest_path(swaps):
     changes = 0
-    for problem in feasible_problems(60, tokens=40):
+    for problem in problems(60, tokens=40):
         presolved = presolve(problem)
         model, strings = presolved.model, len(presolved.model.string_cost)
-        search = LocalSearch(presolved, model, np.ones(strings, dtype=bool), lambda: None)
+        search = LocalSearch(presolved, *np.ones((2, strings), dtype=bool))
         for temperature in (30.0, 3.0, 0.5):
-            before, climate = search.cost, Climate(0.0, temperature, 1.0, 0.1, swaps)
-            search.sweep(np.arange(1, strings, dtype=np.uint32), climate)
+            before, rule = search.cost, Acceptance(0.0, temperature, 1.0, 0.1, swaps)
+            search.sweep(search.strings, rule)
             chosen = search.parse.chosen
-            path = plain_path_cost(presolved, np.where(chosen, 0, search.parse.fee))
+            path = plain_path_cost(presolved, np.where(chosen, 0, search.parse.unchosen_charge))
             expected = path + model.string_cost[chosen].sum()
-            assert search.cost == expected or min(search.cost, expected) >= search.parse.penalty
+            assert search.cost == expected or min(search.cost, expected) >= search.parse.skip_cost
             assert chosen[PAID] and search.excess == chosen.sum() - 1 - model.budget
             changes += search.cost != before
     assert changes > 50

@@ -6,12 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from ..._support.arrays import Bools, Floats
-from ...core.cover import Spans
+from ..._support.arrays import Bools, Floats, Ints
+from ...core.spans import Spans
 from ...kernels.admm import ONCE, Index
 from ...kernels.model import PAID
+from ...kernels.paths import Encoding
+from ...kernels.team import Team
 from ..duality import price_bound
-from ..presolve import Encoding, presolve_finely
+from ..presolve import presolve_finely
 from ..run import Run
 
 
@@ -19,7 +21,8 @@ class Attempts:
     """Scores covers of the presolved model, and hands each new best to the run."""
 
     def __init__(self, run: Run) -> None:
-        self.run, self.presolved = run, presolve_finely(run.problem)
+        with run.starting():
+            self.run, self.presolved = run, presolve_finely(run.problem, Team(1, run.checkpoint))
         self.model, self._least = self.presolved.model, math.inf
 
     def encode(self, chosen: Bools) -> None:
@@ -41,7 +44,11 @@ class DenseAttempts(Attempts):
 
     def scored(self, spans: Spans) -> Encoding:
         pointers = self.model.first[spans.positions] + (spans.lengths - 1)
-        return self.presolved.scored(pointers, spans.positions)
+        used = self.model.strings_in(pointers)
+        used[PAID] = True
+        costs = np.concatenate((self._pointer_costs[pointers], self.model.string_cost[used]))
+        cost = costs.sum(dtype=object if len(costs) * self.presolved.units.cap >= 2**62 else None)
+        return Encoding(int(cost), used, pointers, spans.positions)
 
     @cached_property
     def index(self) -> Index:
@@ -59,13 +66,17 @@ class DenseAttempts(Attempts):
         """
         factor = float(self.presolved.units.unit / self._real_unit)
         d = np.full(self._fits.shape, np.inf)
-        d[self._fits] = self.model.cost * factor
+        d[self._fits] = self._pointer_costs * factor
         return self.model.string_cost[1:] * factor, d
 
     def offer_prices(self, prices: Floats) -> None:
         """Report the bound that a solver's multipliers prove, in the unit of `real_costs`."""
         in_order = prices[self.presolved.text.target(np.arange(len(prices)))]
         self.run.raise_bound(price_bound(self.run.problem, in_order * float(self._real_unit)))
+
+    @cached_property
+    def _pointer_costs(self) -> Ints:
+        return self.model.costs()
 
     @cached_property
     def _fits(self) -> Bools:

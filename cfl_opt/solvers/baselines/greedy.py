@@ -7,7 +7,7 @@ threshold falls by a tenth at a time, and every string that saves that much is a
 import numpy as np
 
 from ...kernels.model import PAID
-from ...kernels.moves import Climate
+from ...kernels.moves import Acceptance
 from ..local_search import LocalSearch
 from ..run import Run
 from .attempts import Attempts
@@ -17,16 +17,18 @@ def search(run: Run) -> None:
     attempts = Attempts(run)
     presolved, model = attempts.presolved, attempts.model
     # Under a budget no string can be paid for at each use, so single tokens make the first cover.
-    chosen = presolved.single_tokens() & presolved.has_budget
+    chosen = presolved.single_tokens() & model.has_budget
+    if run.problem.escape is not None and np.count_nonzero(chosen) > model.budget:
+        chosen[:] = False
     attempts.encode(chosen)
-    local = LocalSearch(presolved, model, chosen, run.checkpoint)
+    local = LocalSearch(presolved, chosen, candidates=np.ones_like(chosen))
     parse, strings = local.parse, np.arange(len(chosen), dtype=np.uint32)
     # Adding a string saves at most its cost at each further use. Under a budget, savings
     # seldom grow, so twice the first stands in for that.
     ceiling = (np.diff(parse.first[:-1]).astype(np.int64) - 1) * model.string_cost.astype(float)
-    if presolved.has_budget:
-        local.sweep(strings[~parse.chosen], Climate(-np.inf, 0.0, 0.0, 0.0, 0.0))
-        ceiling = np.where(parse.chosen, 0, -2 * parse.seen)
+    if model.has_budget:
+        local.sweep(strings[~parse.chosen], Acceptance(tolerance=-np.inf))
+        ceiling = np.where(parse.chosen, 0, -2 * parse.last_change)
     ceiling[PAID] = 0
     threshold = int(ceiling.max())
     while threshold > 0 and local.excess < 0:
@@ -34,7 +36,7 @@ def search(run: Run) -> None:
         candidates, before = strings[(ceiling >= threshold) & ~parse.chosen], local.cost
         while len(candidates) and local.excess < 0:
             batch, candidates = np.split(candidates, [-local.excess])
-            local.sweep(batch, Climate(-float(threshold), 0.0, 0.0, 0.0, 0.0))
+            local.sweep(batch, Acceptance(tolerance=-float(threshold)))
         if local.cost < before:
             attempts.encode(parse.chosen)
         if threshold > 1 or local.cost == before:

@@ -10,7 +10,7 @@ from statistics import fmean
 
 import numpy as np
 
-from ...core.cover import Spans
+from ...core.spans import Spans
 from ...kernels.admm import (
     cheapest_cover,
     coverage,

@@ -11,7 +11,7 @@ import math
 import numpy as np
 
 from ..._support.arrays import Floats
-from ...core.cover import Spans
+from ...core.spans import Spans
 from ...kernels import admm
 from ..run import Run
 from .attempts import DenseAttempts

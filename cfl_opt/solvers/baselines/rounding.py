@@ -29,12 +29,19 @@ def search(run: Run) -> None:
     attempts = Attempts(run)
     presolved, model = attempts.presolved, attempts.model
     z = np.zeros(len(model.string_cost))
-    attempts.encode(presolved.single_tokens() if presolved.has_budget else z > 0)
+    attempts.encode(presolved.single_tokens() if model.has_budget else z > 0)
     run.checkpoint()
 
     w, prices = _solve(run, Program.of(run.problem), is_brief=size.entries <= BRIEF_ENTRIES)
     run.raise_bound(price_bound(run.problem, prices))
-    np.maximum.at(z, model.string, w[presolved.text.source(presolved.starts), model.length - 1])
+    np.maximum.at(
+        z,
+        model.string,
+        w[
+            presolved.text.source(presolved.starts),
+            presolved.span_lengths(slice(None)).astype(np.int32) - 1,
+        ],
+    )
     z[1 + np.argsort(-z[1:], kind="stable")[model.budget :]] = 0
     for threshold in THRESHOLDS:
         attempts.encode(z >= threshold - 1e-9)

@@ -2,28 +2,29 @@
 
 from __future__ import annotations
 
-import copy
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..._support.arrays import Floats
-from ...kernels.model import FREE, Point
+from ...kernels.model import FREE, IN, Point
 from ...kernels.node import Goal
-from ...kernels.prices import USELESS, ReducedCosts, fix
-from .node_lp import WIDTH, Lp, copy_of
+from ...kernels.prices import USELESS, Prices, fix
+from .heuristics import FRACTIONAL
+from .node_lp import Lp
 from .proving import TreeNode
 
 if TYPE_CHECKING:
     from .simplex import Simplex
 
-FIRST_STEPS, ROUNDS = 40, 7  # that a node may get; each round has 40% more steps
-BRIEF_POINTERS = 20_000
-LONG_TEXT = 2_500
-FRACTIONAL = 0.02
+FIRST_STEPS, ROUNDS, GROWTH = 40, 7, 1.4  # that a node may get
+BRIEF_POINTERS = 20_000  # with more, each round is a call of its own, between looks at the clock
+LONG_TEXT = 2_500  # tokens: prices then take twice as long to settle, and gain from polishing
 MAX_SIMPLEX_POINTERS = 300_000
+SMALL_POINTERS, WIDE_SPREAD = 2_000, 1_000  # the second is a ratio of weights
 RESOLUTION = 0.01  # of a typical price: the iteration settles no finer margin than this
 
 
@@ -37,19 +38,9 @@ class Node:
     def value(self) -> int:
         return self.proof.value
 
-    @property
-    def is_whole(self) -> bool:
-        z = self.point.z
-        return not np.count_nonzero(z - z * z > FRACTIONAL * (1 - FRACTIONAL))
-
-    @property
-    def is_decided(self) -> bool:
-        """Whether no string is left to branch on."""
-        return FREE not in self.point.status
-
     def child(self, string: int, decision: int) -> Node:
         """The parent's prices prove as much under one more decision, until better are found."""
-        point = copy_of(self.point)
+        point = self.point.copy()
         point.status[string] = decision
         return Node(TreeNode(self.proof.value, self.proof.bound), point, self.estimate)
 
@@ -60,26 +51,28 @@ def fractionality(point: Point) -> Floats:
 
 
 class Bounder:
-    """For one thread and one set of cuts."""
+    """Looks for covers that beat a target by more than the `gap` allowed, under one set of cuts.
 
-    def __init__(self, lp: Lp, cost: int, gap: Fraction, keeps_prices: bool) -> None:
+    Threads can share it, but for `aim_below` and `solve_by_simplex`.
+    """
+
+    def __init__(self, lp: Lp, target: Fraction, gap: Fraction, keeps_prices: bool) -> None:
         self.lp, self.scale, self._gap, self.keeps_prices = lp, lp.scaling.scale, gap, keeps_prices
-        self._offset = lp.presolved.offset / lp.presolved.units.unit
-        self._resolution = RESOLUTION * lp.scaling.least
-        self._simplex: Simplex | None = None
-        self.aim_below(cost)
+        self._resolution, self._target = RESOLUTION * lp.scaling.least, Fraction(-1)
+        self.aim_below(target)
 
-    def twin(self) -> Bounder:
-        """The same, for another thread."""
-        twin = copy.copy(self)
-        twin.lp, twin._simplex = self.lp.twin(), None
-        return twin
-
-    def aim_below(self, cost: int) -> None:
-        """Look only for covers that are cheaper than this, by more than the gap that is allowed."""
-        allowed = int((cost + self._offset) * self.scale * self._gap) if self._gap else 0
-        # A bound above the cutoff closes a node.
-        self.cost, self.cutoff = cost, cost * self.scale - max(self.scale, allowed + 1)
+    def aim_below(self, target: Fraction) -> None:
+        if target != self._target:
+            presolved, grid, self._target = (
+                self.lp.presolved,
+                self.lp.presolved.problem.grid,
+                target,
+            )
+            # In steps of price: no cheaper cover costs more than `ceiling`, and a bound above the
+            # `cutoff` closes a node.
+            self.ceiling = int((target - grid - presolved.offset) // presolved.units.step)
+            allowed = -((presolved.offset - target * (1 - self._gap)) // presolved.units.step)
+            self.cutoff = min(self.ceiling, int(allowed) - 1)
 
     def distance(self, node: Node) -> float:
         """How far the LP's value must rise for the node to close."""
@@ -93,46 +86,71 @@ class Bounder:
     def converge(self, node: Node, steps: int = 0, rounds: int = ROUNDS) -> None:
         """Iterate until the node closes, or clearly will not."""
         lp, point = self.lp, node.point
-        # On a long text, prices take longer to settle and gain more from polishing.
-        is_large = lp.tokens > LONG_TEXT
-        steps = steps or FIRST_STEPS * (1 + is_large)
-        # A kernel cannot be interrupted, so on a large model each round is a call of its own.
+        is_long = lp.tokens > LONG_TEXT
+        steps = steps or FIRST_STEPS * (1 + is_long)
         at_a_time = rounds if len(point.w) < BRIEF_POINTERS else 1
         for done in range(0, rounds, at_a_time):
-            goal = Goal(self.cutoff, self.hopeful, WIDTH, int(steps * 1.4**done), at_a_time)
-            value, node.estimate = lp.converge(point, goal, node.estimate)
-            self.take(node, value, lp.space.reduced)
-            is_worth_it = is_large or self.cutoff < node.estimate * self.scale
-            if node.value <= self.cutoff and is_worth_it:
-                self.take(node, *lp.best_prices(point))
+            goal = Goal(self.cutoff, self.hopeful, int(steps * GROWTH**done), at_a_time)
+            prices, node.estimate = lp.converge(point, goal, node.estimate)
+            self.take(node, prices)
+            is_worth_polishing = is_long or self.cutoff < node.estimate * self.scale
+            if node.value <= self.cutoff and is_worth_polishing:
+                self.take(node, lp.polished(prices, point.status))
             if node.value > self.cutoff or node.estimate < self.hopeful:
                 break
 
-    def take(self, node: Node, value: int, prices: ReducedCosts) -> None:
+    def take(self, node: Node, prices: Prices) -> None:
         """Raise the node's bound to that of these prices, and fix the strings that they decide."""
-        slack = (self.cost - 1) * self.scale - value
-        has_fixed = value > USELESS and slack >= 0 and fix(node.point.status, prices, slack) > 0
+        value, status = prices.bound, node.point.status
+        slack = self.ceiling - value
+        may_fix = value > USELESS and slack >= 0
+        has_fixed = may_fix and fix(self.lp.model, self.scale, status, prices, slack) > 0
         kept = None
         if self.keeps_prices and (has_fixed or value > node.value):
-            kept = self.lp.keep(value, prices)
-            node.proof.fixings += ((kept, self.cost),) * has_fixed
+            kept = self.lp.keep(prices)
+            node.proof.fixings += ((kept, self.ceiling + 1),) * has_fixed
         if value > node.value:
             node.proof.value, node.proof.bound = value, kept
 
+    def is_decided(self, node: Node) -> bool:
+        """Whether one dictionary is left: no string is FREE, or the budget has no place for one."""
+        model, status = self.lp.model, node.point.status
+        is_full = model.has_budget and np.count_nonzero(status == IN) > model.budget
+        return bool(is_full or status.all())
+
+    def solve_decided(self, node: Node) -> None:
+        """Such a node is a shortest path, whose distances are exact prices at any scaling."""
+        status = node.point.status
+        self.take(node, self.lp.pointers_alone(status, usable=status == IN))
+
     def needs_simplex(self, node: Node) -> bool:
         """Whether branching would not help: z is whole, or the grid is too fine to iterate on."""
-        if node.value > self.cutoff or len(self.lp.model.cost) > MAX_SIMPLEX_POINTERS:
+        if len(self.lp.model.form) > MAX_SIMPLEX_POINTERS:
             return False
-        is_too_fine = self._resolution > max(1, self.distance(node))
-        return is_too_fine or node.is_whole
+        if self._is_lopsided:
+            return True
+        is_too_fine, z = self._resolution > max(1, self.distance(node)), node.point.z
+        return is_too_fine or not np.count_nonzero(z - z * z > FRACTIONAL * (1 - FRACTIONAL))
 
-    def solve_exactly(self, node: Node) -> None:
-        if self._simplex is None:
-            from .simplex import Simplex
-
-            self._simplex = Simplex(self.lp, penalty=2 * self.cost)
+    def solve_by_simplex(self, node: Node) -> None:
+        """If HiGHS fails, the node is left as it is, to be split."""
         if (point := self._simplex.solve(node.point.status)) is not None:
-            value, prices = self.lp.best_prices(point)
-            self.take(node, value, prices)
+            self.take(node, prices := self.lp.best_prices(point))
             node.point = Point(point.status, *(part.astype(np.float32) for part in point[1:]))
-            node.estimate = value / self.scale
+            node.estimate = max(node.value, prices.bound) / self.scale
+
+    @cached_property
+    def _is_lopsided(self) -> bool:
+        """Under a budget, a light document's prices may have to climb to those of a heavy one.
+
+        That takes the iteration many rounds, and on a small model the simplex is no dearer.
+        """
+        model, scaling = self.lp.model, self.lp.scaling
+        is_small = model.has_budget and len(model.form) < SMALL_POINTERS
+        return is_small and bool(scaling.typical.max() > WIDE_SPREAD * scaling.least)
+
+    @cached_property
+    def _simplex(self) -> Simplex:
+        from .simplex import Simplex  # which loads HiGHS and SciPy
+
+        return Simplex(self.lp, penalty=2 * (self.ceiling // self.scale + 1))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...kernels.branching import score_strings
+from ...kernels.branching import ALL, TRIALS, score_strings
 from ...kernels.model import IN, OUT, Model
 from .bounding import Bounder, Node
 from .heuristics import token_cost
@@ -14,7 +14,7 @@ PROBE_STEPS, MOST_PROBES = 80, 16
 SHALLOW = 6  # usual rises from the cutoff: a node that near has too small a subtree to probe for
 PROBES_PER_RISE = 4
 PROBE_POINTERS = 60_000  # probes × pointers, at most
-NEAR = 3
+NEAR = 3  # strings' costs per token: the same, whatever the usual rise
 
 
 class Trial(NamedTuple):
@@ -30,13 +30,13 @@ Split = list[Trial]  # the best first
 class Brancher:
     """Keeps pseudo-costs: for each string, its rises per size on either side and their number.
 
-    Row 0 adds up those of all strings, and stands in for a string that has not been tried.
+    Row ALL adds up those of all strings, and stands in for a string that has not been tried.
     """
 
     def __init__(self, model: Model) -> None:
         self._model = model
         self._record = np.zeros((len(model.string_cost), 3))
-        self._record[0] = 1e-3, 1e-3, 1e-2
+        self._record[ALL] = 1e-3, 1e-3, 1e-2  # a faint guess, which the first trial outweighs
         self._rises, self._near = 0.0, NEAR * token_cost(model)
 
     def split(self, parent: Node, bounder: Bounder) -> Split:
@@ -53,7 +53,7 @@ class Brancher:
             sizes = scores.item(1, string), scores.item(2, string)
             return Trial(string, children, (rises[0], rises[1]), sizes)
 
-        usual = self._rises / self._record.item(0, 2)
+        usual = self._rises / self._record.item(ALL, TRIALS)
         probes = (
             int(min(MOST_PROBES, (distance / usual - SHALLOW) * PROBES_PER_RISE)) if usual else 0
         )
@@ -70,5 +70,6 @@ class Brancher:
 
     def learn(self, split: Split) -> None:
         for string, _, rises, sizes in split:
-            self._record[0 : string + 1 : string] += rises[0] / sizes[0], rises[1] / sizes[1], 1
+            for row in (ALL, string):
+                self._record[row] += rises[0] / sizes[0], rises[1] / sizes[1], 1
             self._rises += (rises[0] + rises[1]) / 2

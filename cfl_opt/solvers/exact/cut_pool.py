@@ -28,7 +28,7 @@ class CutPool:
     def __init__(self, presolved: Presolved, random: np.random.Generator) -> None:
         self.presolved, self.random, model = presolved, random, presolved.model
         tokens, (starts, ends, _) = len(model.first) - 1, presolved.text.merged.T
-        self.X = incidence(presolved.starts, model.length, tokens)
+        self.X = incidence(presolved.starts, model.lengths(), tokens)
         self.usable = np.ones(tokens, dtype=np.bool_)
         self.usable[ranges(starts, ends - starts)] = False  # such rows are not the corpus's own
         self.parity = ParityCuts(presolved, self.X, self.usable, random)
@@ -48,11 +48,13 @@ class CutPool:
         sizes = np.diff(sums.positions.indptr)
         origins: list[Callable[[], AnyCut]]
         origins = [partial(self._parity_cut, sums, row) for row in range(len(demand))]
+        lp.team.checkpoint()
         if self._has_string_cuts:
             more, at = string_cuts(self.X, model.string, w, z, self.usable)
             origins += [partial(self._string_cut, more, i, j) for i, j in enumerate(at.tolist())]
             rows, ones = vstack((rows, more), format="csr"), np.ones_like(at)
             demand, sizes = np.append(demand, ones), np.append(sizes, ones)
+        lp.team.checkpoint()
         new = self._deepest(rows, demand, np.concatenate((w, z)))
 
         kept = np.flatnonzero(prices > IDLE_PRICE * lp.cuts.typical)
@@ -79,9 +81,7 @@ class CutPool:
         dual = np.concatenate(
             (point.dual[: lp.tokens + 1], prices[kept], np.zeros(len(new), np.float32))
         )
-        return Lp(self.presolved, lp.scaling, lp.checkpoint, 1, cuts, numbers), point._replace(
-            dual=dual
-        )
+        return Lp(self.presolved, lp.scaling, cuts, numbers), point._replace(dual=dual)
 
     def _deepest(self, rows: csr_array, demand: Ints, x: Floats) -> Ints:
         """The distinct rows that x is furthest from obeying."""
@@ -103,12 +103,10 @@ class CutPool:
         return StringCut(place, self._spans(self.presolved.examples[variables[variables >= 0]]))
 
     def _spans(self, pointers: Ints) -> tuple[tuple[int, int], ...]:
-        starts = self.presolved.text.source(self.presolved.starts[pointers])
-        return tuple(
-            zip(starts.tolist(), self.presolved.model.length[pointers].tolist(), strict=True)
-        )
+        positions, lengths = self.presolved.places_of(pointers)
+        return tuple(zip(positions.tolist(), lengths.tolist(), strict=True))
 
 
 def cut_matrix(lp: Lp) -> csr_array:
-    cuts, width = lp.cuts, len(lp.model.cost) + len(lp.model.string_cost)
+    cuts, width = lp.cuts, len(lp.model.form) + len(lp.model.string_cost)
     return csr_array((cuts.coefficient, cuts.variable, cuts.first), shape=(len(cuts.demand), width))

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...core.certificate import AnyCut
+from ...core.certificate import Proof
 from ...kernels.model import OUT
-from .anytime import Root
-from .bounding import FRACTIONAL, Bounder, Node, fractionality
-from .heuristics import improve_and_fuse
+from .bounding import Bounder, Node, fractionality
+from .heuristics import FRACTIONAL, improve
 from .node_lp import Lp
-from .proving import TreeNode
+from .proving import TreeNode, proof_of
+from .root import Root
 
 if TYPE_CHECKING:
     from .cut_pool import CutPool
@@ -25,6 +25,7 @@ WINDOW = 3  # so many rounds must gain a share of the distance to the cutoff, or
 OF_DISTANCE, OF_PRICE = 0.05, 0.3
 FEW_STRINGS = 8  # with no more fractional strings than this, branching beats cutting
 MAX_CUT_ENTRIES = 10_000_000  # in X
+WORTH_DROPPING = 0.1  # the share of pointers
 
 
 class Cutter:
@@ -33,9 +34,23 @@ class Cutter:
         self.top = Node(TreeNode(root.bound.value, root.bound), root.point, root.estimate)
         self._pool: CutPool | None = None
 
-    def cut(self, number: int) -> AnyCut:
-        assert self._pool is not None
-        return self._pool.cut(number)
+    def bounder(self) -> Bounder:
+        run = self.root.run
+        assert run.cost is not None
+        return Bounder(self.lp, run.cost, run.options.gap, run.options.prove)
+
+    def report(self, least: int) -> None:
+        """Raise the run's bound to the least of the tree's leaves, and look at the clock."""
+        run = self.root.run
+        assert run.cost is not None
+        # Fixing has left out only covers that cost at least as much as the best one.
+        bound = min(self.root.presolved.bound(least), run.cost)
+        run.raise_bound(bound, self._proof if run.options.prove else None)
+        run.checkpoint()
+
+    def _proof(self) -> Proof:
+        cut_of = self._pool.cut if self._pool else None
+        return proof_of(self.root.presolved, self.top.proof, cut_of)
 
     def tighten(self) -> None:
         """Deeper in the tree, cuts do not pay."""
@@ -48,8 +63,8 @@ class Cutter:
             bounder = self._converge()
             estimates.append(top.estimate)
             if len(estimates) in SEARCH_ROUNDS and top.value <= bounder.cutoff:
-                improve_and_fuse(incumbent, self.lp, top.point, CUT_SWEEPS)
-                bounder.aim_below(incumbent.cost)
+                improve(incumbent, self.lp, top.point, CUT_SWEEPS)
+                bounder = self.bounder()
             wanted = min(
                 OF_DISTANCE * max(bounder.distance(top), 0.5), OF_PRICE * self.lp.scaling.least
             )
@@ -58,43 +73,34 @@ class Cutter:
 
     def _converge(self) -> Bounder:
         """Until the bound has nearly caught up: cuts and children both need a settled point."""
-        bounder, top, lp = self.root.bounder(self.lp), self.top, self.lp
-        lp.price(top.point)
+        bounder, top, lp = self.bounder(), self.top, self.lp
         for steps in ROUNDS:
-            top.estimate = lp.advance(top.point, steps)
-            value, prices = lp.best_prices(top.point)
-            bounder.take(top, value, prices)
-            self._report()
-            lag = abs(top.estimate - value / bounder.scale)
+            prices, top.estimate = lp.advance(top.point, steps)
+            bounder.take(top, prices)
+            self.report(top.value)
+            lag = abs(top.estimate - prices.bound / bounder.scale)
             if top.estimate < bounder.hopeful and lag < LAG * bounder.distance(top):
                 break
         return bounder
-
-    def _report(self) -> None:
-        root = self.root
-        root.run.raise_bound(
-            root.presolved.bound(min(self.top.value, root.incumbent.cost * root.scale))
-        )
-        root.run.checkpoint()
 
     def _fix_by_pointers_alone(self) -> None:
         """Leave out each string that costs too much beside the cheapest pointers of all.
 
         The LP's prices miss this on runs, where a sliver of one long string covers everything.
         """
-        lp, status, bounder = self.lp, self.top.point.status, self.root.bounder(self.lp)
+        lp, status, bounder = self.lp, self.top.point.status, self.bounder()
         while self.top.value <= bounder.cutoff:
             left_out = np.count_nonzero(status == OUT)
-            bounder.take(self.top, *lp.pointers_alone(status))
-            self._report()
+            bounder.take(self.top, lp.pointers_alone(status, usable=status != OUT))
+            self.report(self.top.value)
             if np.count_nonzero(status == OUT) == left_out:
                 break
 
     def _drop_pointers(self) -> None:
         lp, point = self.lp, self.top.point
         kept = point.status[lp.model.string] != OUT
-        if kept.mean() < 0.9:
-            self.lp = Lp(lp.presolved.with_only(kept), lp.scaling, lp.checkpoint)
+        if kept.mean() < 1 - WORTH_DROPPING:
+            self.lp = Lp(lp.presolved.with_only(kept), lp.scaling)
             self.top.point = point._replace(w=point.w[kept])
 
     def _add_cuts(self) -> bool:
@@ -102,11 +108,12 @@ class Cutter:
         if np.count_nonzero(fractionality(point) > FRACTIONAL) <= FEW_STRINGS:
             return False
         if self._pool is None:
-            if model.length.sum(dtype=np.int64) > MAX_CUT_ENTRIES:
+            if model.lengths().sum(dtype=np.int64) > MAX_CUT_ENTRIES:
                 return False
             from .cut_pool import CutPool
 
             self._pool = CutPool(self.lp.presolved, self.root.incumbent.random)
         if (tighter := self._pool.tighten(self.lp, point)) is not None:
             self.lp, self.top.point = tighter
+            self.lp.price(self.top.point)
         return tighter is not None

@@ -5,7 +5,7 @@ Here IN means that a string is used: one that costs nothing could otherwise join
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from fractions import Fraction
 from itertools import combinations
 
@@ -18,24 +18,23 @@ from ...kernels.model import FREE, IN, OUT, PAID, UNUSABLE
 from ..presolve import Presolved
 from .bounding import Bounder, Node
 from .branching import Brancher
-from .node_lp import root_lp
+from .opening import open_lp
 from .proving import TreeNode
 
 ROOT_STEPS = 200
-Checkpoint = Callable[[], None]
+ESCAPED: String = ()  # the string of an escape, which tells no two dictionaries apart
 
 
-def optimal_dictionaries(
-    presolved: Presolved, optimum: Fraction, checkpoint: Checkpoint
-) -> Iterator[frozenset[String]]:
+def optimal_dictionaries(presolved: Presolved, optimum: Fraction) -> Iterator[frozenset[String]]:
     """For a model in exact units, in which only free and required strings have no z."""
     cost = int((optimum - presolved.offset) / presolved.units.unit)
-    lp, point = root_lp(presolved, 1, checkpoint)
-    bounder, brancher = Bounder(lp, cost + 1, Fraction(0), False), Brancher(lp.model)
+    lp, point = open_lp(presolved)
+    bounder = Bounder(lp, optimum + presolved.problem.grid, Fraction(0), keeps_prices=False)
+    brancher = Brancher(lp.model)
     pending = [Node(TreeNode(0, None), point, 0.0)]
     bounder.converge(pending[0], ROOT_STEPS)
     while pending:
-        checkpoint()
+        presolved.team.checkpoint()
         node = pending.pop()
         status = node.point.status
         if node.value > bounder.cutoff:
@@ -49,7 +48,7 @@ def optimal_dictionaries(
             brancher.learn(split)
             pending += reversed(split[0].children)
         else:
-            yield from _in_use(presolved, status == IN, cost, checkpoint)
+            yield from _in_use(presolved, status == IN, cost)
 
 
 def _usable(presolved: Presolved, paid: Bools, available: Bools, cost: int) -> Bools:
@@ -57,18 +56,17 @@ def _usable(presolved: Presolved, paid: Bools, available: Bools, cost: int) -> B
     model, usable = presolved.model, np.zeros_like(paid)
     cheapest = presolved.encode(np.where(available, 0, UNUSABLE))
     if cheapest is not None and np.count_nonzero(paid) <= model.budget + 1:
-        spare = cost - model.string_cost[paid].sum() - model.cost[cheapest.pointers].sum()
+        costs = model.costs()
+        spare = cost - model.string_cost[paid].sum() - costs[cheapest.pointers].sum()
         if spare >= 0:
-            places = presolved.starts.astype(np.int64), model.length.astype(np.int64)
-            costs, allowed = model.cost.astype(float), available[model.string]
-            extra = detours(len(model.first) - 1, *places, costs, allowed, model.overlap)
+            places = presolved.starts.astype(np.int64), model.lengths().astype(np.int64)
+            allowed = available[model.string]
+            extra = detours(model.tokens, *places, costs.astype(float), allowed, model.overlap)
             usable[model.string[allowed & (extra <= spare + 1e-9 * cost)]] = usable[PAID] = True
     return usable
 
 
-def _in_use(
-    presolved: Presolved, chosen: Bools, cost: int, checkpoint: Checkpoint
-) -> Iterator[frozenset[String]]:
+def _in_use(presolved: Presolved, chosen: Bools, cost: int) -> Iterator[frozenset[String]]:
     """The dictionaries of the optimal covers that use every chosen string and no other.
 
     They differ only in their free tokens.
@@ -80,11 +78,11 @@ def _in_use(
     # An arc leads from a prefix that is covered to a longer one, by a pointer with its string.
     arcs: defaultdict[int, list[tuple[int, int, String]]] = defaultdict(list)
     costless = set[String]()  # strings with a pointer that any cover can take on as well
-    columns = starts, presolved.text.source(starts), model.length[listed], model.cost[listed]
+    columns = starts, *presolved.places_of(listed), model.costs()[listed]
     for start, position, length, own_cost in zip(*(c.tolist() for c in columns), strict=True):
-        string = problem.corpus.string_at(position, length)
-        for j in range(start, start + (length if model.overlap else 1)):
-            arcs[j].append((start + length, own_cost, string))
+        string, end = problem.corpus.string_at(position, length), start + max(length, 1)
+        for j in range(start, end if model.overlap else start + 1):
+            arcs[j].append((end, own_cost, string))
         if model.overlap and own_cost == 0:
             costless.add(string)
     left = {tokens: 0}
@@ -106,15 +104,15 @@ def _in_use(
                     over[position].add(string)
     needed = {string for rivals in over.values() if len(rivals) == 1 for string in rivals}
     needed |= {s for s in strings if s in costless or problem.effective_costs.string_cost(s)}
-    pending = [(0, frozenset(needed.union(problem.require)))]
+    pending = [(0, frozenset({*needed, *problem.require, ESCAPED}))]
     seen = set(pending)
     while pending:
-        checkpoint()
+        presolved.team.checkpoint()
         j, used = pending.pop()
         if j == tokens and strings <= used:
             extras = sorted(costless - used, key=repr)
             for count in range(len(extras) + 1):
-                yield from map(used.union, combinations(extras, count))
+                yield from map((used - {ESCAPED}).union, combinations(extras, count))
         for end, string in tight[j]:
             if (state := (end, used if string in used else used | {string})) not in seen:
                 seen.add(state)

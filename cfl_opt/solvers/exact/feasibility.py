@@ -3,14 +3,15 @@
 The fewest strings that a cover needs are the optimum of another problem of ours, with no budget.
 """
 
-from ...core.cover import Cover
+from collections.abc import Callable
+
+from ...core.no_cover import fewest_strings
 from ...core.rules import budget_too_small
+from ...core.spans import Spans
 from ..run import Options, Run, Stop
 
 
-def cover_within_budget(run: Run) -> Cover:
-    from .search import search  # which needs this file for its own first cover
-
+def cover_within_budget(run: Run, search: Callable[[Run], None]) -> Spans:
     fewest = _Fewest(run)
     try:
         search(fewest)
@@ -20,20 +21,18 @@ def cover_within_budget(run: Run) -> Cover:
             raise budget_too_small(run.problem.rules, reason) from None
         if fewest.cost is None or fewest.cost > fewest.budget:
             raise
-    cover = fewest.best_cover()
-    assert cover is not None
-    return cover
+    assert fewest.best_spans is not None
+    return fewest.best_spans
 
 
 class _Fewest(Run):
     """Ends once the number of strings is known to be on one side of the budget."""
 
     def __init__(self, main: Run) -> None:
-        problem = main.problem.replace(lam=0, costs="constant", max_strings=None)
         options = Options(
             time_limit=main.seconds_left, seed=main.options.seed, threads=main.options.threads
         )
-        super().__init__(problem, options)
+        super().__init__(fewest_strings(main.problem), options)
         self.budget = main.problem.max_strings or 0
 
     def checkpoint(self) -> None:

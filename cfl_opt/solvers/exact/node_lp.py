@@ -2,153 +2,163 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections import defaultdict
+from functools import partial
+from threading import get_ident
 from typing import NamedTuple
 
 import numpy as np
 
-from ..._support.arrays import Ints
-from ...kernels.model import IN, OUT, PAID, Cuts, Point, Scaling
-from ...kernels.node import Goal, converge
-from ...kernels.prices import ReducedCosts, evaluate, open_at_even_shares, polish, take_prices
-from ...kernels.working_set import select, store
-from ..presolve import BLOCK, Presolved
-from .workspace import Workspace, empty_cuts
+from ..._support.arrays import Bools, Floats, Ints
+from ...kernels import iteration, node, prices, working_set
+from ...kernels.iteration import COVER_ROWS, PRIMAL, SETTING_OUT, SIDE_ROWS, WHOLE_STEP
+from ...kernels.model import IN, OUT, Cuts, Point, Scaling
+from ...kernels.node import Goal, Scratch
+from ...kernels.prices import Prices
+from ...kernels.working_set import GROUPS, POINTERS, ROWS, WorkingSet
+from ..duality import complete
+from ..presolve import Presolved
 
-BALANCE, WEIGHTED_BALANCE = 1.1, 0.6  # of dual steps against primal ones, in mean prices
-OPENING_MARKUP = 1.25
-WIDTH = 0.3  # reduced costs below this share of a typical price enter the working set
+CALL_WORK = 10_000_000  # variables × steps between two looks at the clock
+PART_SIZE = 100_000  # variables: with fewer, handing a thread its part takes longer than the work
 
 
 class Bound(NamedTuple):
     """Integer prices, and the bound that they prove, in steps of price."""
 
     value: int
-    potential: Ints
+    y: Ints
     cuts: Ints  # the numbers of those with a price
     cut_prices: Ints
 
 
 class Lp:
-    """For one thread. `numbers` names each cut throughout a solve."""
+    """Every method leaves a point's margins in step with its prices. Threads can share an LP.
+
+    `numbers` names each cut throughout a solve.
+    """
 
     def __init__(
         self,
         presolved: Presolved,
         scaling: Scaling,
-        checkpoint: Callable[[], None],
-        threads: int = 1,
         cuts: Cuts | None = None,
         numbers: Ints | None = None,
     ) -> None:
-        self.presolved, self.model, self.scaling = presolved, presolved.model, scaling
-        self.checkpoint, self.tokens = checkpoint, len(presolved.model.first) - 1
-        self.cuts = empty_cuts() if cuts is None else cuts
+        self.presolved, self.scaling, self.team = presolved, scaling, presolved.team
+        self.model, self.tokens = presolved.model, presolved.model.tokens
+        self.cuts = Cuts.empty() if cuts is None else cuts
         self.numbers = np.zeros(0, dtype=np.int64) if numbers is None else numbers
-        self.space = Workspace(self.model, self.cuts, threads)
+        self._longest_block = int(np.diff(self.model.blocks).max())
+        # Nodes of the tree are many and small, so each thread keeps its arrays for them.
+        self._rooms: dict[int, tuple[Prices, WorkingSet, Scratch]] = {}
+        self._work: defaultdict[int, int] = defaultdict(int)
 
-    def twin(self) -> Lp:
-        """The same LP, for another thread."""
-        return Lp(self.presolved, self.scaling, self.checkpoint, 1, self.cuts, self.numbers)
+    @property
+    def work(self) -> int:
+        """Steps so far, times the size of each: a measure that, unlike time, repeats."""
+        return sum(self._work.values())
 
-    def price(self, point: Point) -> int:
-        """Work out the point's reduced costs, which `advance` needs, and return its bound."""
-        take_prices(self.model, self.scaling, self.cuts, point.dual, self.space.reduced)
-        return evaluate(self.model, self.scaling, point.status, self.space.reduced)
+    def price(self, point: Point) -> Prices:
+        """The point's prices in integers, with their bound."""
+        rounded = Prices.empty(self.model, len(self.numbers))
+        prices.round_prices(self.scaling, self.cuts, point.dual, rounded)
+        complete(self.presolved, self.scaling, point.status, rounded, point.margin)
+        return rounded
 
-    def best_prices(self, point: Point) -> tuple[int, ReducedCosts]:
-        """The better bound of the point's prices and their polished form. `price`s the point."""
-        space, value = self.space, self.price(point)
-        space.polished.totals[:] = space.reduced.totals
-        distance = space.polished.potential
-        polish(self.model, self.scaling, point.status, space.reduced, distance, space.rates)
-        polished = evaluate(self.model, self.scaling, point.status, space.polished)
-        return (polished, space.polished) if polished >= value else (value, space.reduced)
+    def best_prices(self, point: Point) -> Prices:
+        """The better of the point's prices and their polished form."""
+        own = self.price(point)
+        return max(self.polished(own, point.status), own, key=lambda each: each.bound)
 
-    def pointers_alone(self, status: Ints) -> tuple[int, ReducedCosts]:
-        """The prices of the cheapest cover if every string that is not OUT cost nothing."""
-        space, model, scaling = self.space, self.model, self.scaling
-        take_prices(
-            model,
-            scaling,
-            self.cuts,
-            np.zeros(self.tokens + 1 + len(self.numbers), np.float32),
-            space.reduced,
+    def polished(self, old: Prices, status: Ints, paid: Ints | None = None) -> Prices:
+        """Prices of shortest paths, with strings' costs shared out as `paid` decides."""
+        model, scaling = self.model, self.scaling
+        new = old._replace(
+            y=old.y.copy(), surplus=np.zeros_like(old.surplus), totals=old.totals.copy()
         )
-        all_paid = np.where(status == OUT, OUT, IN).astype(np.int8)
-        polish(model, scaling, all_paid, space.reduced, space.polished.potential, space.rates)
-        space.polished.totals[:] = 0
-        return evaluate(model, scaling, status, space.polished), space.polished
+        rates = np.empty((len(status), 2), dtype=np.float32)
+        prices.share_costs(model, scaling, status if paid is None else paid, old, rates)
 
-    def keep(self, value: int, reduced: ReducedCosts) -> Bound:
-        """A copy of prices that the next round would overwrite."""
-        priced = np.flatnonzero(reduced.cut_prices)
-        return Bound(
-            value, reduced.potential.copy(), self.numbers[priced], reduced.cut_prices[priced]
-        )
+        def polish(blocks: Ints) -> None:
+            scratch = np.empty((2, self._longest_block + 1), dtype=np.int64)
+            prices.polish(model, scaling, new, rates, blocks, scratch)
 
-    def select(self, point: Point) -> None:
-        """Choose the working set of a point that has just been priced."""
-        space = self.space
-        select(self.model, self.scaling, self.cuts, point, space.reduced, WIDTH, space.work)
+        self.team.over_blocks(model, polish)
+        prices.share_among_copies(scaling.merged, new.y)
+        complete(self.presolved, scaling, status, new)
+        return new
 
-    def converge(self, point: Point, goal: Goal, estimate: float) -> tuple[int, float]:
-        """Rounds on one thread, up to the goal: the bound of `space.reduced`, and the estimate."""
-        self.checkpoint()
-        space, out = self.space, np.array((estimate, 0.0))
-        value = converge(
-            self.model, self.scaling, self.cuts, point, space.reduced, space.work, goal, out
-        )
-        estimate, work = out.tolist()
-        space.steps_taken += int(work)
-        return value, estimate
+    def pointers_alone(self, status: Ints, usable: Bools) -> Prices:
+        """The prices of the cheapest cover if every `usable` string cost nothing.
 
-    def advance(self, point: Point, steps: int) -> float:
-        """One round, from a point that has just been priced. Estimates the LP's value."""
-        self.select(point)
-        self.space.iterate(steps, self.checkpoint)
-        return store(self.model, self.space.work, point)
+        Where those are just the strings that are IN, this is the node's exact value.
+        """
+        paid = np.where(usable, np.int8(IN), np.int8(OUT))
+        return self.polished(Prices.empty(self.model, len(self.numbers)), status, paid)
 
+    def keep(self, found: Prices) -> Bound:
+        """A copy of what a proof needs, in as few bytes as hold it."""
+        priced = np.flatnonzero(found.cut_prices)
+        is_small = found.y.min() >= -(2**31) and found.y.max() < 2**31
+        y = found.y.astype(np.int32) if is_small else found.y.copy()
+        return Bound(found.bound, y, self.numbers[priced], found.cut_prices[priced])
 
-def root_lp(presolved: Presolved, threads: int, checkpoint: Callable[[], None]) -> tuple[Lp, Point]:
-    """The LP with no cut and no decision, and a point to set out from."""
-    model, text, units = presolved.model, presolved.text, presolved.units
-    weights = np.repeat(text.weights.astype(np.float32), text.lengths)
-    mass = np.zeros(len(model.string_cost), dtype=np.float32)
-    by_position = range(0, len(weights), max(1, BLOCK * len(weights) // len(model.cost)))
-    for low in by_position:
-        first = model.first[low : low + by_position.step + 1]
-        by_pointer = np.repeat(weights[low : low + by_position.step], np.diff(first))
-        np.add.at(mass, model.string[first[0] : first[-1]], by_pointer)
-    status = np.where(mass > 0, 0, OUT).astype(np.int8)
-    status[PAID], mass[PAID] = IN, np.inf
-    scaling = Scaling(units.scale, 4 * units.cap * units.scale, 0.0, weights, mass, text.merged)
-    lp = Lp(presolved, scaling, checkpoint, threads)
+    def converge(self, point: Point, goal: Goal, estimate: float) -> tuple[Prices, float]:
+        """Rounds on one thread, up to the goal. The next call overwrites the prices returned."""
+        self.team.checkpoint()
+        model, thread = self.model, get_ident()
+        if thread not in self._rooms:
+            empty = Prices.empty(model, len(self.numbers))
+            self._rooms[thread] = empty, WorkingSet.empty(model, self.cuts), Scratch.empty(model)
+        room = self._rooms[thread]
+        estimate, work = node.converge(model, self.scaling, self.cuts, point, *room, goal, estimate)
+        self._work[thread] += work
+        return room[0], estimate
 
-    def opened(budget_price: float) -> Point:
-        sizes = len(model.cost), len(mass), len(weights) + 1
-        point = Point(status, *(np.zeros(size, dtype=np.float32) for size in sizes))
-        open_at_even_shares(model, scaling, budget_price, point, np.empty(len(weights), np.uint32))
-        return point
+    def advance(self, point: Point, steps: int) -> tuple[Prices, float]:
+        """One round by the whole team. Returns the best prices, and the LP's estimated value."""
+        work = self.select(point)
+        self.iterate(work, point.dual, steps)
+        estimate = working_set.store(self.model, work, point)
+        del work  # at corpus scale, pricing needs its memory
+        return self.best_prices(point), estimate
 
-    point = opened(0.0)
-    if presolved.has_budget:  # search for the budget's price on a logarithmic scale
-        best, price, factor = lp.price(point), float(units.cap) ** 0.5, float(units.cap) ** 0.5
-        while factor > 1.3:
-            value, factor = lp.price(trial := opened(price)), factor**0.5
-            best, point = (value, trial) if value > best else (best, point)
-            price *= factor if lp.space.reduced.totals[1] > price * units.scale else 1 / factor
-    least = 0.1 * float(model.string_cost[1:].min(initial=1)) / float(weights.mean())
-    typical = max(float(point.dual[:-1].sum(dtype=float) / weights.sum(dtype=float)), least, 1e-3)
-    # Heavy documents' prices need to move by far less than their size.
-    typical *= WEIGHTED_BALANCE if presolved.problem.corpus.is_weighted else BALANCE
-    # Strings are used less often than they occur, so even shares are too low.
-    point.dual[:-1] *= 1 if presolved.has_budget else OPENING_MARKUP
-    weights *= typical
-    mass *= typical
-    lp.scaling = scaling._replace(least=float(weights.min()))
-    return lp, point
+    def select(self, point: Point) -> WorkingSet:
+        model, scaling = self.model, self.scaling
+        bonus = self.price(point).bonus if len(self.numbers) else np.zeros(0, dtype=np.int64)
+        work, scratch = WorkingSet.empty(model, self.cuts), Scratch.empty(model)
+        working_set.choose_strings(model, scaling, point, work, scratch.allowance)
 
+        def choose(blocks: Ints) -> None:
+            allowance, potential = scratch.allowance, np.empty(self._longest_block + 1)
+            working_set.choose_pointers(model, scaling, point, bonus, allowance, blocks, potential)
 
-def copy_of(point: Point) -> Point:
-    return Point(point.status.copy(), point.w.copy(), point.z.copy(), point.dual.copy())
+        self.team.over_blocks(model, choose)
+        self.team.checkpoint()
+        working_set.lay_out(model, scaling, self.cuts, point, work, scratch.groups)
+        return work
+
+    def iterate(self, work: WorkingSet, dual: Floats, steps: int) -> None:
+        """One round on a working set, which moves `dual` too."""
+        pointers, groups, rows = work.sizes[[POINTERS, GROUPS, ROWS]].tolist()
+        size = pointers + groups + int(work.rows.first[rows])
+        self._work[get_ident()] += size * steps
+        scratch: defaultdict[int, Floats] = defaultdict(lambda: np.empty(self._longest_block + 1))
+
+        def run(low: int, high: int, phases: int, parts: int, part: int) -> None:
+            span, own = (low, high, steps), scratch[get_ident()]
+            iteration.iterate(self.model, work, dual, span, (phases, part, parts), own)
+
+        # A cut's row spans the parts.
+        parts = 1 if rows else min(size // PART_SIZE, 4 * self.team.threads)
+        if parts <= 1 or self.team.threads == 1:
+            at_a_time = CALL_WORK // size + 1
+            for low in range(SETTING_OUT, steps, at_a_time):
+                self.team.checkpoint()
+                run(low, min(low + at_a_time, steps), WHOLE_STEP, 1, 0)
+            return
+        for step in range(SETTING_OUT, steps):
+            self.team.checkpoint()
+            for phase, count in ((PRIMAL, parts), (SIDE_ROWS, 1), (COVER_ROWS, parts)):
+                self.team.each(partial(run, step, step + 1, phase, count), count)

@@ -40,10 +40,10 @@ class ParityCuts:
         self, presolved: Presolved, X: csr_array, usable: Bools, random: np.random.Generator
     ) -> None:
         self.X, self.usable, self.random = X, usable, random
-        model = presolved.model
+        model, self._checkpoint = presolved.model, presolved.team.checkpoint
         stand_ins = len(model.string_cost) + np.arange(len(model.string))
         self.owner = np.where(model.string == PAID, stand_ins, model.string)
-        self.start, self.end = presolved.starts, presolved.starts + model.length
+        self.start, self.end = presolved.starts, presolved.starts + model.lengths()
 
     def separate(self, w: Floats, z: Floats, y: Floats) -> tuple[csr_array, Ints, Sums]:
         """Rows over (w, z) that may be broken, their demands, and how each was made."""
@@ -80,13 +80,16 @@ class ParityCuts:
     def _find_positions(self, w: Floats, z: Floats, y: Floats) -> csr_array:
         """Sets of positions whose sum is odd, and even at each string that is far from 0 and 1."""
         blocks = self._blocks(w, z, y)
+        self._checkpoint()
         sums = self._complete(blocks, w, z)
         is_odd = (_sizes(blocks) - _sizes(sums.caps)) % 2 == 1
         fractional = np.flatnonzero(np.minimum(z, 1 - z) > self._tolerances(len(z)))
         equations = _odd(self._by_owner(sums.links, len(z)))[:, fractional]
         seeds = self.random.permutation(np.flatnonzero(is_odd))
         size = (_sizes(blocks) + _sizes(equations)) * self.random.uniform(1, 1.5, len(is_odd))
+        self._checkpoint()
         found = odd_sets(_as_lists(equations), _as_lists(equations.T.tocsr()), is_odd, size, seeds)
+        self._checkpoint()
         return _odd(from_lists(*found, len(is_odd)) @ blocks)
 
     def _blocks(self, w: Floats, z: Floats, y: Floats) -> csr_array:

@@ -11,8 +11,9 @@ import numpy as np
 from ..._support.arrays import Ints, times
 from ..._support.rationals import round_up
 from ...core import certificate
-from ...core.certificate import AnyCut, Branch, Cuts, Fix, Prices, Proof
+from ...core.certificate import Above, AnyCut, Branch, Cuts, Fix, Prices, Proof
 from ..presolve import Presolved
+from ..run import Run
 from .node_lp import Bound
 
 
@@ -20,8 +21,21 @@ from .node_lp import Bound
 class TreeNode:
     value: int  # a bound on every cover below this node that could matter, in steps of price
     bound: Bound | None  # the prices that show it, where they are kept
-    fixings: tuple[tuple[Bound, int], ...] = ()  # prices that fixed strings, and the incumbent then
+    fixings: tuple[tuple[Bound, int], ...] = ()  # prices that fixed strings, and their target
     branch: tuple[int, TreeNode, TreeNode] | None = None  # a string; with it in; with it out
+
+
+def prove_least_pointers(run: Run) -> None:
+    """A bound that takes no work: the required strings, and the fewest pointers possible."""
+    problem, costs = run.problem, run.problem.effective_costs
+    bound = costs.dictionary_cost(problem.require) + problem.lam * costs.least_pointer_cost
+    bound = round_up(bound, problem.grid)
+
+    def proof() -> Proof:
+        no_prices = Prices(np.zeros(problem.corpus.token_count, dtype=np.int64))
+        return Proof(1, (Above(Fraction(0)), no_prices), bound)
+
+    run.raise_bound(bound, proof)
 
 
 def proof_of(
@@ -29,7 +43,7 @@ def proof_of(
 ) -> Proof:
     """The smallest part of the tree that proves as much as all of it."""
     units, grid = presolved.units, presolved.problem.grid
-    targets = [cost * units.scale for node in _preorder(top) for _, cost in node.fixings]
+    targets = [target for node in _preorder(top) for _, target in node.fixings]
     least = min(targets + [node.value for node in _preorder(top) if not node.branch])
     bound = round_up(max(presolved.bound(least), Fraction(0)), grid)
     kept = list(_preorder(top, enough=(bound - grid - presolved.offset) // units.step))
@@ -42,7 +56,7 @@ def proof_of(
     def leaf(prices: Bound) -> Prices:
         nonlocal previous
         factor = units.step.numerator
-        values = times(presolved.text.share_out(np.diff(prices.potential)), factor)
+        values = times(presolved.text.share_out(prices.y), factor)
         indices = np.searchsorted(cuts, prices.cuts).tolist()
         by_cut = tuple(zip(indices, times(prices.cut_prices, factor).tolist(), strict=True))
         written, previous = _shortest_form(values, previous), values

@@ -1,43 +1,50 @@
 """Prices and local search, then branch and cut for whatever gap is left."""
 
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
-from ...core.result import PRECISION
+from ...core.result import Result
 from ...errors import InputError
-from .. import brute
 from ..run import Run, Stop
-from .anytime import Root, in_fitting_units
 from .cutting import Cutter
-from .proving import proof_of
+from .feasibility import cover_within_budget
+from .incumbent import Rescale
+from .proving import prove_least_pointers
+from .root import Root
 from .tree import Tree
 
 MAX_TREE_POINTERS = 2_500_000  # with more, no search ends, and a node takes tens of megabytes
-WIDE_GAP = 100  # tokens' prices: a gap that wide shrinks faster by `anytime` than by branching
-FEW_STRINGS = 15  # repeated strings, whose subsets can be tried in about a second
-STAGES = 2  # of `anytime`, before any cut
+WIDE_GAP = 100  # tokens' prices: a gap that wide shrinks faster at the root than by branching
+STAGES = 2  # at the root, before any cut
 
 
 def search(run: Run) -> None:
-    in_fitting_units(run, _search)
+    from_the_root(run, _branch_and_cut)
 
 
-def _search(root: Root) -> None:
-    run = root.run
-    if len(root.presolved.model.cost) > MAX_TREE_POINTERS:
+def from_the_root(run: Run, work: Callable[[Root], None]) -> None:
+    """Start again whenever a much cheaper cover shows that costs can have finer units."""
+    prove_least_pointers(run)
+    if isinstance(start := run.options.warm_start, Result):
+        with suppress(InputError):  # under other rules, only its strings may serve
+            run.propose(start.cover.spans)
+    while True:
+        with suppress(Rescale):
+            with run.starting():
+                root = Root(run, partial(cover_within_budget, search=search))
+            return work(root)
+
+
+def _branch_and_cut(root: Root) -> None:
+    if len(root.presolved.model.form) > MAX_TREE_POINTERS:
         root.work_until_idle()
         raise Stop("size")
     for _ in range(STAGES):
         root.work_one_stage()
     root.work_until_idle(or_gap=WIDE_GAP)
     cutter = Cutter(root)
-    if run.options.prove:
-        run.proof = lambda: proof_of(root.presolved, cutter.top.proof, cutter.cut)
     cutter.tighten()
-    Tree(root, cutter.lp, cutter.top).grow()
-    if not run.options.prove:
-        # Exact fractions separate what floating point could not, but leave no proof.
-        with suppress(InputError):
-            brute.search(run, most_strings=FEW_STRINGS)
-    run.checkpoint()
-    assert run.cost is not None and run.bound is not None
-    raise Stop("precision" if run.bound >= run.cost * (1 - PRECISION) else "solver_failed")
+    Tree(cutter).grow()
+    # Every node is closed. Only the rounding of costs or prices can have left a gap.
+    raise Stop("precision")

@@ -30,14 +30,14 @@ class Simplex:
         model, self.lp, tokens = lp.model, lp, lp.tokens
         start, left = lp.presolved.starts, np.arange(tokens)
         back = left[: tokens * model.overlap]
-        own = np.minimum(np.concatenate((model.cost, model.string_cost)), penalty)
+        own = np.minimum(np.concatenate((model.costs(), model.string_cost)), penalty)
         self._unit = max(1.0, own.max() / DEAREST)
         self._z = np.arange(len(start), len(own), dtype=np.int32)
         cost = np.concatenate((own, np.zeros(len(back)), np.full(tokens + 1, penalty))) / self._unit
 
         arcs = np.delete(np.arange(len(cost) - 1), self._z)
         tails = np.concatenate((start, back + 1, left))
-        heads = np.concatenate((start + model.length, back, left + 1))
+        heads = np.concatenate((start + model.lengths(), back, left + 1))
         shape = tokens + 1, len(cost)
         flow = from_pairs(heads, arcs, *shape) - from_pairs(tails, arcs, *shape)
         arriving = np.concatenate(([-1], np.zeros(tokens - 1), [1]))
@@ -63,13 +63,14 @@ class Simplex:
         """The optimum of a node's LP at full precision, or None if HiGHS gives up."""
         highs, lp = self._highs, self.lp
         highs.changeColsBounds(len(status), self._z, 1.0 * (status == IN), 1.0 * (status != OUT))
-        if not pivot(highs, max(200, SLICE_WORK // highs.getNumRow()), lp.checkpoint):
+        if not pivot(highs, max(200, SLICE_WORK // highs.getNumRow()), lp.team.checkpoint):
             return None
         solution = highs.getSolution()
         x, duals = np.clip(solution.col_value, 0, 1), np.array(solution.row_dual) * self._unit
         potential, others = np.split(duals[: lp.tokens + 2 + len(lp.numbers)], [lp.tokens + 1])
         y = np.maximum(np.diff(potential), 0 if lp.model.overlap else -np.inf)
-        return Point(status, x[: self._z[0]], x[self._z], np.append(y, np.maximum(others, 0)))
+        dual, margin = np.append(y, np.maximum(others, 0)), np.zeros(len(status), dtype=np.float32)
+        return Point(status, x[: self._z[0]], x[self._z], dual, margin)
 
     def _add(self, rows: csr_array, least: Floats | Ints, most: Floats | float = np.inf) -> None:
         count, entries = len(least), (rows.indptr[:-1], rows.indices, rows.data)

@@ -18,7 +18,7 @@ EXCESS = 0.01
 def overlaps_itself(starts: Ints, model: Model) -> bool:
     """Whether two pointers of any one string share a position."""
     order = np.argsort(model.string, kind="stable")
-    string, is_close = model.string[order], np.diff(starts[order]) < model.length[order[1:]]
+    string, is_close = model.string[order], np.diff(starts[order]) < model.lengths(order[1:])
     return bool(np.any(is_close & (string[1:] == string[:-1]) & (string[1:] != PAID)))
 
 

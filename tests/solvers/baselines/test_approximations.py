@@ -20,7 +20,11 @@ def test_covers_are_real_and_traces_are_true(method, costs):
         problem = random_problem(seed, costs)
         result, optimum = cfl.solve(problem, method), cfl.solve(problem, "brute").objective
         assert result.decode() == problem.corpus.documents
-        assert (result.lower_bound or 0) <= optimum <= result.objective
+        assert optimum <= result.objective
+        if method in ("greedy", "bpe"):
+            assert result.lower_bound is None
+        else:
+            assert optimum / 2 <= result.lower_bound <= optimum
         assert cfl.check(result.to_json(), problem)
         assert min(point.objective for point in result.trace) == float(result.objective)
         assert all(a.seconds <= b.seconds for a, b in pairwise(result.trace))

@@ -8,7 +8,7 @@ from cfl_opt.checker.cuts import CutRows
 from cfl_opt.checker.strings import Strings
 from cfl_opt.core.certificate import Cut, StringCut
 from cfl_opt.solvers.exact.cut_pool import CutPool, cut_matrix
-from cfl_opt.solvers.exact.node_lp import root_lp
+from cfl_opt.solvers.exact.opening import open_lp
 from cfl_opt.solvers.presolve import presolve
 
 
@@ -18,9 +18,9 @@ def test_cuts_are_broken_by_the_lp_and_kept_by_every_cover(overlap):
     for seed in range(8):
         problem = cfl.Problem(cfl.generators.random_text(80, "abcd", seed=seed), overlap=overlap)
         presolved = presolve(problem)
-        lp, point = root_lp(presolved, 1, lambda: None)
+        lp, point = open_lp(presolved)
+        lp.price(point)
         for _ in range(6):
-            lp.price(point)
             lp.advance(point, 200)
         pool = CutPool(presolved, rng)
         if (tighter := pool.tighten(lp, point)) is None:

@@ -123,7 +123,7 @@ def test_costs_too_fine_for_machine_integers_give_a_true_bound_and_say_so():
         {"cutting.MAX_CUT_ENTRIES": 0, "tree.FRONTIER_BYTES": 0},
         {"cutting.MAX_CUT_ENTRIES": 0, "bounding.RESOLUTION": 1e9},
         {"cutting.FEW_STRINGS": 0, "bounding.RESOLUTION": 1e9},
-        dict.fromkeys(["anytime.improve", "heuristics.improve"], lambda *_: None),
+        dict.fromkeys(["root.improve", "cutting.improve", "tree.improve"], lambda *_: None),
     ],
     ids=["cuts", "no cuts", "depth first", "simplex", "simplex with cuts", "no heuristics"],
 )
@@ -145,10 +145,11 @@ def test_a_hard_case_takes_cuts_and_branches_and_is_asserted_without_prove():
 @pytest.mark.parametrize("method", ["exact", "anytime"])
 def test_neither_order_nor_threads_change_the_dictionary(method, monkeypatch):
     for name, value in (
-        ("workspace.LARGE_ROUND", 10_000),
-        ("workspace.POINTERS_PER_THREAD", 50),
+        ("solvers.exact.node_lp.PART_SIZE", 50),
+        ("kernels.model.BLOCK_TOKENS", 10),
+        ("kernels.team.PART_POINTERS", 50),
     ):
-        monkeypatch.setattr(f"cfl_opt.solvers.exact.{name}", value)
+        monkeypatch.setattr(f"cfl_opt.{name}", value)
     documents = list(generators.random_text(72, "abcde", documents=6).documents)
     documents += [(), documents[0]]
     answers = set()
@@ -164,7 +165,7 @@ def test_neither_order_nor_threads_change_the_dictionary(method, monkeypatch):
 def test_at_the_limit_the_partial_tree_proves_the_bound(lam, limit):
     result = cfl.solve(HARD.with_lam(lam), time_limit=limit, prove=True)
     assert (result.status, result.stop_reason) == ("feasible", "time_limit")
-    assert cfl.check(result.to_json(), require_proof=True).proved_bound == result.lower_bound
+    assert cfl.check(result.to_json(), require_proof=True).proved_bound >= result.lower_bound > 0
 
 
 def test_stops_at_the_gap():

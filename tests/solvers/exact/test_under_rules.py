@@ -4,9 +4,19 @@ import random
 from fractions import Fraction
 
 import pytest
-from helpers import COST_MODELS, char_problem, feasible_problems, random_problem, random_rules
+from helpers import (
+    COST_MODELS,
+    char_problem,
+    escape_problems,
+    feasible_problems,
+    random_problem,
+    random_rules,
+)
 
 import cfl_opt as cfl
+from cfl_opt.solvers.exact.sample import Sample, is_worth_sampling
+from cfl_opt.solvers.presolve import presolve
+from cfl_opt.solvers.run import Options, Run
 
 
 def proved(problem, **options):
@@ -31,6 +41,13 @@ def test_agrees_with_an_oracle(costs, oracle, tokens, seeds):
         assert optimum(problem, proved) == expected
 
 
+@pytest.mark.parametrize("few_strings", [0, 8], ids=["always cut", "seldom cut"])
+def test_agrees_with_brute_force_where_tokens_may_be_written_out(few_strings, monkeypatch):
+    monkeypatch.setattr("cfl_opt.solvers.exact.cutting.FEW_STRINGS", few_strings)
+    for problem in escape_problems(100, tokens=13):
+        assert proved(problem) == cfl.solve(problem, "brute").objective
+
+
 def test_a_vocabulary_of_three_beats_bpe():
     rules = {"overlap": False, "free_tokens": True, "max_strings": 3, "costs": "pointers"}
     problem = char_problem("abc", "abd", "abe", "bc", "bd", "be", **rules)
@@ -48,15 +65,16 @@ def test_awkward_lams_are_right_under_rules(lam):
 @pytest.mark.parametrize("limit", [0, None])
 def test_every_answer_keeps_the_rules_and_its_bound_is_true(method, limit):
     answers = 0
-    for problem in feasible_problems(25):
+    for problem in (*feasible_problems(25), *escape_problems(8)):
         try:
             result = cfl.solve(problem, method, time_limit=limit)
         except cfl.InputError as error:
             assert method == "bpe" and "cannot keep the rule" in str(error)
             continue
         assert (result.lower_bound or 0) <= cfl.solve(problem, "brute").objective
-        answers += cfl.check(result.to_json(), problem).ok
-    assert answers == 25 or (method == "bpe" and answers > 8)
+        assert cfl.check(result.to_json(), problem).ok
+        answers += 1
+    assert answers == 33 or (method == "bpe" and answers > 8)
 
 
 @pytest.mark.parametrize("method", ["reweighted", "homotopy"])
@@ -65,8 +83,9 @@ def test_a_published_solver_refuses_a_rule_by_name(method):
         cfl.solve(char_problem("abab", max_strings=2), method)
 
 
-def test_a_limit_before_any_cover_says_so():
-    problem = cfl.Problem(cfl.generators.random_text(300, "ab"), max_strings=3, forbid=["a"])
+def test_a_limit_before_any_cover_says_so(monkeypatch):
+    monkeypatch.setattr("cfl_opt.solvers.run.GRACE", 0)
+    problem = char_problem("abcdedeabcabcde", k=3, max_strings=2)
     with pytest.raises(cfl.InputError, match="time limit came before any cover") as error:
         cfl.solve(problem, time_limit=0)
     assert not isinstance(error.value, cfl.InfeasibleError)
@@ -133,22 +152,54 @@ def test_runs_are_proved(text, k, cost):
     assert proved(char_problem(text, k=k)) == cost
 
 
-def test_heavy_documents_give_a_good_first_cover_under_a_budget(monkeypatch):
-    monkeypatch.setattr("cfl_opt.solvers.exact.heuristics.HEAVY_POINTERS", 25)
-    words = {"abab": 1000, "cdcd": 900, "abcdbca": 1, "dcbadcb": 2}
-    corpus = cfl.Corpus.from_texts(list(words), "char", weights=list(words.values()))
+@pytest.mark.parametrize(
+    ("texts", "weights", "options"),
+    [
+        (["bb", "aaaaabbababab", "bbbaababbbb"], [1, 1, 1000], ("1/4", "pointers", 3)),
+        (["aabababbaabbb", "aabaababaabba"], [1, 10**12], ("1e-12", "length", 4)),
+        (["acccaaabbbb", "cccbccc", "acaabaabb"], [10**6, 2, 1], ("1e-6", "pointers", 4)),
+    ],
+)
+@pytest.mark.parametrize("has_simplex", [True, False])
+def test_bad_scaling_does_not_end_a_proof(texts, weights, options, has_simplex, monkeypatch):
+    if not has_simplex:
+        monkeypatch.setattr("cfl_opt.solvers.exact.simplex.Simplex.solve", lambda *_: None)
+    corpus, (lam, costs, budget) = cfl.Corpus.from_texts(texts, "char", weights=weights), options
+    problem = cfl.Problem(corpus, 5, lam, costs=costs, max_strings=budget)
+    result = cfl.solve(problem)
+    assert result.lower_bound == result.objective == cfl.solve(problem, "ilp").objective
+
+
+@pytest.fixture
+def small_samples(monkeypatch):
+    for name in ("LEAST_TOKENS", "TOKENS_PER_PLACE", "LEAST_SAVING", "PIECE_TOKENS"):
+        monkeypatch.setattr(f"cfl_opt.solvers.exact.sample.{name}", 1)
+    monkeypatch.setattr("cfl_opt.solvers.exact.sample.PIECE_STRINGS", 1)
+
+
+def test_a_sample_takes_heavy_documents_and_weighs_as_much_as_the_text(monkeypatch):
+    monkeypatch.setattr("cfl_opt.solvers.exact.sample.LEAST_TOKENS", 3000)
+    light = cfl.generators.random_text(40_000, "abcd", documents=2000).documents
+    corpus = cfl.Corpus.from_tokens([*light, list("heavy")], weights=[1] * 2000 + [500])
+    problem = cfl.Problem(corpus, max_strings=12)
+    part = Sample(Run(problem, Options()), presolve(problem, merge=True)).problem.corpus
+    assert part.token_count == pytest.approx(3000, rel=0.15)
+    assert part.weights[part.documents.index(tuple("heavy"))] == 500
+    assert part.weights @ part.lengths == pytest.approx(corpus.weights @ corpus.lengths, rel=0.1)
+
+
+@pytest.mark.parametrize("weights", [None, [1000, 900, 1, 2]])
+def test_a_budget_is_filled_before_any_price_is_known(weights):
+    corpus = cfl.Corpus.from_texts(["abab" * 3, "cdcd" * 3, "ac", "db"], "char", weights=weights)
     rules = {"overlap": False, "free_tokens": True, "max_strings": 2}
-    problem = cfl.Problem(corpus, 4, costs="pointers", **rules)
-    before_any_bound = [p for p in cfl.solve(problem).trace if not p.lower_bound]
-    assert before_any_bound[-1].objective == 1000 + 900 + 7 + 2 * 7
+    result = cfl.solve(cfl.Problem(corpus, 4, costs="pointers", **rules), time_limit=0)
+    assert {tuple("abab"), tuple("cdcd")} <= set(result.dictionary)
 
 
-def test_a_first_cover_from_heavy_documents_keeps_every_rule(monkeypatch):
-    monkeypatch.setattr("cfl_opt.solvers.exact.heuristics.HEAVY_POINTERS", 8)
-    tried = 0
-    for problem in feasible_problems(300, tokens=10):
-        if problem.corpus.is_weighted and problem.rules.max_strings is not None:
-            result, tried = cfl.solve(problem, prove=True), tried + 1
-            assert cfl.check(result, problem, require_proof=True).proved_optimal
-            assert result.objective == cfl.solve(problem, "brute").objective
-    assert tried > 10
+def test_a_dictionary_from_a_sample_keeps_every_rule(small_samples):
+    sampled = 0
+    for problem in (*feasible_problems(200, tokens=12), *escape_problems(40)):
+        if is_worth_sampling(presolve(problem, merge=True)):
+            sampled += 1
+            assert proved(problem) == cfl.solve(problem, "brute").objective
+    assert sampled > 20

@@ -1,0 +1,131 @@
+"""Prices and local search, in stages of doubling effort. Memory and time are linear in the text."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from ...core.result import Result
+from ...core.spans import Spans
+from ...kernels.prices import Prices
+from ...kernels.team import Team
+from ..presolve import presolve
+from ..run import Run
+from .heuristics import fill_budget, improve
+from .incumbent import Incumbent
+from .opening import open_lp
+from .proving import TreeNode, proof_of
+from .sample import Sample, is_worth_sampling
+
+FIRST_STEPS, MOST_STEPS = 15, 240  # in a round
+GROWTH = 2**0.5  # of a round's length
+ROUNDS_PER_STAGE = 2
+MOST_SWEEPS = 256
+FRESH_STAGES = 4  # after so many, every other local search goes on from the incumbent
+SAMPLE_STAGES = 2  # for each stage of the whole
+IDLE_STAGES = 2  # the search ends after this many in a row gain next to nothing:
+NEGLIGIBLE_OF_GAP, NEGLIGIBLE_OF_COST = 0.02, 2e-5
+
+
+class Root:
+    """The relaxation without branching or cuts, and the best cover that it leads to.
+
+    `last_resort` finds a cover within a budget so tight that nothing here does.
+    """
+
+    def __init__(self, run: Run, last_resort: Callable[[Run], Spans]) -> None:
+        self.run = run
+        team = Team(run.options.threads, run.checkpoint)
+        self.presolved = presolved = presolve(run.problem, team, merge=True, known_cost=run.cost)
+        self.scale = presolved.units.scale
+        self.incumbent = Incumbent(run, presolved, may_rescale=not isinstance(run, Sample))
+        self._offer_known_covers()
+        self._sample: Root | None = None
+        if is_worth_sampling(presolved) and not isinstance(run, Sample):
+            self._sample = Root(Sample(run, presolved), last_resort)
+            self._offer_dictionary_of(self._sample.run)
+        elif presolved.model.has_budget:
+            singles = presolved.single_tokens()
+            if self.incumbent.chosen is None and not self.incumbent.offer(singles):
+                self.incumbent.offer(np.zeros_like(singles))  # escapes need no string
+            fill_budget(self.incumbent)
+
+        self.lp, self.point = open_lp(presolved)
+        self._adopt(self.lp.best_prices(self.point))
+        if self.incumbent.chosen is None:
+            self.incumbent.round(self.point)
+        if self.incumbent.chosen is None:
+            self.incumbent.offer(presolved.strings_at(last_resort(run)))
+        self.estimate, self.stage, self._idle_stages = 0.0, 0, 0
+        self._round_steps, self._lag = float(FIRST_STEPS), np.inf
+
+    @property
+    def gap(self) -> float:
+        return self.incumbent.cost - self.bound.value / self.scale
+
+    @property
+    def is_idle(self) -> bool:
+        return self._idle_stages >= IDLE_STAGES or self.gap <= 0
+
+    def work_until_idle(self, or_gap: float = 0) -> None:
+        """`or_gap` is a gap to stop at, in typical prices of a token."""
+        while not self.is_idle and self.gap > or_gap * self.lp.scaling.least:
+            self.work_one_stage()
+
+    def work_one_stage(self) -> None:
+        gap = self.gap
+        self._work_on_sample()
+        steps = ROUNDS_PER_STAGE * min(FIRST_STEPS * 2**self.stage, MOST_STEPS)
+        while steps > 0:
+            steps -= self._one_round()
+        sweeps = min(2 ** (self.stage + 1), MOST_SWEEPS) if self.stage else 1
+        onward = self.stage >= FRESH_STAGES and self.stage % 2 == 0
+        improve(self.incumbent, self.lp, self.point, sweeps, onward)
+        self.run.checkpoint()
+        negligible = max(NEGLIGIBLE_OF_GAP * gap, NEGLIGIBLE_OF_COST * self.incumbent.cost)
+        self._idle_stages = self._idle_stages + 1 if gap - self.gap <= negligible else 0
+        self.stage += 1
+
+    def _one_round(self) -> int:
+        """Rounds grow while the bound catches up with the estimate, and shrink when it falls back.
+
+        Then strings outside the working set have become worth having while nobody looked.
+        """
+        steps = int(self._round_steps)
+        prices, self.estimate = self.lp.advance(self.point, steps)
+        if prices.bound > self.bound.value:
+            self._adopt(prices)
+        lag, last_lag = self.estimate - prices.bound / self.scale, self._lag
+        factor = GROWTH if lag <= last_lag else 0.5
+        self._round_steps = min(max(self._round_steps * factor, FIRST_STEPS), MOST_STEPS)
+        self._lag = lag
+        return steps
+
+    def _adopt(self, prices: Prices) -> None:
+        self.bound = bound = self.lp.keep(prices)
+        proof = partial(proof_of, self.presolved, TreeNode(bound.value, bound))
+        self.run.raise_bound(self.presolved.bound(bound.value), proof)
+
+    def _offer_known_covers(self) -> None:
+        presolved, start = self.presolved, self.run.options.warm_start
+        covers = [self.run.best_spans, start.cover.spans if isinstance(start, Result) else None]
+        known = [presolved.strings_at(spans) for spans in covers if spans is not None]
+        if isinstance(start, tuple):
+            known.append(presolved.strings_among(start))
+        for chosen in known:
+            if not self.incumbent.offer(chosen):  # under a budget, holes take single tokens
+                self.incumbent.offer(chosen | presolved.single_tokens())
+
+    def _work_on_sample(self) -> None:
+        if (sample := self._sample) is not None:
+            cost = sample.incumbent.cost
+            for _ in range(SAMPLE_STAGES):
+                sample.work_one_stage()
+            if sample.incumbent.cost < cost:
+                self._offer_dictionary_of(sample.run)
+            if sample.is_idle:
+                self._sample = None
+
+    def _offer_dictionary_of(self, sample: Run) -> None:
+        assert isinstance(sample, Sample)
+        self.incumbent.offer(self.presolved.strings_at(sample.best_in_corpus()))

@@ -1,0 +1,91 @@
+"""A small problem that stands for a large one under a budget.
+
+A few strings are chosen from a long text almost as well from a part of it, and many times sooner.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..._support.arrays import Floats, Ints, ranges
+from ...core.costs import AffineCosts
+from ...core.problem import Problem, required_spans
+from ...core.spans import Spans
+from ..presolve import Presolved
+from ..run import Options, Run
+
+LEAST_TOKENS, TOKENS_PER_PLACE = 30_000, 200
+LEAST_SAVING = 3  # the text must be so many times longer than its sample
+PIECE_TOKENS, PIECE_STRINGS = 256, 8  # a piece is long enough that its two ends matter little
+
+
+class Sample(Run):
+    """A run on some pieces of the text, which keeps the main run's time."""
+
+    def __init__(self, main: Run, presolved: Presolved) -> None:
+        problem, corpus = main.problem, main.problem.corpus
+        pieces, weights = _weighted_pieces(presolved)
+        # With each token as a document, a dictionary for the sample covers the whole text too.
+        tokens = np.empty(len(corpus.vocabulary), dtype=np.int64)
+        tokens[corpus.codes] = np.arange(corpus.token_count)
+        extras = zip(pieces, (tokens, np.ones_like(tokens)), required_spans(problem), strict=True)
+        positions, lengths = map(np.concatenate, extras)
+        self._main, self._origin = main, ranges(positions, lengths)
+        names = (None,) * len(lengths)
+        part = replace(
+            corpus,
+            codes=corpus.codes[self._origin],
+            offsets=np.append(0, np.cumsum(lengths)),
+            ids=names,
+            labels=names,
+            _weights=np.append(weights, np.ones(len(lengths) - len(weights), dtype=np.int64)),
+        )
+        options = Options(seed=main.options.seed, threads=main.options.threads)
+        super().__init__(problem.replace(corpus=part, costs=problem.costs), options)
+
+    def checkpoint(self) -> None:
+        self._main.checkpoint()
+
+    def best_in_corpus(self) -> Spans:
+        """Where the pointers of the best cover lie in the main problem."""
+        assert self.best_spans is not None
+        return Spans(self._origin[self.best_spans.positions], self.best_spans.lengths)
+
+
+def is_worth_sampling(presolved: Presolved) -> bool:
+    problem, model = presolved.problem, presolved.model
+    is_long = model.has_budget and model.tokens >= LEAST_SAVING * _sample_size(presolved)
+    return is_long and isinstance(problem.costs, AffineCosts) and _any_piece_has_a_cover(problem)
+
+
+def _sample_size(presolved: Presolved) -> int:
+    return max(LEAST_TOKENS, TOKENS_PER_PLACE * presolved.model.budget)
+
+
+def _any_piece_has_a_cover(problem: Problem) -> bool:
+    if problem.escape is not None:
+        return True
+    singles = list(zip(problem.corpus.vocabulary))
+    fits = problem.free_tokens or len(singles) <= (problem.rules.open_places or 0)
+    return fits and all(map(problem.rules.permits, singles))
+
+
+def _weighted_pieces(presolved: Presolved) -> tuple[Spans, Ints]:
+    """Every heavy piece, and an even spread of light ones that each stand for several."""
+    text, width = presolved.text, max(PIECE_TOKENS, PIECE_STRINGS * presolved.problem.longest)
+    counts = -(-text.lengths // width)
+    within = width * ranges(np.zeros_like(counts), counts)
+    starts = np.repeat(text.offsets[:-1], counts) + within
+    lengths = np.minimum(np.repeat(text.lengths, counts) - within, width)
+    weights = np.repeat(text.weights, counts)
+
+    def chances(heavy: float) -> Floats:
+        return np.minimum(1.0, weights / heavy)
+
+    heavy = 1.0  # the weight from which a piece is sure to be taken
+    while (size := chances(heavy) @ lengths) > 1.1 * _sample_size(presolved):
+        heavy *= size / _sample_size(presolved)
+    taken = np.flatnonzero(np.diff(np.floor(np.cumsum(chances(heavy))), prepend=0))
+    return Spans(text.source(starts[taken]), lengths[taken]), np.maximum(
+        weights[taken], round(heavy)
+    )
