@@ -176,6 +176,9 @@ def _note_absent(corpus: Corpus, strings: Sequence[String], path: str) -> None:
     absent = [string for i, string in enumerate(distinct) if i not in found]
     if not distinct:
         warnings.warn(f"{file_name(path)} lists no string", stacklevel=1)
+    elif corpus.unit in ("word", "char") and any(type(s[0]) is int for s in absent):
+        cause = f"{file_name(path)} lists integers, and the input's tokens are text"
+        warnings.warn(f"{cause}: if they are bytes, pass --unit byte", stacklevel=1)
     elif absent:
         shown = ", ".join(quoted(corpus, string) for string in absent[:3])
         shown += ", …" * (len(absent) > 3)

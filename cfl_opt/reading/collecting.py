@@ -8,7 +8,11 @@ from ..core.corpus import Corpus, Name, build_corpus, warn_if_unspaced
 from ..core.problem import Problem
 from ..core.tokenizer import Token, Tokenizer
 from ..errors import InputError
+from .content import NOT_SPACE
 from .layout import Layout, Record
+
+# A list of words takes ten times the memory of their text, so a long text is split in pieces.
+PIECE_CHARACTERS = 2**20
 
 
 class Input(NamedTuple):
@@ -46,8 +50,13 @@ def collect(records: Iterable[Record], tokenizer: Tokenizer, layout: Layout) -> 
     lines: list[int | None] = []
     has_text, are_sequences = False, True
 
-    def documents() -> Iterator[Sequence[Token]]:
-        nonlocal has_text, are_sequences
+    def split(text: str) -> Sequence[Token]:
+        nonlocal has_text
+        has_text = has_text or bool(NOT_SPACE.search(text))
+        return tokenizer.split(text)
+
+    def documents() -> Iterator[Iterable[Token]]:
+        nonlocal are_sequences
         for record in chain(leading, records):
             content = record.content
             if isinstance(content, Problem):
@@ -60,15 +69,30 @@ def collect(records: Iterable[Record], tokenizer: Tokenizer, layout: Layout) -> 
             weights.append(record.weight)
             files.append(record.file)
             lines.append(record.line)
-            if content is None or isinstance(content, list):
+            are_sequences = are_sequences and record.is_sequence
+            if isinstance(content, str) and len(content) <= PIECE_CHARACTERS:
+                yield split(content)
+            elif isinstance(content, str | Iterator):
+                yield chain.from_iterable(map(split, _pieces(content)))
+            else:  # tokens already, as bytes are
                 yield content or ()
-            else:
-                content = content if isinstance(content, str | bytes) else "".join(content)
-                are_sequences = are_sequences and record.is_sequence
-                has_text = has_text or bool(str(content).replace("\ufeff", "").strip())
-                yield tokenizer.split(content)
 
     named_weights = None if layout.weight_column is None else weights
     corpus = build_corpus(documents(), tokenizer, ids, labels, named_weights)
     warn_if_unspaced(corpus)
     return Input(corpus, None, files, lines, has_text)
+
+
+def _blocks(text: str) -> Iterator[str]:
+    return (text[i : i + PIECE_CHARACTERS] for i in range(0, len(text), PIECE_CHARACTERS))
+
+
+def _pieces(text: str | Iterator[str]) -> Iterator[str]:
+    """The text, cut only before a space or a line break, where no word or accent is cut."""
+    unfinished: list[str] = []
+    for block in _blocks(text) if isinstance(text, str) else text:
+        if (end := max(map(block.rfind, " \t\r\n"))) >= 0:
+            yield "".join([*unfinished, block[:end]])
+            unfinished, block = [], block[end:]
+        unfinished.append(block)
+    yield "".join(unfinished)

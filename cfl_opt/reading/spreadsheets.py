@@ -8,7 +8,9 @@ import csv
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import islice
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain, islice
 from typing import NamedTuple
 
 from ..errors import InputError
@@ -56,7 +58,15 @@ def table_records(content: Content, layout: Layout, note: Note) -> Iterator[Reco
         yield record
 
 
-class _Table(NamedTuple):
+class _Survey(NamedTuple):
+    """What a pass over a whole table finds."""
+
+    height: int  # the number of rows that are not blank
+    has_bare_quote: bool  # in a cell that does not begin with one
+
+
+@dataclass(frozen=True)
+class _Table:
     """One way to read a file as a table. Each use starts from the top, and ends the one before."""
 
     content: Content
@@ -140,15 +150,23 @@ class _Table(NamedTuple):
             return len(self.header()[0])
         return 0
 
-    def height(self) -> int | None:
-        """The number of rows that are not blank, or None if this reading gives no table."""
+    @cached_property
+    def survey(self) -> _Survey | None:
+        """None if this reading gives no table."""
         with suppress(_WrongReading):
-            return sum(bool(row) for _, row in self.body()[1])
+            header, rows = self.body()
+            height, has_bare_quote = -1, False
+            for row in filter(None, chain([header], (row for _, row in rows))):
+                height += 1
+                if not (self.is_quoted or has_bare_quote):
+                    has_bare_quote = any('"' in cell and cell[0] != '"' for cell in row)
+            return _Survey(height, has_bare_quote)
         return None
 
     def has_stray_quote(self) -> bool:
         with suppress(_WrongReading):
-            sum(1 for _ in self.rows())
+            if self.survey is None:
+                sum(1 for _ in self.rows())
             return False
         return True
 
@@ -164,7 +182,7 @@ def _find_separator(content: Content, layout: Layout, is_in_doubt: bool) -> _Tab
         quoted = _Table(content, layout, separator, layout.quotes != "literal")
         # Spreadsheets quote the cells of a TSV, but in many corpora a quote is just a character.
         is_bare = separator == "\t" and is_in_doubt and quoted.has_stray_quote()
-        return quoted._replace(is_quoted=False) if is_bare else quoted
+        return replace(quoted, is_quoted=False) if is_bare else quoted
 
     usual = {".csv": ",", ".tsv": "\t", ".tab": "\t"}.get(content.file.suffix, "")
     if layout.header:
@@ -173,7 +191,7 @@ def _find_separator(content: Content, layout: Layout, is_in_doubt: bool) -> _Tab
     # Prose holds commas and semicolons, but no tabs.
     tables = map(table, "\t" if usual == "\t" and layout.column in (None, "1") else "\t,;|")
     split = [found for found in tables if found.width() > 1]
-    fitting = [found for found in split if len(split) == 1 or found.height() is not None]
+    fitting = [found for found in split if len(split) == 1 or found.survey]
     if len(fitting) > 1 and fitting[0].separator != "\t":
         first, second = (found.separator for found in fitting[:2])
         cause = f"{content.name} may be separated by {first!r} or by {second!r}"
@@ -183,12 +201,12 @@ def _find_separator(content: Content, layout: Layout, is_in_doubt: bool) -> _Tab
 
 def _settle_quotes(table: _Table, note: Note) -> _Table:
     """Decide whether quotes enclose cells or are text, where the file is a table either way."""
-    literal, is_tsv = table._replace(is_quoted=False), table.separator == "\t"
-    if not table.is_quoted or (lines := literal.height()) is None:
+    literal, is_tsv = replace(table, is_quoted=False), table.separator == "\t"
+    if not table.is_quoted or literal.survey is None:
         return table
-    if (rows := table.height()) is None:
+    if table.survey is None:
         return literal if is_tsv else table
-    if rows != lines:
+    if (rows := table.survey.height) != (lines := literal.survey.height):
         doubt = (
             f"{table.content.name} has {rows:,} rows if its quotes enclose cells (--quotes csv), "
             f"and {lines:,} if they are part of the text (--quotes literal)"
@@ -198,7 +216,5 @@ def _settle_quotes(table: _Table, note: Note) -> _Table:
         if is_tsv or table.width() > 1:  # spreadsheets write such files too
             note(f"{doubt}: read as {rows:,}")
         return table
-    # A program that quotes cells would have quoted this one.
-    cells = (cell for _, row in literal.rows() for cell in row)
-    has_bare_quote = is_tsv and any('"' in cell and not cell.startswith('"') for cell in cells)
-    return literal if has_bare_quote else table
+    # A program that quotes cells would have quoted one with a quote in it.
+    return literal if is_tsv and literal.survey.has_bare_quote else table

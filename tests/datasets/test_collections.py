@@ -27,6 +27,9 @@ def test_the_three_forms_give_one_table(name, inside, file, encoding, tmp_path, 
             path.write_bytes(f"café\r\n{number}".encode(encoding))
             records.append((f"{label}/{path.stem}", label, f"café\r\n{number}"))
     (unpacked / inside / "urls_neg.txt").write_text("no document")
+    for stray in (".ipynb_checkpoints", "pos/.ipynb_checkpoints"):
+        (unpacked / inside / stray).mkdir()
+        (unpacked / inside / stray / file.format(9)).write_text("no document")
     expected = pd.DataFrame(records[:4], columns=["id", "label", "text"])
     archive = Path(shutil.make_archive(packed / name, "gztar", unpacked))
     checksum = f"md5:{hashlib.md5(archive.read_bytes()).hexdigest()}"

@@ -5,13 +5,14 @@ import gzip
 import io
 import json
 import random
+import tracemalloc
 import warnings
 from collections import Counter
 
 import pytest
 
 import cfl_opt as cfl
-from cfl_opt.reading import content
+from cfl_opt.reading import collecting, content
 from cfl_opt.vocab import Files
 from cfl_opt.vocab.counting import Counting
 
@@ -131,3 +132,75 @@ def test_the_same_documents_notes_and_errors_at_any_block_size(make, tmp_path, m
             assert found == Counter(documents), (name, data, options)
         seen[type(found)] += 1
     assert seen[Counter] > 40 and seen[str] > 5
+
+
+ROWS = 50  # which fill many blocks
+MANY = "0\tthe ferry\n" * ROWS
+
+
+@pytest.mark.parametrize("read", [as_solve_reads, as_vocab_reads])
+@pytest.mark.parametrize(
+    ("name", "text", "options", "expected", "note"),
+    [
+        ("a.fq", "@r1\nACGT\n+\n@III\n" * ROWS, {}, {"ACGT": ROWS}, None),
+        (
+            "a.csv",
+            "a,x\n" * ROWS + "b;c,x\n" * ROWS,
+            {"header": False, "column": "1"},
+            {"a": ROWS, "b;c": ROWS},
+            None,
+        ),
+        ("a.tsv", "text\n" + '"a\nb\nc"\n' * ROWS, {}, {"a\nb\nc": ROWS}, "read as 50"),
+        (
+            "a.tsv",
+            f'id\ttext\n0\t"go"\n{MANY}0\t5" nail\n',
+            {},
+            {'"go"': 1, "the ferry": ROWS, '5" nail': 1},
+            None,
+        ),
+        (
+            "a.tsv",
+            f'id\ttext\n{MANY}0\t"a\n0\tb"\n',
+            {},
+            "has 51 rows if its quotes enclose cells (--quotes csv), and 52",
+            None,
+        ),
+        (
+            "a.csv",
+            "text,n\n" + "a,2\n" * ROWS + "Total,100\n",
+            {"weight_column": "n"},
+            {"a": 100, "Total": 100},
+            "line 52 counts as a document",
+        ),
+    ],
+)
+def test_the_whole_file_decides_its_layout(
+    read, name, text, options, expected, note, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(content, "BLOCK_BYTES", 32)
+    (tmp_path / name).write_bytes(text.encode())
+    found, notes = outcome(read, tmp_path / name, options)
+    assert expected in found if isinstance(expected, str) else found == expected
+    assert [note in message for message in notes] == [True] * bool(note)
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.json"])
+def test_a_long_text_has_the_same_words_in_pieces(read, name, monkeypatch):
+    rng = random.Random(name)
+    parts = ["to", "Σ", "Α", "e", "\u0301", "\u200b", "\xad", "ไ", ".", " ", "\n", "\r\n", "\t"]
+    for size in range(1, 30):
+        monkeypatch.setattr(content, "BLOCK_BYTES", size)
+        monkeypatch.setattr(collecting, "PIECE_CHARACTERS", size)
+        text = "".join(rng.choices(parts, k=200))
+        corpus = read(name, text if name == "a.txt" else json.dumps({"text": text}))
+        assert corpus == cfl.Corpus.from_texts([text])
+
+
+def test_a_long_text_is_never_a_list_of_its_words(read, monkeypatch):
+    monkeypatch.setattr(content, "BLOCK_BYTES", 2**13)
+    text, words = b"the ferry left " * 40_000, 120_000
+    tracemalloc.start()
+    assert read("a.txt", text).token_count == words
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 30 * words  # such a list alone has 60 bytes a word

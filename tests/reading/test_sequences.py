@@ -18,6 +18,12 @@ BASES = tuple("ACGTACGTACGT")
         ("a.FA", "\ufeff\n" + FASTA.replace("\n", " \r\n\r\n")),
         ("a.fna", "; a comment\n" + FASTA.replace("\n", "\r").rstrip()),
         ("a.fa.gz", gzip.compress(FASTA.encode(), mtime=0)),
+        (
+            "a.fa.bgz",
+            gzip.compress(FASTA[:14].encode(), mtime=0)
+            + gzip.compress(FASTA[14:].encode(), mtime=0),
+        ),
+        ("a.fa", FASTA.replace("GTAC", "GT\tA C")),
         ("a.fq", FASTQ),
         ("piped", FASTA),
         ("piped", FASTQ.replace("\n", "\r\n")),

@@ -1,0 +1,36 @@
+"""Files of strings, for a rule or as a solution."""
+
+from pathlib import Path
+
+import pytest
+from cli.running import run
+
+TEXT = ("--text", "the ferry left the ferry", "-k", "2", "--method", "brute")
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("content", "note"),
+    [
+        ("the ferry\r\n\r\nLeft\r\n", None),
+        ("the ferry\nthe boat\n", "lacks 1 of the 2 strings in list.txt"),
+        ("['the ferry', 'bank']", "one string a line, or as JSON: 'the ferry bank'"),
+        ("phrase,count\nthe ferry,2\n", "'phrase count', 'the ferry 2'"),
+        ("[[10, 194, 160]]", "if they are bytes, pass --unit byte"),
+        ("\n", "lists no string"),
+    ],
+)
+def test_strings_that_do_not_occur_are_named(content, note):
+    Path("list.txt").write_bytes(content.encode())
+    messages = run("solve", *TEXT, "--forbid", "list.txt").stderr
+    assert note in " ".join(messages.split()) if note else "Note" not in messages
+
+
+def test_a_missing_string_of_bytes_is_shown_as_text():
+    Path("list.json").write_text("[[10, 194]]")
+    messages = run("solve", *TEXT, "--unit", "byte", "--require", "list.json", status=2).stderr
+    assert r"the required string '\n\xc2' does not occur" in messages
