@@ -1,5 +1,7 @@
 """From records to a corpus, with where each document came from."""
 
+import unicodedata
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
@@ -80,7 +82,18 @@ def collect(records: Iterable[Record], tokenizer: Tokenizer, layout: Layout) -> 
     named_weights = None if layout.weight_column is None else weights
     corpus = build_corpus(documents(), tokenizer, ids, labels, named_weights)
     warn_if_unspaced(corpus)
+    _warn_of_similar_labels(labels)
     return Input(corpus, None, files, lines, has_text)
+
+
+def _warn_of_similar_labels(labels: Iterable[Name]) -> None:
+    """A label that was typed in two ways makes two classes."""
+    spellings: dict[str, str] = {}
+    for label in (label for label in dict.fromkeys(labels) if isinstance(label, str)):
+        plain = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+        if (other := spellings.setdefault(plain, label)) != label:
+            warnings.warn(f"{other!r:.60} and {label!r:.60} count as two labels", stacklevel=2)
+            return
 
 
 def _blocks(text: str) -> Iterator[str]:

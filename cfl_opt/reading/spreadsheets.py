@@ -52,6 +52,8 @@ def table_records(content: Content, layout: Layout, note: Note) -> Iterator[Reco
             yield fields.blank(line)
             continue
         record = fields.record(line, dict(zip(header, row, strict=False)))
+        if not (total or layout.header) and len(row) > 1 == sum(map(bool, map(str.strip, row))):
+            note(f"{record.where} counts as a document, but looks like a title")
         if record.weight == total > 1 and any(map(_TOTAL.fullmatch, row)):
             note(f"{record.where} counts as a document, but looks like a total")
         total += record.weight

@@ -109,3 +109,16 @@ def test_the_ids_may_have_any_column(read, name, text):
 def test_messages_name_the_option(read, name, text, options, cause):
     with pytest.raises(cfl.InputError, match=cause):
         read(name, text, **options)
+
+
+@pytest.mark.parametrize("title", ["sep=,", "Messages,"])
+def test_a_title_above_a_table_with_no_header_gets_a_note(read, title):
+    with pytest.warns(UserWarning, match="line 1 counts as a document, but looks like a title"):
+        corpus = read("a.csv", f"{title}\nham,to be\nspam,\n", header=False, column=2)
+    assert corpus.documents == ((), ("to", "be"), ())
+
+
+@pytest.mark.parametrize("typed", ["GOOD", "good.", "ｇｏｏｄ"])
+def test_a_label_in_two_spellings_gets_a_note(read, typed):
+    with pytest.warns(UserWarning, match=f"'good' and '{typed}' count as two labels"):
+        assert read("a.csv", f"label,text\ngood,a\n{typed},b\n").labels == ("good", typed)
