@@ -3,6 +3,7 @@
 import unicodedata
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
@@ -83,6 +84,8 @@ def collect(records: Iterable[Record], tokenizer: Tokenizer, layout: Layout) -> 
     corpus = build_corpus(documents(), tokenizer, ids, labels, named_weights)
     warn_if_unspaced(corpus)
     _warn_of_similar_labels(labels)
+    if first.is_sequence and are_sequences and not layout.keep_case:
+        corpus = replace(corpus, tokenizer=replace(tokenizer, folds_sequences=True))
     return Input(corpus, None, files, lines, has_text)
 
 

@@ -34,6 +34,7 @@ class Content(ExitStack):
     ) -> None:
         super().__init__()
         self.file, self.name, self.encoding, self._advice = file, str(file), encoding, advice
+        self.any_size = any_size
         self.longest_record = LONGEST_RECORD if any_size else MAX_BYTES
         self._stream: IO[bytes]
         if any_size:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from .._support import files
 from ..errors import InputError
 from .content import BLOCK_BYTES, Content
 from .fields import Fields
@@ -28,6 +29,9 @@ def _rows(content: Content, fields: Fields) -> Iterator[dict[str, Any]]:
     try:
         # With a buffer, a group of rows is read in pieces. One group may be the whole file.
         table = pyarrow.parquet.ParquetFile(stream, buffer_size=BLOCK_BYTES, pre_buffer=False)
+        groups = map(table.metadata.row_group, range(table.num_row_groups))
+        if not content.any_size and sum(g.total_byte_size for g in groups) > files.MAX_BYTES:
+            raise ValueError(f"unpacked, it is past the limit of {files.MAX_BYTES:,} bytes a file")
         columns = fields.wanted(table.schema_arrow.names)
         for batch in table.iter_batches(ROWS_AT_ONCE, columns=columns, use_threads=False):
             yield from batch.to_pylist()

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from cli.running import run
+from cli.running import as_json, run
 
 TEXT = ("--text", "the ferry left the ferry", "-k", "2", "--method", "brute")
 
@@ -34,3 +34,15 @@ def test_a_missing_string_of_bytes_is_shown_as_text():
     Path("list.json").write_text("[[10, 194]]")
     messages = run("solve", *TEXT, "--unit", "byte", "--require", "list.json", status=2).stderr
     assert r"the required string '\n\xc2' does not occur" in messages
+
+
+@pytest.mark.parametrize("unit", ["char", "byte"])
+def test_a_list_is_folded_as_the_sequences_are(unit):
+    Path("a.fa").write_text(">s1\nacgt\nACGT\n")
+    Path("motifs.txt").write_text("acgt\n")
+    given = ("a.fa", "--unit", unit, "-k", "4")
+    result = as_json("solve", *given, "--require", "motifs.txt", "--method", "brute")
+    motif = list("ACGT" if unit == "char" else b"ACGT")
+    assert (result["dictionary"], result["objective"]) == ([motif], 6)
+    run("validate", *given, "--solution", "motifs.txt")
+    run("validate", *given, "--solution", "motifs.txt", "--keep-case", status=1)

@@ -9,6 +9,7 @@ from collections import Counter
 import pytest
 
 import cfl_opt as cfl
+from cfl_opt._support import files as support
 from cfl_opt._support.files import zstd
 from cfl_opt.vocab import Files
 from cfl_opt.vocab.counting import Counting
@@ -64,6 +65,14 @@ def test_parquet_has_ids_labels_weights_and_tokens(read):
     corpus = read("a.parquet", content, weight_column="n")
     assert (corpus.documents, corpus.ids, corpus.labels) == (((5, 9), (7,)), ("a", "b"), (0, 1))
     assert corpus.weights.tolist() == [3, 1]
+
+
+def test_the_limit_counts_parquet_unpacked(tmp_path, monkeypatch):
+    (path := tmp_path / "a.parquet").write_bytes(parquet(text=["a" * 10_000]))
+    monkeypatch.setattr(support, "MAX_BYTES", 9_000)
+    with pytest.raises(cfl.InputError, match="unpacked, it is past the limit of 9,000 bytes"):
+        for_solve(path)
+    assert for_vocab(path) == ["a" * 10_000]
 
 
 def test_what_is_wrong_with_parquet_is_named(texts, monkeypatch):
