@@ -1,21 +1,17 @@
 """What another solver hands in: a dictionary, and perhaps its pointers."""
 
-import re
 from collections.abc import Mapping
-from os import PathLike, fspath
+from os import PathLike
 from typing import NamedTuple
 
-from .._support.json_files import parse_json
 from ..core.corpus import Corpus
 from ..core.result import Result
 from ..core.spelling import Splitter, is_integer, items_of
 from ..core.tokenizer import String
 from ..errors import InputError
-from ..reading.finding import File
+from ..reading.lists import read_list
 
 Pointers = tuple[tuple[tuple[int, int], ...], ...]
-
-_LOOKS_LIKE_JSON = re.compile(r'\s*(\{\s*"|\[\s*["\[])')
 
 
 class Solution(NamedTuple):
@@ -45,19 +41,16 @@ def to_solution(corpus: Corpus, answer: object) -> Solution:
 
 def read_solution(corpus: Corpus, path: str | PathLike[str], encoding: str = "utf-8") -> Solution:
     """JSON, or plain text with one string a line. A line with no token in it is skipped."""
-    file = File(fspath(path), "")
-    try:
-        text = file.read().decode(encoding).removeprefix("\ufeff")
-    except (UnicodeError, LookupError):
-        raise InputError(f"{file} is not {encoding} text: save it so, or use --encoding") from None
-    if file.suffix == ".json" or _LOOKS_LIKE_JSON.match(text):
-        return to_solution(corpus, parse_json(text, file))
-    strings = to_solution(corpus, re.split(r"\r\n|\r|\n", text)).dictionary
-    return Solution(tuple(filter(None, strings)))
+    listed = read_list(path, encoding)
+    solution = to_solution(corpus, listed)
+    is_lines = isinstance(listed, tuple)
+    return Solution(tuple(filter(None, solution.dictionary))) if is_lines else solution
 
 
 def _pair(value: object, expectation: str) -> tuple[int, int]:
     pair = items_of(value, expectation)
-    if len(pair) != 2 or not all(map(is_integer, pair)):
+    if len(pair) != 2:
         raise InputError(f"{expectation}, not {value!r:.60}")
+    if not all(map(is_integer, pair)):
+        raise InputError(f"a pointer must be two integers, such as [4, 0], not {value!r:.60}")
     return int(pair[0]), int(pair[1])
