@@ -95,12 +95,6 @@ def run_rows(
     return [rows[index] for index in range(len(cases))]
 
 
-def with_fractions(row: Row) -> Row:
-    """A saved row with λ, and the numbers that `exact` repeats, as fractions."""
-    exact = {"lam": row["lam"], **row["exact"]}
-    return row | {name: x and Fraction(x) for name, x in exact.items()}
-
-
 def worker_count(jobs: int) -> int:
     return int(joblib.cpu_count()) if jobs == -1 else to_integer(jobs, "jobs", least=1)
 

@@ -7,11 +7,14 @@ import warnings
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import joblib
 
+from .._support.files import at_home, require_writable
 from .._support.rationals import Number, to_fractions, to_gap, to_integer, to_seconds
+from .._support.tables import write_csv
 from ..core.corpus import Corpus
 from ..core.costs import CostModel, PointerCost, StringCost
 from ..core.cover import first_cover
@@ -20,11 +23,12 @@ from ..core.result import Progress
 from ..core.rules import budget_too_small
 from ..errors import InfeasibleError, InputError
 from ..formats.instance import problem_header, statement_to_json
+from ..formats.sweep import TABLE, Missing, columns, comparison, with_fractions
 from ..relaxation.relax import relax
 from ..solvers.solving import solve
-from .batch import Row, run_rows, with_fractions, worker_count
+from .batch import Row, run_rows, worker_count
 from .subject import is_missing_cover, problem_of
-from .sweep_rows import COLUMNS, Missing, comparison
+from .sweep_evidence import evidence_of, lp_figures, write_evidence
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -45,6 +49,8 @@ def sweep(
     resume: str | PathLike[str] | None = None,
     jobs: int = 1,
     scheduler: str | None = None,
+    out: str | PathLike[str] | None = None,
+    prove: bool = False,
     **solve_options: Any,
 ) -> pd.DataFrame:
     """Solve the ILP and the LP at each λ and each budget.
@@ -69,6 +75,10 @@ def sweep(
         How many rows run at once; -1 for one on each core.
     scheduler : str, optional
         The address of a Dask scheduler that runs the rows.
+    out : str or path, optional
+        A folder for the table as `sweep.csv`. By default `resume` is then its subfolder `rows`.
+    prove : bool
+        Also write each row's solutions and proofs to `out`, so that `check` can verify the table.
     **solve_options
         `method`, `time_limit` (for each solve), `gap`, `seed` and `threads`, as for `solve`.
 
@@ -99,9 +109,11 @@ def sweep(
     )
     values = [problem.lam] if lams is None else to_fractions(lams, "λ")
     budgets = None if max_strings is None else to_budgets(max_strings)
-    work = Sweep(problem, values, budgets, **solve_options)
+    folder = None if out is None else at_home(out)
+    work = Sweep(problem, values, budgets, folder, prove=prove, **solve_options)
     try:
         work.run(resume, jobs, scheduler)
+        work.write()
     except KeyboardInterrupt:
         warnings.warn(f"interrupted after {len(work.rows)} of {len(work.cases)} rows", stacklevel=2)
     return pd.DataFrame(map(with_fractions, work.rows), columns=list(work.columns))
@@ -127,7 +139,9 @@ class Sweep:
         problem: Problem,
         lams: Sequence[Fraction],
         budgets: Sequence[int] | None = None,
+        out: Path | None = None,
         *,
+        prove: bool = False,
         method: str = "exact",
         time_limit: float | None = 60,
         gap: Number = 0,
@@ -135,7 +149,11 @@ class Sweep:
         threads: int | None = None,
     ) -> None:
         self.problem = problem if budgets is None else problem.replace(max_strings=None)
-        self.budgets = budgets
+        self.budgets, self.out = budgets, out
+        if out is not None:
+            require_writable(out / TABLE)
+        elif prove:
+            raise InputError("a sweep's proofs go into a folder: give --out DIR (out=…)")
         if self.problem.rules.names:
             first_cover(self.problem)  # what no row can mend is an error
         limits: Sequence[int | None] = (problem.max_strings,) if budgets is None else budgets
@@ -148,8 +166,10 @@ class Sweep:
             "gap": to_gap(gap),
             "seed": to_integer(seed, "the seed", least=0),
             "threads": None if threads is None else to_integer(threads, "threads", least=1),
+            **({"prove": True} if prove else {}),  # the settings are the key of a saved row
         }
         self._rows: dict[int, Row] = {}
+        self._evidence: dict[int, str] = {}
 
     @property
     def rows(self) -> list[Row]:
@@ -157,7 +177,7 @@ class Sweep:
 
     @property
     def columns(self) -> tuple[str, ...]:
-        return COLUMNS if self.budgets is None else ("lam", "max_strings", *COLUMNS[1:])
+        return columns(is_over_budgets=self.budgets is not None)
 
     def run(
         self,
@@ -174,6 +194,8 @@ class Sweep:
         cores = 1 if scheduler else max(1, joblib.cpu_count() // workers)
 
         def keep(index: int, row: Row) -> None:
+            if "evidence" in row:
+                self._evidence[index] = row.pop("evidence")
             if self.budgets is not None:
                 row = {"lam": row["lam"], "max_strings": self.cases[index].max_strings} | row
             elif row["status"] == "infeasible":
@@ -186,12 +208,20 @@ class Sweep:
         run_rows(
             compare,
             [{"problem": problem, **self._settings} for problem in self.cases],
-            folder=folder,
+            folder=folder or (self.out and self.out / "rows"),
             jobs=jobs,
             scheduler=scheduler,
             extras={"cores": cores, "watch": watch if workers == 1 and not scheduler else None},
             on_row=keep,
         )
+
+    def write(self) -> None:
+        """The table and any evidence, if there is a folder for them."""
+        if self.out is not None:
+            write_csv(self.out / TABLE, map(with_fractions, self.rows), self.columns)
+            if self._evidence:
+                texts = [text for _, text in sorted(self._evidence.items())]
+                write_evidence(self.out, self.problem, self.budgets is not None, texts)
 
     def to_json(self) -> dict[str, Any]:
         statement = statement_to_json(self.problem)
@@ -211,10 +241,14 @@ def compare(
     threads = cores if threads is None else threads
     show = watch or (lambda problem, point: None)
 
+    no_cover = None
+
     def attempt(solver: Callable[..., Answer], seconds: float, **more: Any) -> Answer | Missing:
+        nonlocal no_cover
         try:
             return solver(problem, time_limit=seconds, threads=threads, **more)
-        except InfeasibleError:
+        except InfeasibleError as error:
+            no_cover = no_cover or error.proof
             return Missing("infeasible", "infeasible")
         except InputError as error:
             if not is_missing_cover(error):
@@ -224,4 +258,7 @@ def compare(
     ilp = attempt(solve, time_limit, progress=lambda point: show(problem, point), **options)
     show(problem, None)
     lp = attempt(relax, 0 if ilp.stop_reason == "interrupted" else time_limit)
-    return comparison(problem, ilp, lp)
+    row = comparison(problem, ilp, lp if isinstance(lp, Missing) else lp_figures(lp))
+    if options.get("prove"):
+        row["evidence"] = evidence_of(problem, no_cover or ilp, lp, time_limit, threads)
+    return row

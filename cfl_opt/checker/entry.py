@@ -1,35 +1,46 @@
-"""The public `check`, which takes one result or a suite's folder."""
+"""The public `check`, which hands each kind of claim to its own checker."""
 
 import os
 from collections.abc import Mapping
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from .._support.files import at_home
+from .._support.json_files import read_format
 from ..core.corpus import Corpus
+from ..core.no_cover import NoCover
+from ..core.path import LambdaPath
 from ..core.problem import Problem
 from ..core.result import Result
 from ..errors import InputError
+from ..formats import evidence, sweep
+from ..formats.no_cover import NoCoverShape, no_cover_from_shape
+from ..formats.result import read_saved
 from .check import check as check_result
+from .no_cover import check_no_cover
+from .path import check_path
 from .suite import check_suite
+from .sweep import check_sweep
 from .verdict import Verdict
 
 
 def check(
-    result: Result | Mapping[str, Any] | str | PathLike[str],
+    result: Result | LambdaPath | NoCover | Mapping[str, Any] | str | PathLike[str],
     corpus: Corpus | Problem | None = None,
     *,
     require_proof: bool = False,
 ) -> Verdict:
-    """Verify a result or a suite's folder, with no solver and in exact arithmetic.
+    """Verify a result, a path or a folder of tables, with no solver and in exact arithmetic.
 
     Parameters
     ----------
-    result : Result, dict or path
-        A result, its JSON value or its file; or a folder that `validate_suite` wrote, whose tables
-        are then worked out again from its instances, solutions and proofs.
+    result : Result, LambdaPath, NoCover, dict or path
+        A result, a path in λ or the `proof` of an `InfeasibleError`; or the JSON value or the file
+        of one. Or a folder that `validate_suite` or `sweep` wrote, whose tables are then worked
+        out again from its solutions and proofs.
     corpus : Corpus or Problem, optional
-        Also verify that the result encodes this corpus. A problem adds its k, λ, costs and rules.
+        Also verify that the claims are about this corpus. A problem adds its k, λ, costs and rules.
     require_proof : bool
         Refuse a lower bound that goes beyond its proof, instead of listing it as asserted.
 
@@ -41,20 +52,60 @@ def check(
     Raises
     ------
     InputError
-        If a file is no result at all, or a folder is no suite's.
+        If a file or a folder is of none of these kinds.
 
     Examples
     --------
-    >>> from cfl_opt import solve
+    >>> from cfl_opt import lambda_path, solve
     >>> problem = Problem(Corpus.from_texts(["manamana"], unit="char"), k=8)
     >>> check(solve(problem, prove=True), problem).proved_optimal
     True
+    >>> check(lambda_path(problem, prove=True), require_proof=True).ok
+    True
     """
-    if not (isinstance(result, str | PathLike) and is_folder(result)):
-        return check_result(result, corpus, require_proof=require_proof)
-    if corpus is not None:
-        raise InputError("a suite's folder holds its own instances: give no corpus with it")
-    return check_suite(at_home(result), require_proof)
+    if not isinstance(corpus, Corpus | Problem | None):
+        raise InputError("check compares a result with a Corpus or a Problem: see read_corpus")
+    if isinstance(result, str | PathLike) and is_folder(result):
+        if corpus is not None:
+            raise InputError("a folder holds its own instances: give no corpus with it")
+        return _check_folder(at_home(result), require_proof)
+    value: Any = read_saved(result) if isinstance(result, str | PathLike) else result
+    if isinstance(value, LambdaPath | NoCover):
+        value = value.to_json()
+    match kind_of(value):
+        case "path":
+            return check_path(value, corpus, require_proof)
+        case "no-cover":
+            saved = read_format(value, "no-cover", NoCoverShape)
+            return check_no_cover(no_cover_from_shape(saved), corpus)
+    return check_result(value, corpus, require_proof=require_proof)
+
+
+def _check_folder(folder: Path, require_proof: bool) -> Verdict:
+    """One folder may hold both a suite and a sweep."""
+    checkers = {evidence.INDEX: check_suite, sweep.INDEX: check_sweep}
+    verdicts = [
+        one(folder, require_proof) for name, one in checkers.items() if (folder / name).is_file()
+    ]
+    if not verdicts:
+        raise InputError(
+            f"{folder} has no {' or '.join(checkers)}: "
+            "give a folder from validate --suite --out, or from sweep --prove --out"
+        )
+    if len(verdicts) == 1:
+        return verdicts[0]
+    suite, swept = verdicts
+    return Verdict(
+        suite.verified + swept.verified,
+        suite.asserted + swept.asserted,
+        suite.refused + swept.refused,
+    )
+
+
+def kind_of(value: object) -> str:
+    """The format to read a JSON value by. What is of no other is refused as a result."""
+    stated = value.get("format") if isinstance(value, Mapping) else None
+    return next((kind for kind in ("path", "no-cover") if stated == f"cfl-opt/{kind}"), "result")
 
 
 def is_folder(path: str | PathLike[str]) -> bool:

@@ -14,23 +14,17 @@ from ..formats.result import result_from_json
 from ..formats.suite import Attempt, Case, suite_rows
 from .check import check
 from .parse import least_pointer_cost
-from .tables import table_differences
+from .tables import shortened, table_differences
 from .verdict import Verdict
-
-SHOWN = 20  # of the cells that differ
 
 
 def check_suite(folder: Path, require_proof: bool) -> Verdict:
-    if not (folder / INDEX).is_file():
-        raise InputError(f"{folder} has no {INDEX}: give a folder from validate --suite --out")
     audit = _Audit(folder, require_proof)
     try:
         rows = [row.cells() for row in suite_rows(*audit.read())]
-        differences = list(table_differences(folder, rows))
+        differences = shortened(table_differences(folder, rows))
     except InputError as error:
         return Verdict(refused=(str(error),))
-    if len(differences) > SHOWN:
-        differences[SHOWN:] = [f"{len(differences) - SHOWN:,} more cells differ"]
     count, cases = audit.count, len(audit.index.cases)
     verified = [
         f"the cost of {count['solved']:,} solutions, and of their strings' cheapest parse",

@@ -6,7 +6,7 @@ import click
 
 from .._support.json_files import read_format
 from .._support.tables import printable
-from ..checker.entry import check, is_folder
+from ..checker.entry import check, is_folder, kind_of
 from ..core.tokenizer import Tokenizer
 from ..errors import InputError
 from ..formats.instance import StatementShape
@@ -22,18 +22,18 @@ from .source import Source
 @click.option("--require-proof", is_flag=True, help="Refuse a bound that is only asserted.")
 @json_option
 def command(file: str, source: Source, require_proof: bool, as_json: bool) -> None:
-    """Verify the result in FILE, with no solver; with INPUT, also that it encodes that corpus.
+    """Verify the claims in FILE, with no solver; with INPUT, also that they are about that corpus.
 
-    INPUT is tokenised as FILE says. FILE may also be a folder from validate --suite --out, whose
-    tables are then verified. The exit status is 1 if any claim is false.
+    FILE is a result, a path, a proof that there is no cover, or the folder of a suite or a sweep.
+    INPUT is tokenised as FILE says. The exit status is 1 if any claim is refused.
     """
     if file == "-" and "-" in source.inputs:
         raise InputError("standard input can hold the result or the text, but not both")
     if is_folder(file) and source.given:
-        raise InputError("a suite's folder holds its own instances: give no INPUT with it")
+        raise InputError("a folder holds its own instances: give no INPUT with it")
     value, given = file if is_folder(file) else read_saved(file), None
     if source.given:
-        stated = read_format(value, "result", StatementShape).tokenizer
+        stated = read_format(value, kind_of(value), StatementShape).tokenizer
         corpus, instance = source.read(Tokenizer(stated.unit, stated.lowercase))
         given = instance or corpus
     verdict = check(value, given, require_proof=require_proof)

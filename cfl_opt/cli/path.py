@@ -31,6 +31,7 @@ from .source import Source
 )
 @click.option("--seed", type=int, default=0, help="The same seed gives the same dictionaries.")
 @click.option("--threads", type=int, help="For each solve.  [default: every core]")
+@click.option("--prove", is_flag=True, help="Keep the proof of every bound, for `cfl-opt check`.")
 @click.option(
     "-o",
     "--output",

@@ -7,11 +7,12 @@ from typing import Any
 import click
 
 from .._support.rationals import to_fractions
-from .._support.tables import show_number, show_percent, text_table, write_csv
-from ..analysis.batch import Row, with_fractions
+from .._support.tables import show_number, show_percent, text_table
+from ..analysis.batch import Row
 from ..analysis.sweep import Sweep, to_budgets
 from ..core.problem import Problem
 from ..core.result import Progress
+from ..formats.sweep import TABLE, with_fractions
 from . import options
 from .output import (
     describe_problem,
@@ -48,6 +49,7 @@ USUAL_LAMS = "0.25,0.5,1,2,4"
     metavar="DIR",
     help="Write sweep.csv and sweep.png here, and resume from the rows saved here.",
 )
+@click.option("--prove", is_flag=True, help="Keep every proof in DIR, for `cfl-opt check DIR`.")
 @options.json_option
 def command(
     source: Source,
@@ -58,6 +60,7 @@ def command(
     jobs: int,
     scheduler: str | None,
     out: Path | None,
+    prove: bool,
     as_json: bool,
 ) -> None:
     """Compare the ILP with its LP relaxation across λ, or across budgets.
@@ -73,12 +76,12 @@ def command(
     lams = lams or ([problem.lam] if is_over_budgets else to_fractions(USUAL_LAMS, "λ"))
     if budgets is not None and not is_over_budgets:
         problem, budgets = problem.replace(max_strings=budgets[0]), None
-    work = Sweep(problem, lams, budgets, method=method, **limits)
+    work = Sweep(problem, lams, budgets, out, prove=prove, method=method, **limits)
     if out is not None:
-        source.prepare_output(out / "sweep.csv")
+        source.prepare_output(out / TABLE)
         source.prepare_output(out / "sweep.png")
     try:
-        _run(work, out and out / "rows", jobs, scheduler)
+        _run(work, jobs, scheduler)
     except KeyboardInterrupt:
         _print(work, as_json)
         if out is not None:
@@ -89,7 +92,7 @@ def command(
         _write(work, out)
 
 
-def _run(work: Sweep, folder: Path | None, jobs: int, scheduler: str | None) -> None:
+def _run(work: Sweep, jobs: int, scheduler: str | None) -> None:
     with live_status("sweep") as update:
 
         def watch(problem: Problem | None, point: Progress | None) -> None:
@@ -101,7 +104,7 @@ def _run(work: Sweep, folder: Path | None, jobs: int, scheduler: str | None) -> 
             update(text)
 
         watch(None, None)
-        work.run(folder, jobs, scheduler, watch)
+        work.run(None, jobs, scheduler, watch)
 
 
 def _print(work: Sweep, as_json: bool) -> None:
@@ -151,8 +154,8 @@ def _write(work: Sweep, out: Path) -> None:
 
     from .. import plots
 
+    work.write()
     rows = [with_fractions(row) for row in work.rows]
-    write_csv(out / "sweep.csv", rows, work.columns)
     matplotlib.use("agg")
     plots.save(plots.sweep(pd.DataFrame(rows))[0], out / "sweep.png")
-    note(f"Wrote {out / 'sweep.csv'} and {out / 'sweep.png'}")
+    note(f"Wrote {out / TABLE} and {out / 'sweep.png'}")

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import pairwise
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from .._support.rationals import Number, to_fraction
 from ..errors import InputError
+from .certificate import Proof
 from .cover import Cover
 from .rational_cover import RationalCover
 
@@ -42,11 +43,26 @@ class Floor:
             hull.pop()
         return cls(tuple(hull), least_slope)
 
-    def at(self, lam: Fraction) -> Fraction:
+    def raised(self, lam: Fraction | None, bound: Fraction) -> Floor:
+        """With one more bound. At λ = None, which stands for infinity, it is on the slope."""
+        if lam is None:
+            return Floor.through(self.points, max(self.least_slope, bound))
+        return Floor.through([*self.points, (lam, bound)], self.least_slope)
+
+    def at(self, lam: Fraction | None) -> Fraction:
+        if lam is None:
+            return self.least_slope
         after = bisect_right(self.points, lam, key=lambda point: point[0])
         start, value = before = self.points[after - 1]
         slope = _slope(before, self.points[after]) if self.points[after:] else self.least_slope
         return value + slope * (lam - start)
+
+
+class Step(NamedTuple):
+    """Raises a floor at one λ. Without a proof, it only rounds the floor up to a possible cost."""
+
+    lam: Fraction | None  # None for infinity
+    proof: Proof | None
 
 
 @dataclass(frozen=True)
@@ -97,6 +113,8 @@ class Curve(Generic[Solution]):
         The best solutions known, from left to right.
     floor : Floor
         The bounds below them.
+    steps : tuple or None
+        The proofs of those bounds, for `check`, if they were kept.
 
     Examples
     --------
@@ -108,6 +126,7 @@ class Curve(Generic[Solution]):
 
     segments: tuple[Segment[Solution], ...]
     floor: Floor
+    steps: tuple[Step, ...] | None = field(default=None, kw_only=True)
 
     @property
     def breakpoints(self) -> tuple[Fraction, ...]:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from .._support.json_files import read_json, write_json
 from .._support.rationals import Number, round_up, to_fraction
 from ..errors import InputError
+from .costs import AffineCosts, Costs
 from .cover import Cover
 from .curve import Curve
 from .problem import Problem
@@ -48,6 +49,8 @@ class LambdaPath(Curve[Cover]):
         In rising order of λ.
     floor : Floor
         The bounds behind `lower_bound`.
+    steps : tuple or None
+        The proofs of those bounds, for `check`, if they were kept.
     problem : Problem
         With its rules and weights, at the λ where the path begins.
     lp : Curve or None
@@ -146,7 +149,7 @@ class LambdaPath(Curve[Cover]):
         return path_to_json(self)
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write the path as JSON, with its problem, for `load` and ``cfl-opt show``.
+        """Write the path as JSON, with its problem, for `load`, `check` and ``cfl-opt show``.
 
         Parameters
         ----------
@@ -169,7 +172,7 @@ class LambdaPath(Curve[Cover]):
 
     @staticmethod
     def load(path: str | PathLike[str]) -> LambdaPath:
-        """Read a saved path. Its solutions are checked and rescored; its bounds are believed.
+        """Read a saved path. Its solutions are checked and rescored; its bounds need `check`.
 
         Parameters
         ----------
@@ -196,6 +199,15 @@ class LambdaPath(Curve[Cover]):
         from ..display import path_html
 
         return path_html(self)
+
+
+def problem_at(problem: Problem, lam: Fraction | None) -> Problem:
+    """At λ = None, which stands for infinity, only pointers cost: the optimum is the last slope."""
+    if lam is not None:
+        return problem.with_lam(lam)
+    if isinstance(problem.costs, AffineCosts):
+        return problem.replace(costs=Costs(0, 0, problem.costs.per_pointer), lam=1)
+    return problem.replace(string_cost=lambda string: 0, lam=1)
 
 
 def curves(path: LambdaPath) -> dict[str, Curve[Any]]:

@@ -88,12 +88,14 @@ class RationalCover:
         return np.cumsum(steps[:-1])
 
 
-def require_relaxed_rules(problem: Problem, cover: RationalCover) -> None:
+def require_relaxed_rules(
+    problem: Problem, cover: RationalCover, tolerance: Fraction = Fraction(0)
+) -> None:
     """Refuse a fractional cover that breaks a constraint of the problem's LP."""
     rules, coverage = problem.rules, cover._coverage()
-    if np.any(coverage < 1):
+    if coverage.min(initial=1) < 1 - tolerance:
         raise InputError("the weights of an LP solution do not cover the corpus")
-    if not rules.overlap and np.any(coverage > 1):
+    if not rules.overlap and coverage.max(initial=1) > 1 + tolerance:
         raise InputError(
             "overlaps are not allowed, but an LP solution covers a token more than once"
         )
@@ -101,7 +103,7 @@ def require_relaxed_rules(problem: Problem, cover: RationalCover) -> None:
         raise InputError("the problem has no escapes, but an LP solution has one")
     require_permitted(problem, cover.strings)
     size = sum(z for string, z in cover.strings.items() if rules.counts(string))
-    if rules.max_strings is not None and size > rules.max_strings:
+    if rules.max_strings is not None and size * (1 - tolerance) > rules.max_strings:
         raise InputError(f"an LP solution has Σ z = {size}, over the budget of {rules.max_strings}")
 
 

@@ -11,7 +11,8 @@ from .._support.json_files import FractionText, read_format, read_json
 
 EVIDENCE = "evidence"
 INDEX = f"{EVIDENCE}/index.json"
-TABLE, SUMMARY, LATEX = "suite.csv", "summary.csv", "summary.tex"
+TABLES = ("suite.csv", "summary.csv", "summary.tex", "instances.tex")
+TABLE, SUMMARY, LATEX, LATEX_BY_INSTANCE = TABLES
 
 # Relative to the suite's folder, and never outside its evidence.
 FileName = Annotated[str, msgspec.Meta(pattern=rf"^{EVIDENCE}(/[\w-]+)+\.json\Z")]

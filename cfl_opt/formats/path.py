@@ -10,16 +10,18 @@ import numpy as np
 from .._support.json_files import FractionText, read_format
 from .._support.rationals import to_fraction
 from ..core.corpus import Name
-from ..core.cover import Cover, Spans, feasible_cover, require_cover
-from ..core.curve import Curve, Floor, Segment, Solution, lower_envelope
+from ..core.costs import AffineCosts
+from ..core.cover import Cover, feasible_cover
+from ..core.curve import Curve, Floor, Segment, Solution, Step, lower_envelope
+from ..core.parsing import cheapest_exactly
 from ..core.path import LambdaPath, has_impossible_bound
 from ..core.problem import Problem
 from ..core.rational_cover import RationalCover, require_relaxed_rules
+from ..core.spans import Spans, require_cover
 from ..errors import InputError
-from ..solvers.encoding import cheapest_pointers
 from ..version import __version__
 from .instance import InstanceShape, instance_to_json, problem_header, stated_problem
-from .proof import Position
+from .proof import Position, ProofShape, proof_from_shape, proof_to_json
 
 
 class SegmentShape(msgspec.Struct):
@@ -32,11 +34,17 @@ class SegmentShape(msgspec.Struct):
     weights: list[FractionText] | None = None
 
 
+class StepShape(msgspec.Struct):
+    lam: FractionText | None
+    proof: ProofShape | None
+
+
 class CurveShape(msgspec.Struct):
     breakpoints: list[FractionText]
     segments: Annotated[list[SegmentShape], msgspec.Meta(min_length=1)]
     bounds: list[tuple[FractionText, FractionText]]
     least_slope: FractionText | None = None
+    steps: list[StepShape] | None = None
 
 
 class PathShape(InstanceShape, kw_only=True):
@@ -51,7 +59,7 @@ def path_to_json(path: LambdaPath) -> dict[str, Any]:
     peak = None if path.lp is None else path.max_gap._asdict()
     return {
         **instance_to_json(path.problem),
-        **problem_header("path", path.problem),
+        **problem_header("path", path.problem, least=1 if path.steps is None else 3),
         "producer": f"cfl-opt {__version__}",
         "ids": list(path.problem.corpus.ids),
         "labels": list(path.problem.corpus.labels),
@@ -74,7 +82,9 @@ def path_from_json(value: object) -> LambdaPath:
         raise InputError("malformed path file: its range of λ runs backwards")
     ilp = _curve_from_shape(ilp_shape, problem, high, _cover)
     lp = None if saved.lp is None else _curve_from_shape(saved.lp, problem, high, _fractional)
-    path = LambdaPath(ilp.segments, ilp.floor, problem, lp, saved.stop_reason, saved.seconds)
+    path = LambdaPath(
+        ilp.segments, ilp.floor, problem, lp, saved.stop_reason, saved.seconds, steps=ilp.steps
+    )
     if has_impossible_bound(path):
         raise InputError("a bound of this path lies above one of its solutions")
     return path
@@ -82,19 +92,35 @@ def path_from_json(value: object) -> LambdaPath:
 
 def _curve_to_json(curve: Curve[Solution], problem: Problem) -> dict[str, Any]:
     slope = {"least_slope": str(curve.floor.least_slope)} if problem.rules.names else {}
-    return slope | {
+    steps = {} if curve.steps is None else {"steps": [_step_to_json(s) for s in curve.steps]}
+    return {
+        **slope,
         "breakpoints": [str(lam) for lam in curve.breakpoints],
         "segments": [_segment_to_json(segment) for segment in curve.segments],
         "bounds": [[str(lam), str(bound)] for lam, bound in curve.floor.points],
+        **steps,
     }
+
+
+def _step_to_json(step: Step) -> dict[str, Any]:
+    lam, proof = step
+    return {"lam": None if lam is None else str(lam), "proof": proof and proof_to_json(proof)}
+
+
+def _step_from_shape(saved: StepShape) -> Step:
+    lam = None if saved.lam is None else Fraction(saved.lam)
+    if (lam or 0) < 0:
+        raise InputError("malformed path file: the λ of a step is negative")
+    return Step(lam, None if saved.proof is None else proof_from_shape(saved.proof))
 
 
 def _segment_to_json(segment: Segment[Solution]) -> dict[str, Any]:
     cover = segment.cover
-    spans = np.column_stack((cover.positions, cover.lengths)).tolist()
     if isinstance(cover, Cover):
+        spans = np.column_stack(cover.spans).tolist()
         solution = {"dictionary": [list(string) for string in cover.dictionary], "spans": spans}
     else:
+        spans = np.column_stack((cover.positions, cover.lengths)).tolist()
         solution = {"spans": spans, "weights": [str(w) for w in cover.weights]}
     return _claims(segment) | solution
 
@@ -121,7 +147,8 @@ def _curve_from_shape(
         raise InputError("malformed path file: a bound or its λ is negative")
     floor = Floor.through(bounds, _least_slope(saved, problem))
     solutions = {cover.cost_line(problem): cover for cover in covers}
-    curve = Curve(lower_envelope(solutions, floor, problem.lam, high), floor)
+    steps = None if saved.steps is None else tuple(map(_step_from_shape, saved.steps))
+    curve = Curve(lower_envelope(solutions, floor, problem.lam, high), floor, steps=steps)
     claims = [_claims(segment) for segment in saved.segments], saved.breakpoints
     if claims != ([_claims(s) for s in curve.segments], [str(lam) for lam in curve.breakpoints]):
         raise InputError("the segments of this path do not follow from its solutions and bounds")
@@ -129,12 +156,18 @@ def _curve_from_shape(
 
 
 def _least_slope(saved: CurveShape, problem: Problem) -> Fraction:
-    """Under rules it can take a solve, so the file states it, as it does the other bounds."""
-    if not problem.rules.names:
-        return cheapest_pointers(problem).cost_line(problem)[1]
-    if saved.least_slope is None or Fraction(saved.least_slope) < 0:
-        raise InputError("malformed path file: under rules it needs a least_slope of at least 0")
-    return Fraction(saved.least_slope)
+    """A file with no rules may leave it out. It is then the cost of the cheapest pointers."""
+    if saved.least_slope is not None and Fraction(saved.least_slope) >= 0:
+        return Fraction(saved.least_slope)
+    if saved.least_slope is not None or problem.rules.names:
+        raise InputError("malformed path file: it needs a least_slope of at least 0")
+    costs, table = problem.effective_costs, problem.costs
+    if isinstance(table, AffineCosts):
+        return costs.least_pointer_cost
+    pointers = ((j, n + 1) for j, row in enumerate(table.pointers) for n in range(len(row)))
+    spans = cheapest_exactly(problem, pointers, costs.pointer_cost)
+    assert not isinstance(spans, int)  # single tokens cover any text
+    return costs.total_pointer_cost(*spans)
 
 
 def _spans(problem: Problem, saved: SegmentShape) -> Spans:

@@ -87,6 +87,7 @@ def _rules_label(problem: Problem) -> str:
         "require": bool(rules.require),
         "forbid": bool(rules.forbid),
         "allow": rules.allow is not None,
+        f"escape={rules.escape}": rules.escape is not None,
         "weights": problem.corpus.is_weighted,
     }
     return " ".join(label for label, applies in labels.items() if applies)

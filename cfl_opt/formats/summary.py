@@ -1,4 +1,4 @@
-"""A suite's summary by solver and λ, as rows and as a LaTeX table."""
+"""A suite's summary by solver and λ, and its LaTeX tables, which need no package."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -61,13 +61,12 @@ def summary_to_json(line: Cells) -> dict[str, Any]:
 
 
 def latex_lines(summary: Iterable[Cells]) -> list[str]:
-    """A `tabular` that needs no package."""
     lines = [r"\begin{tabular}{lrrrrrrr}", r"\hline", _latex_row(LATEX_HEADER)]
     solver = None
     for line in summary:
         is_first, solver = line["solver"] != solver, line["solver"]
         cells = (
-            f"{{{printable(solver).translate(_AS_TEXT)}}}" if is_first else "",
+            _latex_text(solver) if is_first else "",
             show_number(line["lam"]),
             *(str(line[count]) for count in ("instances", "optimal", "failed")),
             _latex_range(line["mean_excess_low"], line["mean_excess_high"]),
@@ -76,6 +75,32 @@ def latex_lines(summary: Iterable[Cells]) -> list[str]:
         )
         lines += [r"\hline"] * is_first + [_latex_row(cells)]
     return [*lines, r"\hline", r"\end{tabular}"]
+
+
+def instance_lines(rows: Iterable[Cells]) -> list[str]:
+    """A line for each problem, with its optimum and each solver's excess."""
+    by_solver: dict[str, list[Cells]] = {}
+    for row in rows:
+        by_solver.setdefault(row["solver"], []).append(row)
+    header = ["Instance", "Tokens", "$k$", r"$\lambda$", "Optimum"]
+    header += [rf"{_latex_text(solver)} (\%)" for solver in by_solver]
+    lines = [rf"\begin{{tabular}}{{l{'r' * (len(header) - 1)}}}", r"\hline", _latex_row(header)]
+    name = None
+    for own in zip(*by_solver.values(), strict=True):
+        case = own[0]
+        is_first, name = case["instance"] != name, case["instance"]
+        optimum = dict.fromkeys(map(show_number, (case["lower_bound"], case["best_known"])))
+        cells = (
+            _latex_text(name) if is_first else "",
+            *(str(case["tokens"]), str(case["k"]), show_number(case["lam"]), "--".join(optimum)),
+            *(_latex_range(row["excess_low"], row["excess_high"]) for row in own),
+        )
+        lines += [r"\hline"] * is_first + [_latex_row(cells)]
+    return [*lines, r"\hline", r"\end{tabular}"]
+
+
+def _latex_text(text: str) -> str:
+    return f"{{{printable(text).translate(_AS_TEXT)}}}"
 
 
 def _latex_row(cells: Iterable[str]) -> str:

@@ -73,6 +73,17 @@ def test_a_folder_passes_however_its_files_are_laid_out(folder):
     assert any(line.startswith("only asserted: the seconds") for line in lines)
 
 
+@pytest.mark.parametrize("name", ["summary.tex", "instances.tex"])
+def test_latex_may_be_restyled_but_no_cell_may_change(folder, name):
+    text = (
+        (folder / name).read_text().replace(r"\hline", r"\midrule % a rule").replace(" & ", "  &")
+    )
+    (folder / name).write_text(f"\\begin{{table}}\n{text}\\caption{{1 \\& 2}}\\end{{table}}")
+    assert cfl.check(folder)
+    (folder / name).write_text(text.replace("&1/3", "&1/4", 1))
+    assert refusal(folder).startswith(f"row 2 of {name} should be")
+
+
 def test_a_saved_folder_passes_with_no_solver_and_no_kernel():
     code = "import sys, cfl_opt; assert cfl_opt.check(sys.argv[1], require_proof=True); "
     code += "print(*sys.modules)"
@@ -168,7 +179,7 @@ def test_a_false_index_is_refused(folder, change, message):
 
 
 def test_rows_resumed_without_their_solutions_are_only_asserted(tmp_path, monkeypatch):
-    monkeypatch.setattr("cfl_opt.validation.publishing._draw", lambda *_: None)
+    monkeypatch.setattr("cfl_opt.validation.publishing.draw", lambda *_: None)
     saved = Path(__file__).parents[1] / "release" / "saved" / "0.1.0" / "suite"
     folder = str(shutil.copytree(saved, tmp_path / "out"))
     text = ("--text", "aabbaabab", "--unit", "char", "-k", "3")

@@ -47,7 +47,7 @@ def holds_all_of(value, fixture):
 def test_check_tokenises_the_input_as_the_file_says():
     Path("text.txt").write_text("manamana")
     assert "this one is optimal" in run("check r.json text.txt --require-proof").stdout
-    assert "REFUSED: the result encodes another" in run("check r.json --text mana", 1).stdout
+    assert "REFUSED: the file encodes another" in run("check r.json --text mana", 1).stdout
     cfl.export(char_problem("manamana", lam=2), "other.json")
     assert "another k, λ" in run("check r.json other.json", 1).stdout
     assert holds_all_of(json.loads(run("check r.json --json").stdout), "check")

@@ -1,7 +1,7 @@
 import math
 from fractions import Fraction
 
-from cfl_opt.formats.summary import latex_lines, summarize, summary_to_json
+from cfl_opt.formats.summary import instance_lines, latex_lines, summarize, summary_to_json
 
 
 def row(solver, lam, low, high):
@@ -27,3 +27,13 @@ def test_the_latex_table_keeps_names_as_text_and_shows_what_is_open():
         r" & 2 & 1 & 0 & 0 & $<$0.01--$\infty$ & $<$0.01--$\infty$ & 0.500 \\",
     ]
     assert summary_to_json(summarize(rows)[-1])["mean_excess_high"] is None
+
+
+def test_the_table_by_instance_has_a_column_for_each_solver():
+    case = {"instance": "a_b", "tokens": 8, "k": 3, "lower_bound": 9, "best_known": 10}
+    rows = [row("one", 1, 0.1, 0.25) | case, row("two", 1, None, None) | case]
+    assert instance_lines(rows)[2:5] == [
+        r"Instance & Tokens & $k$ & $\lambda$ & Optimum & {one} (\%) & {two} (\%) \\",
+        r"\hline",
+        r"{a\_b} & 8 & 3 & 1 & 9--10 & 10.00--25.00 & -- \\",
+    ]

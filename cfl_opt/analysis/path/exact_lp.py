@@ -3,7 +3,7 @@
 import math
 from contextlib import suppress
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 import highspy
 import numpy as np
@@ -12,6 +12,7 @@ from scipy.sparse.linalg import splu
 
 from ..._support.clock import Clock
 from ..._support.highs import own_threads, pivot
+from ...core.certificate import Prices, Proof
 from ...core.problem import Problem
 from ...core.rational_cover import RationalCover
 from ...errors import InputError
@@ -23,6 +24,12 @@ from .standard_form import standard_form
 PIVOTS_AT_A_TIME = 500  # between these, the clock and Ctrl-C are heard
 MAX_MAGNIFICATIONS = 8
 COST_RANGE = 10**6
+
+
+class Optimum(NamedTuple):
+    solution: RationalCover
+    value: Fraction
+    proof: Proof  # the duals of the cover rows, which are token prices
 
 
 class ExactRelaxation:
@@ -47,8 +54,8 @@ class ExactRelaxation:
         self._required_cost = problem.effective_costs.dictionary_cost(problem.require)
         self._highs = _load(self._A, self._b)
 
-    def solve(self, lam: Fraction | None, clock: Clock) -> tuple[RationalCover, Fraction] | None:
-        """An optimal solution and the optimum, or None if they were not confirmed in time.
+    def solve(self, lam: Fraction | None, clock: Clock) -> Optimum | None:
+        """None if no optimum was confirmed in time.
 
         At λ = None, which stands for infinity, only the pointers' cost counts.
         """
@@ -61,9 +68,13 @@ class ExactRelaxation:
             (x, x_denominator), (y, y_denominator) = vertex
             reduced = cost * y_denominator - times(self._A_transposed, y)
             if reduced.min() >= 0:  # so y is feasible for the dual, and b·y is a bound
-                bound = Fraction(int(self._b @ y), y_denominator) * self._unit
-                optimum = bound if lam is None else bound / of_c + self._required_cost
-                return self._cover(x, x_denominator), optimum
+                denominator = y_denominator * self._unit.denominator * max(of_c, 1)
+                value = Fraction(int(self._b @ y), denominator)
+                value += 0 if lam is None else self._required_cost
+                prices = Prices(y[: self._problem.corpus.token_count])
+                return Optimum(
+                    self._cover(x, x_denominator), value, Proof(denominator, (prices,), value)
+                )
             # Reduced costs have the same optima. Magnified, they show what was within tolerance.
             shown = np.minimum(reduced, -reduced.min() * COST_RANGE) / -reduced.min()
         return None

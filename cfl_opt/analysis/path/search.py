@@ -9,18 +9,21 @@ from typing import Any, Generic
 
 from ..._support.clock import Clock
 from ..._support.rationals import round_up
+from ...checker.tree import relaxed_bound
+from ...core.certificate import Fix, Prices, Proof
 from ...core.corpus import Corpus
-from ...core.cover import Cover, Spans, feasible_cover, first_cover
-from ...core.curve import Curve, Floor, Line, Solution, lower_envelope
-from ...core.path import LambdaPath, has_impossible_bound
+from ...core.cover import Cover, feasible_cover, first_cover
+from ...core.curve import Curve, Floor, Line, Solution, Step, lower_envelope
+from ...core.path import LambdaPath, has_impossible_bound, problem_at
 from ...core.problem import Problem
 from ...core.rational_cover import RationalCover
 from ...core.result import Result
+from ...core.spans import Spans
 from ...errors import InputError
-from ...solvers.duality import price_bound
+from ...solvers.encoding import cheapest_pointers
 from ...solvers.solving import solve
 from ..subject import is_missing_cover
-from .ends import at_infinity, cheapest_without_budget, plain_range
+from .ends import plain_range
 from .exact_lp import ExactRelaxation
 
 NARROW_GAP = Fraction(1, 50)  # these go from left to right, so each solve starts near the last
@@ -29,24 +32,23 @@ NARROW_GAP = Fraction(1, 50)  # these go from left to right, so each solve start
 class Findings(Generic[Solution]):
     """All that is known of one curve. It is true after every step, so Ctrl-C loses nothing."""
 
-    def __init__(self, problem: Problem, first: Solution, least_slope: Fraction) -> None:
-        self.problem, self.least_slope = problem, least_slope
-        self.solutions: dict[Line, Solution] = {first.cost_line(problem): first}
-        self.bounds = [(Fraction(0), Fraction(0))]
+    def __init__(self, problem: Problem, line: Line, first: Solution, floor: Floor, prove: bool):
+        self.problem, self.floor = problem, floor
+        self.solutions: dict[Line, Solution] = {line: first}
+        self.steps: list[Step] | None = [] if prove else None
 
     def add(self, solution: Solution) -> None:
         self.solutions.setdefault(solution.cost_line(self.problem), solution)
 
-    def add_bound(self, lam: Fraction | None, bound: Fraction) -> None:
-        """At λ = None, which stands for infinity, it bounds the pointers' cost."""
-        if lam is None:
-            self.least_slope = max(self.least_slope, bound)
-        else:
-            self.bounds.append((lam, bound))
+    def add_bound(self, lam: Fraction | None, bound: Fraction, proof: Proof | None) -> None:
+        if bound > self.floor.at(lam):
+            if self.steps is not None:
+                self.steps.append(Step(lam, proof))
+            self.floor = self.floor.raised(lam, bound)
 
     def curve(self, low: Fraction, high: Fraction | None) -> Curve[Solution]:
-        floor = Floor.through(self.bounds, self.least_slope)
-        return Curve(lower_envelope(self.solutions, floor, low, high), floor)
+        segments = lower_envelope(self.solutions, self.floor, low, high)
+        return Curve(segments, self.floor, steps=None if self.steps is None else tuple(self.steps))
 
 
 class Search:
@@ -65,10 +67,12 @@ class Search:
         self.problem, self.high, self.options, self.progress = problem, high, options, progress
         self.stop_reason = "time_limit"
         solve(Problem(Corpus.from_tokens([])), **options)  # refuses bad options before any work
-        cheapest = cheapest_without_budget(problem)
-        slope, cover = cheapest.cost_line(problem)[1], self._first_cover(cheapest, seconds)
-        self.ilp = Findings(problem, cover, slope)
-        self.lp = Findings(problem, RationalCover.from_cover(cover), slope) if with_lp else None
+        cheapest = cheapest_pointers(problem.replace(max_strings=None))
+        floor = Floor.through([], least_slope=cheapest.cost_line(problem)[1])
+        cover = self._first_cover(cheapest, seconds)
+        line, whole = cover.cost_line(problem), RationalCover.from_cover(cover)
+        self.ilp = Findings(problem, line, cover, floor, options["prove"])
+        self.lp = Findings(problem, line, whole, floor, options["prove"]) if with_lp else None
         self._relaxation: ExactRelaxation | None = None
         self._range = plain_range(problem, high, cover)
 
@@ -82,23 +86,22 @@ class Search:
             if (found := self._relaxation.solve(lam, own_clock)) is None:
                 self.stop_reason = "solver_failed" if own_clock.left > 0 else "time_limit"
                 continue
-            solution, optimum = found
+            solution, optimum, proof = found
             self.lp.add(solution)
-            self.lp.add_bound(lam, optimum)
-            self.ilp.add_bound(lam, optimum)
+            self.lp.add_bound(lam, optimum, proof)
+            self.ilp.floor = self.ilp.floor.raised(lam, optimum)  # the LP's step proves this too
             if all(w == 1 for w in solution.weights):
-                self.ilp.add(feasible_cover(self.problem, _spans(solution)))
+                self.ilp.add(
+                    feasible_cover(self.problem, Spans(solution.positions, solution.lengths))
+                )
 
     def trace_ilp(self, allowance: float, clock: Clock) -> None:
         for lam, curve in self._open_corners("ILP", self.ilp, clock):
-            if lam is None:
-                problem, bound = at_infinity(self.problem), curve.floor.least_slope
-                cover = curve.segments[-1].cover
-            else:
-                problem, bound = self.problem.with_lam(lam), curve.lower_bound(lam)
-                cover = curve.segment(lam).cover
-            known = Result(problem, cover, round_up(bound, problem.grid), "path", "time_limit")
-            self.ilp.add_bound(lam, known.lower_bound or bound)
+            problem = problem_at(self.problem, lam)
+            cover = (curve.segments[-1] if lam is None else curve.segment(lam)).cover
+            bound = round_up(curve.floor.at(lam), problem.grid)
+            self.ilp.add_bound(lam, bound, proof=None)
+            known = Result(problem, cover, bound, "path", "time_limit")
             if known.status == "optimal":
                 continue
             seconds = max(0, min(allowance, clock.left))
@@ -109,9 +112,9 @@ class Search:
                     raise
                 continue
             self.ilp.add(result.cover)
-            self.ilp.add_bound(lam, result.lower_bound or bound)
-            if lam is not None:
-                self._lend_prices(result)
+            self.ilp.add_bound(lam, self._bound_of(result), result.proof)
+            if lam is not None and result.proof is not None:
+                self._lend_prices(lam, result.proof)
             if result.stop_reason == "interrupted":
                 raise KeyboardInterrupt
             if result.status != "optimal":
@@ -122,29 +125,40 @@ class Search:
         if self.lp is not None:
             for line, cover in self.ilp.solutions.items():
                 self.lp.solutions.setdefault(line, RationalCover.from_cover(cover))
+            if self.lp.steps is not None:  # each stands alone, so those at corners are enough
+                corners = {None, *(lam for lam, _ in self.lp.floor.points)}
+                self.lp.steps = [step for step in self.lp.steps if step.lam in corners]
             lp = self.lp.curve(self.problem.lam, self.high)
         proved = ilp.proved and (lp is None or lp.proved)
         reason = "proved" if proved and self.stop_reason != "interrupted" else self.stop_reason
-        path = LambdaPath(ilp.segments, ilp.floor, self.problem, lp, reason, seconds)
+        path = LambdaPath(
+            ilp.segments, ilp.floor, self.problem, lp, reason, seconds, steps=ilp.steps
+        )
         if has_impossible_bound(path):
             raise AssertionError("a bound lies above a solution: this is a bug")
         return path
 
     def _first_cover(self, cheapest: Cover, seconds: float) -> Cover:
         with suppress(InputError):
-            return feasible_cover(self.problem, _spans(cheapest))
+            return feasible_cover(self.problem, cheapest.spans)
         if (spans := first_cover(self.problem)) is not None:
             return feasible_cover(self.problem, spans)
         return solve(self.problem.with_lam(1), time_limit=seconds, gap=1, **self.options).cover
 
-    def _lend_prices(self, result: Result) -> None:
+    def _bound_of(self, result: Result) -> Fraction:
+        """A path with proofs claims no more than they show."""
+        if not self.options["prove"]:
+            return result.lower_bound or Fraction(0)
+        return (result.proof and result.proof.bound) or Fraction(0)
+
+    def _lend_prices(self, lam: Fraction, tree: Proof) -> None:
         """Any prices bound the LP too, which helps where the simplex ran out of time."""
-        if self.lp is None or result.proof is None:
+        if self.lp is None or self.lp.curve(lam, lam).proved:
             return
-        problem = result.problem
-        if not self.lp.curve(problem.lam, problem.lam).proved:
-            prices = next(result.proof.leaf_prices()).astype(object) / result.proof.denominator
-            self.lp.bounds.append((problem.lam, price_bound(problem, prices.astype(float))))
+        first = next(node for node in tree.nodes if isinstance(node, Prices | Fix))
+        values = (first.prices if isinstance(first, Fix) else first).values
+        proof = Proof(tree.denominator, (Prices(values),))
+        self.lp.add_bound(lam, relaxed_bound(self.problem, lam, proof), proof)
 
     def _open_corners(
         self, name: str, findings: Findings[Solution], clock: Clock
@@ -157,7 +171,7 @@ class Search:
         curve: Curve[Solution] = findings.curve(low, high)
         if (
             high is None
-            and curve.segments[-1].pointer_cost > findings.least_slope
+            and curve.segments[-1].pointer_cost > curve.floor.least_slope
             and clock.left > 0
         ):
             self.progress(f"{name}: the cheapest pointers within the budget")
@@ -179,7 +193,3 @@ class Search:
                 f"gap {float(gaps[lam]):.2%} at λ = {float(lam):.4g}"
             )
             yield lam, curve
-
-
-def _spans(cover: Cover | RationalCover) -> Spans:
-    return Spans(cover.positions, cover.lengths)

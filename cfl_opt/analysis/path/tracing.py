@@ -32,6 +32,7 @@ def lambda_path(
     seed: int = 0,
     threads: int | None = None,
     progress: Callable[[str], None] | None = None,
+    prove: bool = False,
 ) -> LambdaPath:
     """Find the optimum at every λ, as an exact piecewise linear function.
 
@@ -59,6 +60,8 @@ def lambda_path(
         Seconds for the whole path. Without it each solve may take 60; ``math.inf`` lifts that too.
     progress : callable, optional
         Is handed a line of text before each solve.
+    prove : bool
+        Keep the proof of every bound, for `check`.
 
     Returns
     -------
@@ -87,7 +90,7 @@ def lambda_path(
     end = None if high in (None, math.inf, "inf") else to_fraction(high, "the highest λ")
     if end is not None and end < problem.lam:
         raise InputError(f"the range of λ runs backwards, from {problem.lam} to {end}")
-    options: dict[str, Any] = {"method": method, "seed": seed, "threads": threads}
+    options: dict[str, Any] = {"method": method, "seed": seed, "threads": threads, "prove": prove}
     allowance = SECONDS_A_SOLVE if time_limit is None else clock.limit
     search = Search(problem, end, lp, options, progress or (lambda text: None), allowance)
     try:

@@ -1,0 +1,152 @@
+"""Verify a path in λ: its solutions, and the floor of bounds below them.
+
+The optimum is concave in λ, so it lies above the chords between proved bounds. A solution whose
+line meets that floor at both ends of a segment is therefore optimal all along it.
+"""
+
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from typing import Any
+
+from .._support.json_files import read_format
+from .._support.rationals import round_up
+from ..core.corpus import Corpus
+from ..core.curve import Curve, Floor, Step
+from ..core.path import LambdaPath, curves, problem_at
+from ..core.problem import Problem
+from ..core.result import STOP_REASONS
+from ..errors import InputError
+from ..formats.path import CurveShape, PathShape, path_from_json, path_to_json
+from .given import input_findings
+from .parse import least_pointer_cost
+from .tree import proved_bound, relaxed_bound
+from .verdict import Finding, InvalidProof, Verdict, verdict_of
+
+
+def check_path(
+    saved: Mapping[str, Any], given: Corpus | Problem | None, require_proof: bool
+) -> Verdict:
+    for shape in (PathShape, CurveShape):  # a file of another shape is bad input, not a false claim
+        read_format(saved, "path", shape)
+    try:
+        path = path_from_json(saved)  # which rescores every solution, and finds the segments anew
+    except InputError as error:
+        return Verdict(refused=(str(error),))
+    problem = path.problem
+    setting = ", ".join(
+        [f"k = {problem.k}", f"{problem.costs.model} costs", *problem.rules.describe()]
+        + ["weighted documents"] * problem.corpus.is_weighted
+    )
+    findings: list[Finding] = [
+        ("verified", f"every solution covers the text and costs what is stated ({setting})"),
+        *input_findings(
+            problem, given.with_lam(problem.lam) if isinstance(given, Problem) else given
+        ),
+        *(("refused", error) for error in _misstatements(saved, path)),
+    ]
+    try:
+        floors = _proved_floors(path)
+    except (InvalidProof, InputError) as error:
+        return verdict_of([*findings, ("refused", f"a proof is invalid: {error}")])
+    shortfalls = {
+        name: _shortfall(curve.floor, floors[name]) for name, curve in curves(path).items()
+    }
+    for name, curve in curves(path).items():
+        if (shortfall := shortfalls[name]) is None:
+            findings.append(("verified", _claim(name, curve)))
+        elif require_proof or curve.steps is not None:
+            findings.append(("refused", f"the {name}'s {shortfall}"))
+        else:
+            findings.append(("asserted", f"{_claim(name, curve)} (trace with --prove for proofs)"))
+    is_shown = not any(shortfalls.values())
+    if path.lp is not None and all(group != "refused" for group, _ in findings):
+        findings.append(("verified" if is_shown else "asserted", _greatest_gap(path)))
+    is_closed = all(curve.proved for curve in curves(path).values())
+    return verdict_of(findings, all_optimal=is_shown and is_closed)
+
+
+def _proved_floors(path: LambdaPath) -> dict[str, Floor]:
+    """A cover is a fractional cover too, so the ILP's steps set out from the LP's floor."""
+    problem = path.problem
+    floor = Floor.through([], _least_slope(path))
+    floors = {}
+    for name, curve, bound_of in (("LP", path.lp, _lp_bound), ("ILP", path, _ilp_bound)):
+        for step in (curve and curve.steps) or ():
+            bound = bound_of(problem, step, floor)
+            if step.proof is not None and (step.proof.bound or 0) > bound:
+                raise InvalidProof(f"it is said to prove {step.proof.bound}, but proves {bound}")
+            floor = floor.raised(step.lam, bound)
+        floors[name] = floor
+    return floors
+
+
+def _lp_bound(problem: Problem, step: Step, floor: Floor) -> Fraction:
+    if step.proof is None:
+        raise InvalidProof("a bound on the LP cannot be rounded up")
+    if step.lam is None:
+        return relaxed_bound(problem_at(problem, None), Fraction(1), step.proof)
+    return relaxed_bound(problem, step.lam, step.proof)
+
+
+def _ilp_bound(problem: Problem, step: Step, floor: Floor) -> Fraction:
+    there = problem_at(problem, step.lam)
+    if step.proof is None:
+        return round_up(floor.at(step.lam), there.grid)
+    return proved_bound(there, step.proof)
+
+
+def _least_slope(path: LambdaPath) -> Fraction:
+    """X has consecutive ones in each column, so the cheapest pointers bound the LP's as well."""
+    problem = path.problem
+    by_lengths = problem.effective_costs.least_pointer_cost
+    if all(curve.floor.least_slope <= by_lengths for curve in curves(path).values()):
+        return by_lengths
+    strings = (
+        document[start : start + length]
+        for document in problem.corpus.documents
+        for start in range(len(document))
+        for length in range(1, problem.longest + 1)
+    )
+    return least_pointer_cost(problem, filter(problem.rules.permits, strings))
+
+
+def _shortfall(claimed: Floor, proved: Floor) -> str | None:
+    for lam, bound in (*claimed.points, (None, claimed.least_slope)):
+        if bound > (shown := proved.at(lam)):
+            what = "least slope" if lam is None else f"bound at λ = {lam}"
+            return f"{what} is said to be {bound}, but the proofs reach only {shown}"
+    return None
+
+
+def _misstatements(saved: Mapping[str, Any], path: LambdaPath) -> Iterator[str]:
+    """Of what the file repeats for its readers, and loading passes over."""
+    true = path_to_json(path)
+    if saved.get("max_gap") != true["max_gap"]:
+        yield f"the greatest gap is not {saved.get('max_gap')!s:.100}"
+    for stated, segment in zip(saved["segments"], true["segments"], strict=True):
+        if stated.get("dictionary") != segment["dictionary"]:
+            yield f"the dictionary from λ = {segment['low']} on is not that of its pointers"
+    if path.stop_reason not in STOP_REASONS:
+        yield f"{path.stop_reason!r:.40} is no stop reason"
+    elif path.stop_reason == "proved" and not all(curve.proved for curve in curves(path).values()):
+        yield "the stop reason is proved, but a segment is open"
+
+
+def _claim(name: str, curve: Curve[Any]) -> str:
+    segments, proved = curve.segments, sum(segment.proved for segment in curve.segments)
+    end = "∞" if segments[-1].high is None else segments[-1].high
+    where = f"from λ = {segments[0].low} to {end}"
+    if proved == len(segments):
+        return (
+            f"{where}, each of the {name}'s segments ({proved:,}) is optimal over its whole range"
+        )
+    return (
+        f"{where}, the {name}'s optimum lies between the bounds and the solutions, "
+        f"which meet on {proved:,} of its segments ({len(segments):,})"
+    )
+
+
+def _greatest_gap(path: LambdaPath) -> str:
+    _, low, high = path.max_gap
+    size = low if low == high else f"between {low} and {high}"
+    return f"the greatest integrality gap is {size}"
