@@ -15,41 +15,8 @@ from .program import Program, checked_program
 from .pulp_ilp import textbook_model
 
 
-def export(problem: Problem, path: str | PathLike[str]) -> list[Path]:
-    """Write the textbook ILP or the instance, with its rules and weights, for another solver.
-
-    A model's variables are w0, w1, … for pointers and z0, z1, … for strings. Its legend,
-    ``<path>.legend.csv``, gives each one's tokens, and each pointer's place. The escapes are the
-    pointers of the empty string.
-
-    Parameters
-    ----------
-    problem : Problem
-        What to write.
-    path : str or path
-        Ends in ``.lp`` or ``.mps`` for the model, or in ``.json`` for the instance.
-
-    Returns
-    -------
-    list of Path
-        The files that were written.
-
-    Raises
-    ------
-    InputError
-        If the name has another ending or cannot be written, or the model is empty or too large.
-    InfeasibleError
-        If a model is asked for, and its rules plainly leave no cover.
-
-    Examples
-    --------
-    >>> import tempfile
-    >>> from cfl_opt import Corpus
-    >>> problem = Problem(Corpus.from_texts(["to be or not to be"]), max_strings=2)
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     [file.name for file in export(problem, Path(folder, "model.lp"))]
-    ['model.lp', 'model.lp.legend.csv']
-    """
+def export_problem(problem: Problem, path: str | PathLike[str]) -> list[Path]:
+    """The model with its legend, or the instance, as the name's ending says."""
     require_problem(problem, "export", ", path")
     path = Path(path)
     kind = path.suffix.lower()
@@ -61,14 +28,17 @@ def export(problem: Problem, path: str | PathLike[str]) -> list[Path]:
         return [path]
 
     program = checked_program(problem, "export the instance, as .json")
-    legend = path.with_name(f"{path.name}.legend.csv")
     require_writable(path)
-    require_writable(legend)
     model, *_ = textbook_model(program)
     with replacing(path) as scratch:
         (model.writeLP if kind == ".lp" else model.writeMPS)(str(scratch))
-        write_csv(legend, _legend(problem, program), ["variable", "string", "document", "start"])
-    return [path, legend]
+        return [path, write_legend(problem, program, path)]
+
+
+def write_legend(problem: Problem, program: Program, model: Path) -> Path:
+    require_writable(legend := model.with_name(f"{model.name}.legend.csv"))
+    write_csv(legend, _legend(problem, program), ["variable", "string", "document", "start"])
+    return legend
 
 
 def _legend(problem: Problem, program: Program) -> Iterator[dict[str, object]]:
