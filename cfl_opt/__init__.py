@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from .errors import InfeasibleError as InfeasibleError
     from .errors import InputError as InputError
     from .features.vectorizer import CFLVectorizer as CFLVectorizer
-    from .formulations.export import export as export
+    from .models.export import export as export
     from .models.in_cvxpy import cvxpy_model as cvxpy_model
     from .models.in_pulp import pulp_model as pulp_model
     from .reading import read_corpus as read_corpus
@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from .validation.validate import validate as validate
     from .validation.validate_suite import summarize_suite as summarize_suite
     from .validation.validate_suite import validate_suite as validate_suite
+    from .validation.worst import worst_cases as worst_cases
 
 _HOMES = {
     "CFLVectorizer": "features.vectorizer:CFLVectorizer",
@@ -55,7 +56,7 @@ _HOMES = {
     "cvxpy_model": "models.in_cvxpy:cvxpy_model",
     "datasets": "datasets",
     "encode": "solvers.encoding:encode",
-    "export": "formulations.export:export",
+    "export": "models.export:export",
     "find_counterexample": "validation.counterexample:find_counterexample",
     "find_counterexamples": "validation.counterexample:find_counterexamples",
     "generators": "generators",
@@ -71,6 +72,7 @@ _HOMES = {
     "validate": "validation.validate:validate",
     "validate_suite": "validation.validate_suite:validate_suite",
     "vocab": "vocab",
+    "worst_cases": "validation.worst:worst_cases",
 }
 
 # CFLVectorizer is left out because `import *` must work without the `learn` extra.

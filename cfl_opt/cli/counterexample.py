@@ -1,7 +1,7 @@
 """`cfl-opt counterexample`."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +10,13 @@ import click
 from .._support.files import require_writable
 from .._support.json_files import header, write_json
 from .._support.tables import show_string
-from ..core.costs import MODELS
 from ..core.result import Result
+from ..core.tokenizer import Token
 from ..formats.instance import instance_to_json
 from ..validation.counterexample import DEFAULT_LAMS, find_counterexamples
 from ..validation.outcome import Validation
 from . import options
-from .judging import contender_options, describe, only_solver
+from .judging import contender_options, describe, only_solver, small_text_options
 from .output import live_status, print_json, show
 
 
@@ -24,10 +24,7 @@ from .output import live_status, print_json, show
 @contender_options
 @click.option("-k", type=int, help="The longest string, in tokens.  [default: 2 to 6]")
 @options.lams_option(DEFAULT_LAMS)
-@click.option("--costs", type=click.Choice(MODELS), default="length", show_default=True)
-@click.option("--overlap/--no-overlap", default=True, help="Whether pointers may overlap.")
-@click.option("--max-strings", type=int, metavar="N", help="The most strings in the dictionary.")
-@click.option("--free-tokens", is_flag=True, help="Letters are free and outside the budget.")
+@small_text_options
 @click.option("--max-weight", type=int, default=1, help="Give documents weights of up to this.")
 @click.option("--count", type=int, default=1, help="Find up to this many, each on another text.")
 @click.option("--tries", type=int, default=300, show_default=True, help="Texts to try.")
@@ -95,7 +92,11 @@ def _study(found: Validation) -> Iterator[str]:
 
 
 def _pieces(result: Result) -> str:
-    return "  ".join(
-        "|".join(show_string(result.dictionary[index], "char") for _, index in document)
-        for document in result.pointers
-    )
+    """An escaped letter stands in brackets."""
+
+    def document(pointers: Iterable[tuple[int, int]], escaped: Iterable[tuple[int, Token]]) -> str:
+        pieces = [(start, show_string(result.dictionary[n], "char")) for start, n in pointers]
+        pieces += [(start, f"[{letter}]") for start, letter in escaped]
+        return "|".join(piece for _, piece in sorted(pieces))
+
+    return "  ".join(map(document, result.pointers, result.cover.escaped))

@@ -1,4 +1,4 @@
-"""What `validate` and `counterexample` share: naming a solver, and describing how it did."""
+"""What `validate`, `counterexample` and `worst` share: naming a solver, and how it did."""
 
 import re
 import shutil
@@ -8,6 +8,7 @@ from fractions import Fraction
 import click
 
 from .._support.tables import printable, show_number, show_percent
+from ..core.costs import MODELS
 from ..solvers.methods import METHODS
 from ..validation.judge import as_text
 from ..validation.outcome import Validation
@@ -40,6 +41,27 @@ def contender_options(command: Command) -> Command:
             multiple=True,
             help="A solver, run without a shell. It reads an instance from the file that replaces "
             '{}, or else from standard input, and prints {"dictionary": […]}.',
+        ),
+    ):
+        command = add(command)
+    return command
+
+
+def small_text_options(command: Command) -> Command:
+    """→ the costs and rules that apply to any text, under `Problem`'s names for them."""
+    for add in (
+        click.option("--free-tokens", is_flag=True, help="Letters are free, outside the budget."),
+        click.option("--max-strings", type=int, metavar="N", help="The most strings allowed."),
+        click.option("--overlap/--no-overlap", default=True, help="Whether pointers may overlap."),
+        click.option(
+            "--escape", metavar="COST", help="Any letter may be written out at this cost."
+        ),
+        click.option(
+            "--costs",
+            metavar="MODEL",
+            default="length",
+            show_default=True,
+            help=f"{', '.join(MODELS)}, or numbers: string=0,token=1,pointer=1.",
         ),
     ):
         command = add(command)

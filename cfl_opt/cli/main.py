@@ -22,12 +22,13 @@ COMMANDS = {
     "relax": "Solve the LP relaxation, with token prices.",
     "sweep": "Compare the ILP with the LP across λ.",
     "path": "Find every breakpoint in λ.",
-    "export": "Write the model or the instance for another solver.",
-    "check": "Verify a result file, with no solver.",
+    "export": "Write the model for another solver, or a proof for VIPR.",
+    "check": "Verify a result, a path or a folder of tables, with no solver.",
     "decode": "Get the documents back from a result file.",
     "show": "Draw a solution.",
     "validate": "Judge another solver against the optimum.",
     "counterexample": "Find a small input on which a solver goes wrong.",
+    "worst": "Find a solver's worst ratio to the optimum, by length.",
     "features": "Turn documents into a feature matrix.",
     "vocab": "Train a language model's vocabulary, or audit a tokeniser.",
 }
@@ -72,6 +73,8 @@ class LazyGroup(click.Group):
             raise  # click ends quietly, as `| head` expects
         except OSError as error:  # such as a full disk under standard output
             _fail(str(error), BAD_INPUT)
+        except EOFError as error:  # click would take it for the end of a prompt's input
+            _fail(f"a file ends too early: {error}", BAD_INPUT)
         except MemoryError:
             _fail("out of memory: use less input or a lower k", BAD_INPUT)
         except KeyboardInterrupt:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from .pointers import fractional as fractional
     from .pointers import solution as solution
     from .style import save as save
+    from .worst_ratio import worst as worst
 
 _HOMES = {
     "excess": "plots.performance:excess",
@@ -29,6 +30,7 @@ _HOMES = {
     "save": "plots.style:save",
     "solution": "plots.pointers:solution",
     "sweep": "plots.comparison:sweep",
+    "worst": "plots.worst_ratio:worst",
 }
 
 __all__ = sorted(_HOMES)

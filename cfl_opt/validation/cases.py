@@ -14,7 +14,7 @@ from ..core.corpus import Corpus
 from ..core.problem import Problem
 from ..core.tokenizer import Tokenizer
 from ..errors import InputError
-from ..formats.evidence import EVIDENCE, INDEX, LATEX, SUMMARY, TABLE
+from ..formats.evidence import EVIDENCE, INDEX, TABLES
 from ..reading import Layout, read_input
 from ..reading.finding import find_files
 from .references import BUNDLED, bundled
@@ -90,7 +90,7 @@ def _is_from_a_suite(path: Path, inputs: Sequence[str]) -> bool:
     """An earlier run's output inside an input folder must not become instances of this one."""
     return any(
         os.path.isfile(folder / INDEX)  # noqa: PTH113
-        and path.relative_to(folder).parts[0] in (EVIDENCE, TABLE, SUMMARY, LATEX)
+        and path.relative_to(folder).parts[0] in (EVIDENCE, *TABLES)
         and any(folder.is_relative_to(at_home(given)) for given in inputs)
         for folder in path.parents
     )

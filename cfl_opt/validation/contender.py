@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ import cloudpickle
 from .._support.child import Child, Report
 from .._support.json_files import parse_json, write_json
 from .._support.rationals import to_seconds
+from ..core.corpus import Corpus
 from ..core.problem import Problem
 from ..errors import InputError
 from ..formats.instance import instance_to_json
@@ -77,6 +79,11 @@ class Contender:
                     digest.update(f"{status.st_size} {status.st_mtime_ns}".encode())
         return digest.hexdigest()
 
+    def warm_up(self) -> None:
+        """Loading the libraries of one of our methods is no part of its time."""
+        if isinstance(self.solver, str):
+            _solve_a_toy(self.solver)
+
     def attempt(self, problem: Problem) -> Solution:
         try:
             return to_solution(problem.corpus, self._answer(problem))
@@ -94,6 +101,13 @@ class Contender:
         if self.timeout == math.inf:
             return _called(self.solver, problem)
         return _called_apart(self.solver, problem, self.timeout)
+
+
+@cache
+def _solve_a_toy(method: str) -> None:
+    toy = Problem(Corpus.from_texts(["abab"], "char"))
+    if solve(toy, method, threads=1).stop_reason == "interrupted":
+        raise KeyboardInterrupt
 
 
 def _printed_by(command: tuple[str, ...], problem: Problem, timeout: float) -> object:

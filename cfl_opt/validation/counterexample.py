@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 from .._support.rationals import Number, to_fractions, to_integer
+from ..core.costs import Costs
 from ..core.problem import Problem
 from ..core.rules import Rules
 from ..errors import InfeasibleError
@@ -26,7 +27,7 @@ def find_counterexample(
     timeout: float | None = None,
     k: int | None = None,
     lams: Iterable[Number] | str = DEFAULT_LAMS,
-    costs: str = "length",
+    costs: str | Costs = "length",
     tries: int = 300,
     max_tokens: int | None = None,
     seed: int = 0,
@@ -72,7 +73,7 @@ def find_counterexamples(
     timeout: float | None = None,
     k: int | None = None,
     lams: Iterable[Number] | str = DEFAULT_LAMS,
-    costs: str = "length",
+    costs: str | Costs = "length",
     tries: int = 300,
     min_tokens: int = 1,
     max_tokens: int | None = None,
@@ -96,8 +97,8 @@ def find_counterexamples(
         By default, each try draws one from 2 to 6.
     lams : iterable of numbers or str
         The values of λ to draw from.
-    costs : str
-        The name of a cost model.
+    costs : str or Costs
+        As in `Problem`.
     tries : int
         The texts to draw, over the letters a to d. One that has no cover is skipped.
     min_tokens, max_tokens : int
@@ -109,7 +110,7 @@ def find_counterexamples(
     progress : callable, optional
         Receives a line of text at each step.
     **rules
-        `overlap`, `max_strings`, `free_tokens`, `require`, `forbid` and `allow`, as in `Problem`.
+        `overlap`, `max_strings`, `free_tokens`, `require`, `forbid`, `allow` and `escape`.
 
     Returns
     -------

@@ -1,16 +1,17 @@
 """Turn what a solver hands in into a cover, or say why it is none."""
 
-import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from .._support.clock import Clock
 from .._support.tables import show_string
 from ..core.corpus import Corpus
-from ..core.cover import Spans, feasible_cover, require_permitted
+from ..core.cover import feasible_cover, require_permitted
 from ..core.problem import Problem
 from ..core.result import Result
+from ..core.spans import Spans
 from ..core.tokenizer import String
 from ..errors import InputError
 from ..solvers.encoding import encode
@@ -30,12 +31,13 @@ class Judged(NamedTuple):
 
 
 def judge_solver(problem: Problem, contender: Contender) -> Judged:
-    started = time.perf_counter()
+    contender.warm_up()
+    clock = Clock()
     try:
         solution = contender.attempt(problem)
     except SolverFailed as error:
-        return Judged(error=str(error), seconds=time.perf_counter() - started)
-    seconds = time.perf_counter() - started
+        return Judged(error=str(error), seconds=clock.spent)
+    seconds = clock.spent
     return judge(problem, solution)._replace(seconds=seconds)
 
 
@@ -81,7 +83,10 @@ def _encoded(problem: Problem, usable: Sequence[String], listed: Sequence[String
 
 
 def _spans(problem: Problem, dictionary: Sequence[String], pointers: Pointers) -> Spans:
-    """Refuses the first pointer that is wrong, by name. One that is listed twice counts once."""
+    """Refuses the first pointer that is wrong, by name. One that is listed twice counts once.
+
+    Where the problem has escapes, the tokens that no pointer covers are escaped.
+    """
     corpus = problem.corpus
     if len(pointers) != len(corpus):
         raise InputError(f"there are {len(pointers)} lists of pointers for {len(corpus)} documents")
@@ -93,6 +98,9 @@ def _spans(problem: Problem, dictionary: Sequence[String], pointers: Pointers) -
             if fault := _fault(problem, document, dictionary, start, index):
                 raise InputError(f"pointer [{start}, {index}] of document {number} {fault}")
             spans.add((offset + start, len(dictionary[index])))
+    if problem.escape is not None:
+        covered = {at + offset for at, length in spans for offset in range(length)}
+        spans.update((at, 0) for at in range(corpus.token_count) if at not in covered)
     return Spans(*np.array(list(spans), dtype=np.int64).reshape(-1, 2).T)
 
 

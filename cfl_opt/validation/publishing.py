@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,6 +21,7 @@ from ..formats.evidence import (
     EVIDENCE,
     INDEX,
     LATEX,
+    LATEX_BY_INSTANCE,
     SUMMARY,
     TABLE,
     AttemptShape,
@@ -34,37 +35,46 @@ from ..formats.suite import COLUMNS, SuiteRow
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
 
 
 def to_table(rows: Iterable[SuiteRow]) -> pd.DataFrame:
     import pandas as pd
 
-    table = pd.DataFrame([row.cells() for row in rows], columns=list(COLUMNS))
+    def storable(cell: object) -> object:
+        """A file's name may hold a lone surrogate, which pandas refuses where it has pyarrow."""
+        return cell.encode(errors="backslashreplace").decode() if isinstance(cell, str) else cell
+
+    cells = [[*map(storable, row.cells().values())] for row in rows]
+    table = pd.DataFrame(cells, columns=list(COLUMNS))
     return table.astype({"excess_low": float, "excess_high": float})
 
 
 def publish(folder: Path, rows: Sequence[SuiteRow]) -> None:
+    from ..plots.performance import excess, profile
+
     cells = [row.cells() for row in rows]
     lines = summary.summarize(cells)
     write_csv(folder / TABLE, cells, COLUMNS)
     write_csv(folder / SUMMARY, lines, summary.COLUMNS)
-    with replacing(folder / LATEX) as scratch:
-        scratch.write_text("\n".join([*summary.latex_lines(lines), ""]), encoding="utf-8")
-    _draw(folder, to_table(rows))
+    latex = {LATEX: summary.latex_lines(lines), LATEX_BY_INSTANCE: summary.instance_lines(cells)}
+    for name, table in latex.items():
+        with replacing(folder / name) as scratch:
+            scratch.write_text("\n".join([*table, ""]), encoding="utf-8")
+    for plot in (excess, profile):
+        draw(folder, plot, to_table(rows))
 
 
-def _draw(folder: Path, table: pd.DataFrame) -> None:
+def draw(folder: Path, plot: Callable[[pd.DataFrame, Axes], Axes], table: pd.DataFrame) -> None:
+    """The files are named after the plot."""
     from matplotlib.figure import Figure
 
-    from ..plots.performance import excess, profile
     from ..plots.style import save, styled
 
     # Without pyplot, a notebook is shown no figure that it did not ask for.
-    new_axes = styled(lambda: Figure(figsize=(6.4, 4)).add_subplot())
-    for draw in (excess, profile):
-        drawn = draw(table, new_axes())
-        for suffix in ("png", "pdf"):
-            save(drawn, folder / f"{draw.__name__}.{suffix}")
+    drawn = plot(table, styled(lambda: Figure(figsize=(6.4, 4)).add_subplot())())
+    for suffix in ("png", "pdf"):
+        save(drawn, folder / f"{plot.__name__}.{suffix}")
 
 
 def write_evidence(

@@ -28,7 +28,7 @@ def solves(tmp_path, monkeypatch):
 
 @pytest.fixture
 def no_figures(monkeypatch):
-    monkeypatch.setattr("cfl_opt.validation.publishing._draw", lambda *_: None)
+    monkeypatch.setattr("cfl_opt.validation.publishing.draw", lambda *_: None)
 
 
 def singles(problem):

@@ -39,6 +39,12 @@ def test_a_required_string_is_paid_for_and_a_free_token_need_not_be_listed():
     assert (report.objective, report.unused, report.solver_status) == (9, (), "optimal")
 
 
+def test_tokens_that_no_pointer_covers_are_escaped():
+    problem = char_problem("manamana!", escape=2, costs=cfl.Costs(1, 1, 1))
+    report = validate(problem, ["mana"], [[[0, 0]]])
+    assert (report.objective, report.parse_excess, report.best_known) == (16, 7, 9)
+
+
 def test_a_command_receives_the_rules_and_weights():
     corpus = cfl.Corpus.from_texts(["ab", "b"], "char", weights=[5, 2])
     code = """import json, sys

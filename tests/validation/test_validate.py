@@ -4,6 +4,7 @@ import math
 import sys
 import time
 from fractions import Fraction
+from types import SimpleNamespace
 
 import numpy as np
 import psutil
@@ -11,6 +12,7 @@ import pytest
 from helpers import COST_MODELS, all_pointers, char_problem, random_problem
 
 import cfl_opt as cfl
+from cfl_opt._support import clock
 
 PROBLEM = char_problem("manamana")
 OPTIMUM = cfl.solve(PROBLEM, "brute")
@@ -195,7 +197,7 @@ def test_dictionary_files(problem, content, cost, tmp_path):
 @pytest.mark.parametrize(
     ("problem", "content", "message"),
     [
-        (WORDS, "café".encode("utf-16"), "not utf-8 text"),
+        (WORDS, "café".encode("latin-1"), "not utf-8 text"),
         (WORDS, b'{"dictionary": [["caf', "not valid JSON"),
         (WORDS, b'{"strings": []}', 'must have a "dictionary"'),
         (cfl.Problem(cfl.Corpus.from_tokens([["a b", "a", "b"]])), b"a b", "lists of tokens"),
@@ -267,3 +269,15 @@ def test_no_child_of_a_command_survives(ending, tmp_path):
     while is_alive() and time.monotonic() < deadline:
         time.sleep(0.05)
     assert not is_alive()
+
+
+def test_compiling_is_no_part_of_a_solvers_seconds(monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr(clock, "time", SimpleNamespace(perf_counter=lambda: now[0]))
+    monkeypatch.setattr(clock, "compile_seconds", 0.0)
+
+    def compiles_for_20_seconds_of_23(problem):
+        now[0], clock.compile_seconds = 23.0, 20.0
+        return ["a"]
+
+    assert cfl.validate(char_problem("aa"), solver=compiles_for_20_seconds_of_23).seconds == 3

@@ -1,0 +1,87 @@
+"""`cfl-opt worst`."""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import click
+from rich.table import Table
+
+from .._support.json_files import header
+from .._support.tables import show_number, text_table
+from ..validation.contender import Contender
+from ..validation.worst import DEFAULT_LENGTHS, WorstCase, WorstSearch
+from . import options
+from .judging import contender_options, only_solver, show_range, small_text_options
+from .output import live_status, note, print_json, show
+
+
+@click.command("worst")
+@contender_options
+@click.option(
+    "--lengths",
+    metavar="LIST",
+    default=DEFAULT_LENGTHS,
+    show_default=True,
+    help="The lengths of text, written like the values of λ.",
+)
+@click.option("--letters", default="ab", show_default=True, help="The alphabet.")
+@click.option("-k", type=int, default=5, show_default=True, help="The longest string, in tokens.")
+@options.lams_option("1")
+@small_text_options
+@click.option("--tries", type=int, default=300, show_default=True, help="Texts for each row.")
+@click.option("--seed", type=int, default=0, help="The same seed gives the same texts.")
+@click.option("--out", type=options.OUTPUT_PATH, help="A folder for the tables, figure and proofs.")
+@options.json_option
+def command(
+    programs: tuple[str, ...],
+    methods: tuple[str, ...],
+    timeout: float,
+    lengths: str,
+    letters: str,
+    lams: list[Fraction],
+    tries: int,
+    seed: int,
+    out: Path | None,
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Search each length of text for a solver's greatest ratio of cost to optimum."""
+    if bool(programs) == bool(methods):
+        raise click.UsageError("give one of: --command CMD or --method NAME")
+    contender = Contender.of(*only_solver(methods, programs), timeout)
+    with live_status("Searching") as status:
+        search = WorstSearch(contender, letters, tries, seed, settings, status)
+        cases = search.run(lengths, lams, out)
+    if out is not None:
+        note(f"Wrote the tables, worst.png and the proofs to {out}; check verifies them.")
+    if as_json:
+        print_json(header("worst") | {"rows": list(map(_to_json, cases))})
+    else:
+        show(_table(cases))
+        for row in (case.row for case in cases if case.row.attempt.error):
+            note(f"{row.case.name}: {row.attempt.error}")
+    if search.was_interrupted:
+        raise KeyboardInterrupt
+
+
+def _to_json(case: WorstCase) -> dict[str, Any]:
+    ratio = None if case.ratio == math.inf else case.ratio
+    return case.row.to_json() | {"ratio": ratio, "exhaustive": case.exhaustive}
+
+
+def _table(cases: Sequence[WorstCase]) -> Table:
+    def cells(case: WorstCase) -> tuple[object, ...]:
+        text, problem, *_ = case.row.case
+        score = case.row.score
+        return (
+            *(len(text), show_number(problem.lam), text, show_number(score.objective)),
+            show_range(score.lower_bound, score.best_known),
+            "FAILED" if score.objective is None else f"{case.ratio:.3f}",
+            "all" if case.exhaustive else "some",
+        )
+
+    headers = ("tokens", "λ", "text", "cost", "optimum", "ratio", "tried")
+    return text_table(headers, map(cells, cases), left=["text", "tried"])
