@@ -30,14 +30,3 @@ def detours(
     for p in range(len(start)):
         extra[p] = before[start[p]] + cost[p] + after[start[p] + length[p]] - before[tokens]
     return extra
-
-
-@allocating_kernel
-def cheapest_rivals(start: Ints, length: Ints, string: Ints, extra: Floats, owner: Ints) -> Floats:
-    """For each token, the least `extra` of a pointer over it whose string is not its `owner`."""
-    rival = np.full(len(owner), np.inf)
-    for p in range(len(start)):
-        for j in range(start[p], start[p] + length[p]):
-            if string[p] != owner[j]:
-                rival[j] = min(rival[j], extra[p])
-    return rival

@@ -50,6 +50,15 @@ def cheapest_path(model: Model, charge: Ints, team: Team = ONE_THREAD) -> Encodi
     return Encoding(cost, used, pointer_at[starts], starts)
 
 
+def distances(model: Model, charge: Ints) -> Ints:
+    """For each j, the least cost with charges of covering the first j tokens, or UNUSABLE."""
+    scratch, whole = np.empty((3, model.tokens + 1), dtype=np.int64), model.blocks[[0, -1]]
+    pointer_at, used = np.empty(model.tokens, np.int32), np.empty(len(charge), np.bool_)
+    _shortest_paths(model, charge, whole, scratch, pointer_at, used)
+    distance: Ints = scratch[0]
+    return distance
+
+
 @kernel
 def _shortest_paths(
     model: Model, charge: Ints, blocks: Ints, scratch: Ints, pointer_at: Ints, used: Bools

@@ -1,11 +1,12 @@
 """Encode any text with a fixed dictionary."""
 
+import math
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
 import numpy as np
 
-from .._support.arrays import Ints
+from .._support.arrays import Floats, Ints
 from .._support.rationals import common_divisor
 from .._support.trie import Trie
 from ..core.corpus import Corpus
@@ -18,8 +19,8 @@ from ..core.spans import Spans, all_escaped, in_order, no_cover, tiling
 from ..core.spelling import Splitter, quoted
 from ..core.tokenizer import Token
 from ..errors import InputError
-from ..kernels.model import ESCAPE, FORMS, PAID, Model, blocks_of
-from ..kernels.paths import cheapest_path
+from ..kernels.model import ESCAPE, FORMS, PAID, UNUSABLE, Model, blocks_of
+from ..kernels.paths import cheapest_path, distances
 from .units import MAX_STEPS
 
 __all__ = ["Trie", "cheapest_pointers", "encode", "fewest_pointers"]  # pickles find Trie here
@@ -123,9 +124,31 @@ def cheapest_among(
 
     Under a named cost model, a document's pointers cost the same: by default these are the fewest.
     """
-    tokens, free = corpus.token_count, np.zeros(1, dtype=np.int64)
-    if not tokens:
-        return free[:0]
+    if not corpus.token_count:
+        return np.zeros(0, dtype=np.int64)
+    model = _model_of(usable, blocks_of(corpus.offsets), overlap, pointer_cost, escape_cost)
+    path = cheapest_path(model, model.string_cost)
+    return path if isinstance(path, int) else path.pointers
+
+
+def prefix_costs(tokens: int, usable: Spans, costs: Floats, overlap: bool) -> Floats:
+    """For each j, about the least cost of covering the first j tokens by these spans."""
+    order = np.lexsort((usable.lengths, usable.positions))
+    model = _model_of(
+        Spans(*(part[order] for part in usable)), np.array([0, tokens]), overlap, 0, 0
+    )
+    # Each span is a string of its own, and its cost is that string's charge.
+    model = model._replace(string=order.astype(np.uint32))
+    shift = 52 - math.frexp(costs.sum())[1]
+    least = distances(model, np.ldexp(costs, shift).astype(np.int64))
+    return np.where(least < UNUSABLE, np.ldexp(least, -shift), np.inf)
+
+
+def _model_of(
+    usable: Spans, blocks: Ints, overlap: bool, pointer_cost: int, escape_cost: int
+) -> Model:
+    """Every string is paid for already."""
+    tokens, free = blocks[-1], np.zeros(1, dtype=np.int64)
     form = FORMS * usable.lengths.astype(np.uint16)
     form[form == 0] = FORMS + ESCAPE
     cost = np.full(int(form.max(initial=FORMS)) + FORMS, pointer_cost, dtype=np.int64)
@@ -133,6 +156,4 @@ def cheapest_among(
     first = np.zeros(tokens + 1, dtype=np.uint32)
     np.cumsum(np.bincount(usable.positions, minlength=tokens), out=first[1:])
     string, tariff = np.full(len(form), PAID, dtype=np.uint32), np.zeros(tokens, dtype=np.uint32)
-    model = Model(first, form, string, tariff, cost, free, blocks_of(corpus.offsets), overlap, 1)
-    path = cheapest_path(model, free)
-    return path if isinstance(path, int) else path.pointers
+    return Model(first, form, string, tariff, cost, free, blocks, overlap, 1)

@@ -47,7 +47,7 @@ Change = TypeVar("Change", Move, Swap)
 def advise(encoded: Result) -> Advice:
     """`encoded` must be a cheapest cover for its own dictionary. The best changes come first."""
     problem, rules, dictionary = encoded.problem, encoded.problem.rules, set(encoded.dictionary)
-    if not dictionary:
+    if not problem.corpus.token_count:
         return Advice()
 
     def saving(*strings: String) -> Fraction:

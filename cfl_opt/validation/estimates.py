@@ -1,71 +1,85 @@
-"""Estimate, in one pass, what adding or dropping each string would save.
+"""Estimate what adding or dropping each string would save, from two shortest paths.
 
-The estimate takes a string's occurrences one at a time, as if they did not interact. Arrays have
-one entry for each pointer, so short documents cost little even where k is large.
+The estimate takes a string's occurrences one at a time, as if they did not interact.
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
-from .._support.arrays import Floats, Ints
-from .._support.trie import Trie, tokens_to_end
-from ..core.problem import Problem
+from .._support.arrays import Floats, Ints, ranges
+from .._support.trie import Trie
 from ..core.result import Result
+from ..core.spans import Spans, all_escaped
 from ..core.tokenizer import String
 from ..formulations.program import levels
-from ..kernels.detours import cheapest_rivals, detours
+from ..solvers.encoding import by_position, prefix_costs
 
 Ranking = Iterator[tuple[float, String]]
 
-
-class Table(NamedTuple):
-    """Every pointer, in order of start and then length, and every string."""
-
-    first: Ints  # for each position, its pointer of one token
-    start: Ints
-    length: Ints
-    string: Ints
-    d: Floats
-    example: Ints  # for each string, one of its pointers
-    c: Floats
+NO_STRING = -1
 
 
 def ranked_changes(encoded: Result) -> tuple[Ranking, Ranking]:
     """The strings outside the dictionary and those in it, each by falling estimated saving."""
-    problem, cover, corpus = encoded.problem, encoded.cover, encoded.problem.corpus
-    first, start, length, string, d, example, c = _tabulate(problem)
-    free = filter(problem.rules.permits, zip(corpus.vocabulary)) if problem.free_tokens else ()
-    usable = np.zeros(len(start), dtype=np.bool_)
-    for size, positions, _ in Trie([*encoded.dictionary, *free]).occurrences(corpus):
-        usable[first[positions] + size - 1] = True
-    extra = detours(corpus.token_count, start, length, d, usable, problem.overlap)
-    gain = np.bincount(string, np.maximum(-extra, 0), len(c))
+    parse, corpus = _Parse(encoded), encoded.problem.corpus
 
-    used = string[first[cover.positions] + cover.lengths - 1]
-    owner = np.repeat(used, np.diff(cover.positions, append=corpus.token_count))
-    rival = cheapest_rivals(start[usable], length[usable], string[usable], extra[usable], owner)
-    loss = np.bincount(used, np.maximum.reduceat(rival, cover.positions), len(c))
+    def ranked(savings: Floats, positions: Ints, lengths: Ints) -> Ranking:
+        for s in np.argsort(-savings, kind="stable"):
+            yield savings[s], corpus.string_at(int(positions[s]), int(lengths[s]))
 
-    def ranked(strings: Ints, saving: Floats) -> Ranking:
-        for s in strings[np.argsort(-saving[strings], kind="stable")]:
-            yield saving[s], corpus.string_at(int(start[example[s]]), int(length[example[s]]))
-
-    return ranked(np.flatnonzero(~usable[example]), gain - c), ranked(np.unique(used), c - loss)
+    candidates = ranked(*map(np.concatenate, zip(*parse.savings_by_adding(), strict=True)))
+    outside = (change for change in candidates if change[1] not in parse.available)
+    return outside, ranked(parse.savings_by_dropping(), *encoded.cover.entries)
 
 
-def _tabulate(problem: Problem) -> Table:
-    counts = np.minimum(tokens_to_end(problem.corpus.lengths), problem.longest)
-    first = np.cumsum(counts) - counts
-    start = np.repeat(np.arange(len(counts), dtype=np.int32), counts)
-    length, string, d = np.empty_like(start), np.empty_like(start), np.empty(len(start))
-    examples, costs, numbered = [], [], 0
-    for level in levels(problem):
-        pointers = first[level.start] + level.length - 1
-        length[pointers], string[pointers] = level.length, numbered + level.string
-        c, d[pointers] = level.costs(problem, float)
-        examples.append(pointers[level.example])
-        costs.append(c)
-        numbered += len(c)
-    return Table(first, start, length, string, d, np.concatenate(examples), np.concatenate(costs))
+class _Parse:
+    """A cheapest cover, and what its strings cost to cover each beginning and end of the text."""
+
+    def __init__(self, encoded: Result) -> None:
+        self.problem, self.cover = problem, cover = encoded.problem, encoded.cover
+        corpus, tokens = problem.corpus, problem.corpus.token_count
+        free = filter(problem.rules.permits, zip(corpus.vocabulary)) if problem.free_tokens else ()
+        self.available = dict.fromkeys([*cover.dictionary, *free])  # numbered as in the cover
+        matches = list(Trie(list(self.available)).occurrences(corpus))
+        if problem.escape is not None:
+            matches.insert(0, (0, all_escaped(corpus).positions, np.full(tokens, NO_STRING)))
+        self.usable, self.string = by_position(matches)
+        costs, mirrored = self._costs(self.usable)[1], tokens - self.usable.ends
+        self.before, backwards = (
+            prefix_costs(tokens, Spans(starts, self.usable.lengths), costs, problem.overlap)
+            for starts in (self.usable.positions, mirrored)
+        )
+        self.after = backwards[::-1]
+
+    def savings_by_adding(self) -> Iterator[tuple[Floats, Ints, Ints]]:
+        """For each length: the saving of each string, and the span of one of its pointers."""
+        for level in (level for level in levels(self.problem) if level.length):
+            spans = Spans(level.start, np.full(len(level.start), level.length))
+            examples = Spans(*(part[level.example] for part in spans))
+            gains = np.bincount(level.string, np.maximum(-self._detours(spans), 0))
+            yield gains - self._costs(examples)[0], *examples
+
+    def savings_by_dropping(self) -> Floats:
+        """A pointer that goes costs the dearest of the detours that its tokens then need."""
+        cover, usable = self.cover, self.usable
+        owner = np.full(self.problem.corpus.token_count, NO_STRING)
+        owner[ranges(cover.positions, cover.lengths)] = np.repeat(cover.strings, cover.lengths)
+        widths = usable.ends - usable.positions
+        token, span = ranges(usable.positions, widths), np.repeat(np.arange(len(widths)), widths)
+        is_rival = self.string[span] != owner[token]
+        detour = np.where(owner == NO_STRING, 0, np.inf)
+        np.minimum.at(detour, token[is_rival], self._detours(usable)[span[is_rival]])
+        losses = np.maximum.reduceat(detour, cover.positions)
+        return self._costs(cover.entries)[0] - np.bincount(cover.strings, losses, cover.size)
+
+    def _detours(self, spans: Spans) -> Floats:
+        """For each pointer, what the cheapest cover costs more if it must take that one."""
+        around = self.before[spans.positions] + self.after[spans.ends]
+        detours: Floats = around + self._costs(spans)[1] - self.before[-1]
+        return detours
+
+    def _costs(self, spans: Spans) -> tuple[Floats, Floats]:
+        """Of each pointer's string, and of the pointer itself."""
+        strings, pointers = self.problem.effective_costs.in_floats(*spans)
+        return strings, float(self.problem.lam) * pointers

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.optimize import linprog
 
-from cfl_opt.kernels.detours import cheapest_rivals, detours
+from cfl_opt.kernels.detours import detours
 
 TOKENS = 7
 START, LENGTH = np.array(
@@ -22,7 +22,7 @@ def cheapest(cost, usable, needed, overlap):
 
 @pytest.mark.parametrize("overlap", [True, False])
 @pytest.mark.parametrize("seed", range(3))
-def test_detours_and_rivals_equal_their_definitions(seed, overlap):
+def test_detours_equal_their_definition(seed, overlap):
     rng = np.random.default_rng(seed)
     cost = rng.integers(0, 9, len(START)).astype(float)
     usable = (rng.random(len(START)) < 0.5) | (LENGTH == 1)
@@ -33,8 +33,3 @@ def test_detours_and_rivals_equal_their_definitions(seed, overlap):
         sides = start > POSITIONS, start + length <= POSITIONS
         through = cost[p] + sum(cheapest(cost, usable, side, overlap) for side in sides)
         assert extra[p] == pytest.approx(through - least)
-
-    string, owner = (rng.integers(0, 3, size, dtype=np.int32) for size in (len(START), TOKENS))
-    assert cheapest_rivals(START, LENGTH, string, extra, owner).tolist() == [
-        extra[X[j] & (string != owner[j])].min(initial=np.inf) for j in range(TOKENS)
-    ]

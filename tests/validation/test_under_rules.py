@@ -5,10 +5,16 @@ import sys
 from itertools import product
 
 import pytest
-from helpers import COST_MODELS, all_pointers, char_problem, random_problem, random_rules
+from helpers import (
+    COST_MODELS,
+    all_pointers,
+    char_problem,
+    random_escapes,
+    random_problem,
+    random_rules,
+)
 
 import cfl_opt as cfl
-from cfl_opt.validation import estimates
 
 
 def validate(problem, *given, **options):
@@ -60,6 +66,7 @@ def feasible_starts(costs):
     for seed in range(50):
         try:
             problem = random_rules(random_problem(seed, costs, tokens=9, k=3), seed)
+            problem = problem if seed % 5 else random_escapes(problem, seed)
             reference = cfl.solve(problem, "brute")
         except cfl.InfeasibleError:
             continue
@@ -105,4 +112,3 @@ def test_the_estimate_finds_the_heavy_word_among_thousands_of_strings():
     problem = cfl.Problem(corpus, k=60, costs="pointers", **rules)
     report = cfl.validate(problem, ["xx"], reference=cfl.encode(problem, []))
     assert report.swaps[0] == (tuple(b"yz"), tuple(b"xx"), 970)
-    assert len(estimates._tabulate(problem).d) == 1500 * 21 + 1830 + 3
