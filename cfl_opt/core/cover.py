@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from .._support.arrays import Ints, ranges
+from .._support.arrays import Floats, Ints, ranges
 from .._support.trie import Trie
 from ..errors import InputError
 from .corpus import Corpus
@@ -20,7 +20,7 @@ from .costs import TableCosts
 from .numbering import number_strings
 from .parsing import cheapest_roughly, permitted_pointers, permitted_prefixes
 from .problem import Problem, required_spans
-from .spans import Spans, all_escaped, named_token, no_cover, require_cover, tiling
+from .spans import Spans, all_escaped, named_token, no_cover, require_cover, sort_keys, tiling
 from .spelling import quoted
 from .tokenizer import String, Token
 
@@ -28,6 +28,8 @@ __all__ = [
     *("Cover", "feasible_cover", "first_cover", "require_permitted"),
     *("Spans", "all_escaped", "no_cover", "require_cover", "tiling"),
 ]
+
+TRIES = 3  # for a first cover within the budget; more gain little
 
 
 @dataclass(frozen=True, eq=False)
@@ -197,15 +199,35 @@ def _plain_covers(problem: Problem) -> Iterator[Spans]:
     if problem.escape is not None:
         yield all_escaped(corpus)
     elif problem.forbid or problem.allow is not None:
-        yield _by_short_strings(problem)
+        yield from _by_common_strings(problem, _short_pointers(problem))
 
 
-def _by_short_strings(problem: Problem) -> Spans:
-    """Short strings are few, so they suit a budget, and the search among them is quick."""
-    longest = 1
-    while True:
-        usable = permitted_pointers(problem, longest := min(2 * longest, problem.longest))
-        if not isinstance(path := cheapest_roughly(problem, usable, usable.lengths**2.0), int):
-            return path
-        if longest == problem.longest:
-            raise no_cover(problem.corpus, usable, path)
+def _by_common_strings(problem: Problem, usable: Spans) -> Iterator[Spans]:
+    """Covers by few strings: each pointer pays a share of its string's place in the budget.
+
+    The first try expects every occurrence to be used. Each later one moves that guess towards
+    the uses of the try before.
+    """
+    strings, keys = number_strings(problem.corpus, usable)[1], sort_keys(usable)
+    expected, is_counted = np.bincount(strings).astype(float), usable.lengths > problem.free_tokens
+    for _ in range(TRIES):
+        yield (path := _cheapest(problem, usable, is_counted / expected[strings]))
+        used = strings[np.searchsorted(keys, sort_keys(path))]
+        expected = (expected + np.bincount(used, minlength=len(expected))) / 2
+
+
+def _short_pointers(problem: Problem) -> Spans:
+    """The permitted pointers up to a length that is enough for a cover, for a quick search."""
+    longest = 2
+    while longest < problem.longest:
+        usable = permitted_pointers(problem, longest)
+        if not isinstance(cheapest_roughly(problem, usable, np.ones(len(usable.lengths))), int):
+            return usable
+        longest *= 2
+    return permitted_pointers(problem, problem.longest)
+
+
+def _cheapest(problem: Problem, usable: Spans, costs: Floats) -> Spans:
+    if isinstance(path := cheapest_roughly(problem, usable, costs), int):
+        raise no_cover(problem.corpus, usable, path)
+    return path

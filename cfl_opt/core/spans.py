@@ -44,11 +44,17 @@ def in_order(spans: Spans) -> Spans:
     """A copy in 32 bits, sorted by position and then by length. None may be negative."""
     if np.all(spans.positions[1:] > spans.positions[:-1]):
         return Spans(*(column.astype(np.int32) for column in spans))
-    pairs = spans.positions.astype(np.int64)  # sorting one number is many times faster than two
-    pairs <<= 32
-    pairs |= spans.lengths.astype(np.int32, copy=False)
+    pairs = sort_keys(spans)
     pairs.sort()
     return Spans((pairs >> 32).astype(np.int32), pairs.astype(np.int32))
+
+
+def sort_keys(spans: Spans) -> Ints:
+    """Position and length in one number, which sorts many times faster than two."""
+    keys = spans.positions.astype(np.int64)
+    keys <<= 32
+    keys |= spans.lengths.astype(np.int32, copy=False)
+    return keys
 
 
 def require_cover(corpus: Corpus, positions: Ints, lengths: Ints) -> Spans:

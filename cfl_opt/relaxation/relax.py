@@ -21,6 +21,7 @@ from ..formulations.program import Program, Size
 from ..solvers.duality import price_bound
 from ..solvers.ilp import PRECISION
 from ..solvers.methods import METHODS
+from ..solvers.run import Stop
 from .capping import capped
 from .outcome import TOLERANCE, Relaxation
 from .repair import by_place, repaired
@@ -28,6 +29,7 @@ from .repair import by_place, repaired
 SLOW_ENTRIES = 600_000  # HiGHS may take minutes
 MARGINS = (0.01, 0.1)  # of the mean price
 SCORING_SECONDS_PER_POINTER = 1e-6
+OVERTIME_SECONDS, OVERTIME_SHARE = 0.5, 0.05  # past the limit, for scoring the last answer
 
 
 def relax(
@@ -100,6 +102,10 @@ class _Attempt:
         scoring = min(SCORING_SECONDS_PER_POINTER * self.size.pointers, self.clock.limit / 2)
         return max(0.0, self.clock.left - scoring)
 
+    def checkpoint(self) -> None:
+        if self.clock.left < -(OVERTIME_SECONDS + OVERTIME_SHARE * self.clock.limit):
+            raise Stop
+
     def carry_out(self) -> str:
         if not (self.size.pointers and self.left):
             return "time_limit"
@@ -161,7 +167,10 @@ class _Attempt:
 
     def take_w(self, proposed: Floats) -> None:
         """Keep it if it is cheaper. On a tie the later one wins, because that is HiGHS's."""
-        lp, best = repaired(self.problem, proposed, self.first), self.best
+        try:
+            lp, best = repaired(self.problem, proposed, self.first, self.checkpoint), self.best
+        except Stop:
+            return
         if lp is not None and lp.objective <= best.objective * (1 + TOLERANCE / 100):
             bound = min(best.lower_bound or 0.0, lp.objective)
             self.best = replace(lp, lower_bound=bound, prices=best.prices)
@@ -186,6 +195,7 @@ def with_prices(lp: Relaxation, proposed: Floats) -> Relaxation:
 
 def first_fractional_cover(problem: Problem, seconds: float, threads: int | None) -> Relaxation:
     """Any one that keeps the rules. Prices, not a solver's status, show that there is none."""
+    clock = Clock(seconds)
     if (spans := first_cover(problem)) is not None:
         cover = feasible_cover(problem, spans)
         return Relaxation(
@@ -199,7 +209,7 @@ def first_fractional_cover(problem: Problem, seconds: float, threads: int | None
         )
     # At these costs the objective is the Σ z that the budget limits.
     counting = problem.replace(costs="constant", lam=0, max_strings=None)
-    fewest = relax(counting, time_limit=seconds, threads=threads)
+    fewest = relax(counting, time_limit=max(0, clock.left), threads=threads)
     if (needed := fewest.lower_bound or 0) > (problem.max_strings or 0):
         raise budget_too_small(problem.rules, f"even a fractional cover needs {needed:.6g}")
     if fewest.stop_reason == "interrupted":

@@ -3,7 +3,7 @@
 An escape has length 0, so where a problem has escapes, w has a last column for them.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -18,28 +18,38 @@ from .outcome import TOLERANCE, Relaxation, tidy
 NOISE = 1e-9  # in w
 SLIGHT = 1e-6  # of a token left uncovered
 
+Checkpoint = Callable[[], None]  # called between passes over the text, which it may end by raising
 
-def repaired(problem: Problem, w: Floats, spare: Relaxation | None = None) -> Relaxation | None:
+
+def _carry_on() -> None:
+    pass
+
+
+def repaired(
+    problem: Problem, w: Floats, spare: Relaxation | None = None, checkpoint: Checkpoint = _carry_on
+) -> Relaxation | None:
     """A fractional cover near w, with its cost and no bound yet; None if there is none near.
 
     One that is over the budget is mixed with `spare`, a fractional cover that is under it.
     """
-    if (covering := made_covering(problem, w)) is None:
+    if (covering := made_covering(problem, w, checkpoint)) is None:
         return None
-    lp, budget = scored(problem, covering), problem.max_strings
+    lp, budget = scored(problem, covering, None, checkpoint), problem.max_strings
     if budget is None or (size := counted_size(lp)) <= budget * (1 + TOLERANCE):
         return lp
     if spare is None or counted_size(spare) >= budget:
         return None
     share = (size - budget) / (size - counted_size(spare))  # enough, because Σ z is convex in w
-    return scored(problem, (1 - share) * covering + share * by_place(problem, spare.spans, spare.w))
+    mixed = (1 - share) * covering + share * by_place(problem, spare.spans, spare.w)
+    return scored(problem, mixed, None, checkpoint)
 
 
-def made_covering(problem: Problem, w: Floats) -> Floats | None:
+def made_covering(problem: Problem, w: Floats, checkpoint: Checkpoint = _carry_on) -> Floats | None:
     """Keeps every rule but the budget."""
+    checkpoint()
     w = np.where(w > NOISE, np.minimum(w, 1), 0).astype(np.float64)
     pointers = w[:, : problem.longest]
-    usable = _usable(problem, pointers)
+    usable = _usable(problem, pointers, checkpoint)
     pointers[~usable] = 0
     if problem.escape is None:
         return _completed(pointers, usable[:, 0], problem.overlap)
@@ -62,11 +72,15 @@ def _completed(w: Floats, has_single: Bools, overlap: bool) -> Floats | None:
 
 
 def scored(
-    problem: Problem, w: Floats, least_z: Mapping[String, float] | None = None
+    problem: Problem,
+    w: Floats,
+    least_z: Mapping[String, float] | None = None,
+    checkpoint: Checkpoint = _carry_on,
 ) -> Relaxation:
     """The cost of w, where each z is the greatest of its pointers' w, or `least_z` if more."""
     cost, strings = 0.0, dict[String, float]()
     for level in levels(problem, _reach(w[:, : problem.longest])):
+        checkpoint()
         c, d = level.costs(problem)
         shares, z = w[level.start, level.length - 1], np.zeros(len(c))
         np.maximum.at(z, level.string, shares)
@@ -107,12 +121,13 @@ def _reach(w: Floats) -> Ints:
     return reach
 
 
-def _usable(problem: Problem, w: Floats) -> Bools:
+def _usable(problem: Problem, w: Floats, checkpoint: Checkpoint) -> Bools:
     """Which pointers stay in their document and, as far as w reaches, have a permitted string."""
     left = tokens_to_end(problem.corpus.lengths)
     usable = left[:, None] > np.arange(problem.longest)
     if problem.forbid or problem.allow is not None:
         for level in levels(problem, np.minimum(left, _reach(w))):
+            checkpoint()
             if level.length:
                 _, permitted, _ = level.rules(problem)
                 usable[level.start, level.length - 1] = permitted[level.string]

@@ -12,7 +12,7 @@ from cfl_opt.formulations.cvxpy_lp import Proposal, solve_lp
 from cfl_opt.relaxation import relax as relaxation
 from cfl_opt.relaxation.capping import capped
 from cfl_opt.relaxation.iterated import iterate_lp
-from cfl_opt.relaxation.repair import repaired
+from cfl_opt.relaxation.repair import by_place, repaired
 from cfl_opt.solvers.duality import price_bound
 
 GAPPED = "aaaaaabbbabaaaab"  # at k = 5 and λ = 1, the LP is a whole unit below the ILP
@@ -211,3 +211,14 @@ def test_reference_values(shared):
         corpus = cfl.read_corpus(shared / "instances" / f"{row['instance']}.jsonl")
         lp = cfl.relax(cfl.Problem(corpus, lam=row["lam"]))
         assert lp.objective == pytest.approx(float(row["lp"]), abs=1e-6)
+
+
+def test_scoring_that_would_run_far_past_the_limit_is_given_up():
+    problem = random_problem(1, tokens=30, k=3, lam=1)
+    attempt, best = relaxation._Attempt(problem, 60, 1), cfl.relax(problem)
+    attempt.clock.limit = -10
+    attempt.take_w(by_place(problem, best.spans, best.w))
+    assert attempt.best.objective == attempt.first.objective > best.objective
+    attempt.clock.limit = 60
+    attempt.take_w(by_place(problem, best.spans, best.w))
+    assert attempt.best.objective == pytest.approx(best.objective)
