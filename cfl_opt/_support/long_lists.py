@@ -65,7 +65,7 @@ def in_full(value: dict[str, Any]) -> dict[str, Any]:
 
 def parse_sparing(text: Raw, long: object) -> Any:
     """A JSON value, in which a list stays `Raw` text where the outline `long` has a `...`."""
-    opening = memoryview(text)[:1]
+    opening = bytes(memoryview(text)[:1])
     if long is ... and opening == b"[":
         return text
     if isinstance(long, dict) and opening == b"{":
@@ -101,10 +101,10 @@ def _parsed_blocks(text: memoryview) -> Iterator[object]:
     start, size = 1, BLOCK_BYTES
     while cut := between.search(text, start + size):
         try:
-            block = json.loads(b"[%b]" % text[start : cut.end() - 1])
+            block = json.loads(b"[" + text[start : cut.end() - 1] + b"]")
         except json.JSONDecodeError:
             size *= 2
         else:
             yield block
             start, size = cut.end(), BLOCK_BYTES
-    yield json.loads(b"[%b" % text[start:])
+    yield json.loads(b"[" + text[start:])

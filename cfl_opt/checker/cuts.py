@@ -92,7 +92,7 @@ class CutRows:
 
     def charge(
         self, prices: Sequence[tuple[int, int]], factor: int
-    ) -> tuple[int, Callable[[Level, Costs], Costs]]:
+    ) -> tuple[int, Callable[[Level, Costs], tuple[Level, Costs]]]:
         """With prices u ≥ 0 on the rows: Σ u · demand, and each cost less Σ u · coefficient."""
         if not all(0 <= index < len(self.rows) and price >= 0 for index, price in prices):
             raise InvalidProof("a cut's price is negative, or names no cut")
@@ -108,10 +108,10 @@ class CutRows:
             np.add.at(total, variables[own] - low, offers[own])
             return total
 
-        def lowered(level: Level, costs: Costs) -> Costs:
+        def lowered(level: Level, costs: Costs) -> tuple[Level, Costs]:
             on_strings = rebate(level.strings.start, len(level.strings))
             on_pointers = rebate(len(self.strings) + level.pointers.start, len(level.pointers))
-            return Costs(costs.strings - on_strings, costs.pointers - on_pointers)
+            return level, Costs(costs.strings - on_strings, costs.pointers - on_pointers)
 
         return sum(u * row.demand for row, u in zip(rows, units, strict=True)), lowered
 

@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from functools import partial
 from typing import NamedTuple, TypeVar
@@ -120,7 +120,7 @@ def _times(costs: Iterable[Fraction], factor: Fraction | int) -> Ints:
     return np.array(values, dtype=np.int64 if max(values) < SAFE else object)
 
 
-def _codes_of(corpus: Corpus, level: Level, string: int) -> Sequence[int]:
+def _codes_of(corpus: Corpus, level: Level, string: int) -> list[int]:
     start = level.starts[level.first[string]]
     return list(corpus.codes[start : start + level.length].tolist())
 
@@ -129,8 +129,8 @@ def _levels(problem: Problem) -> Iterator[Level]:
     """A string is a shorter string and one more token, so each length takes one sort of pairs."""
     corpus, strings, pointers = problem.corpus, range(0), range(0)
     document_end = np.repeat(corpus.offsets[1:].astype(np.int32), corpus.lengths)
-    starts = np.arange(corpus.token_count, dtype=np.int32)
-    first = np.array([0, len(starts)], dtype=np.int32)
+    starts: Ints = np.arange(corpus.token_count, dtype=np.int32)
+    first: Ints = np.array([0, len(starts)], dtype=np.int32)
     for length in range(problem.longest + 1 if len(starts) else 0):
         if length:
             fits = document_end[starts] - starts >= length

@@ -3,6 +3,7 @@
 from collections.abc import Generator
 from fractions import Fraction
 from functools import cache, lru_cache
+from itertools import starmap
 
 import numpy as np
 
@@ -90,7 +91,7 @@ class _Walk:
         self.prices = self._prices_of(node)
         scale = self.scale_at(lam, self.denominator)
         factor, levels = scale // self.denominator, self.costs_at(lam, scale)
-        earned, lowered = 0, lambda level, costs: costs
+        earned, lowered = 0, None
         if node.cut_prices:
             if self.cuts is None:
                 raise InvalidProof("a leaf prices cuts, but there are none")
@@ -99,7 +100,7 @@ class _Walk:
         if places is not None:
             places -= int(np.count_nonzero(self.status[self.strings.free :] == IN))
         margin = self.strings.kept(
-            lambda: margins(((level, lowered(level, costs)) for level, costs in levels()), before)
+            lambda: margins(starmap(lowered, levels()) if lowered else levels(), before)
         )
         leaf = Leaf(earned + int(before[-1]), margin, self.status, places)
         if leaf.bound is None:  # with no cover here, any bound is true: one that no optimum passes

@@ -25,8 +25,15 @@ from .spelling import quoted
 from .tokenizer import String, Token
 
 __all__ = [
-    *("Cover", "feasible_cover", "first_cover", "require_permitted"),
-    *("Spans", "all_escaped", "no_cover", "require_cover", "tiling"),
+    "Cover",
+    "Spans",
+    "all_escaped",
+    "feasible_cover",
+    "first_cover",
+    "no_cover",
+    "require_cover",
+    "require_permitted",
+    "tiling",
 ]
 
 TRIES = 3  # for a first cover within the budget; more gain little
@@ -159,7 +166,7 @@ def feasible_cover(problem: Problem, spans: Spans) -> Cover:
         is_barred = np.full(cover.size, False)
         for length, is_permitted in permitted_prefixes(problem, cover.entries):
             is_barred |= (cover.entries.lengths == length) & ~is_permitted
-        require_permitted(problem, map(cover.string, np.flatnonzero(is_barred)))
+        require_permitted(problem, map(cover.string, np.flatnonzero(is_barred).tolist()))
     size, budget = np.count_nonzero(cover.entries.lengths > rules.free_tokens), rules.max_strings
     if budget is not None and size > budget:
         raise InputError(f"the dictionary has {size:,} strings, over the budget of {budget:,}")

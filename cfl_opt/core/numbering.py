@@ -59,6 +59,6 @@ def _sort(keys: Ints) -> Ints:
     keys <<= bits  # with the place in a key's last bits, which is several times faster than argsort
     keys |= np.arange(len(keys), dtype=np.int32)
     keys.sort()
-    places = keys.astype(np.int32) & (2**bits - 1)
+    places: Ints = keys.astype(np.int32) & (2**bits - 1)
     keys >>= bits
     return places

@@ -69,7 +69,7 @@ def cheapest_roughly(problem: Problem, pointers: Spans, costs: Floats) -> Spans 
     back = np.arange(last if problem.overlap else 0, dtype=np.int32)
     arcs = np.append(pointers.positions, back + 1), np.append(pointers.ends, back)
     graph = csr_array((np.append(costs, 0.0 * back), arcs), shape=(last + 1, last + 1))
-    distance, before = dijkstra(graph, indices=0, return_predecessors=True)
+    (distance,), (before,) = dijkstra(graph, indices=[0], return_predecessors=True)
     if np.isinf(distance[last]):
         return int(np.flatnonzero(np.isfinite(distance))[-1])
     visited, previous = [last], memoryview(before)

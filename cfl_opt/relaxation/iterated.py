@@ -33,13 +33,15 @@ def iterate_lp(
         if must_stop():
             raise Stop
 
-    team = Team(threads or joblib.cpu_count())
-    presolved = presolve_finely(problem, team, merge=True)
-    lp, point = open_lp(presolved)
-    best, steps, idle = lp.keep(lp.best_prices(point)), 0, 0
+    team = Team(threads or joblib.cpu_count(), checkpoint)
+    try:
+        presolved = presolve_finely(problem, team, merge=True)
+        lp, point = open_lp(presolved)
+        best, steps, idle = lp.keep(lp.best_prices(point)), 0, 0
+    except Stop:
+        return
     try:
         with suppress(Stop):
-            team.checkpoint = checkpoint
             while idle < IDLE_ROUNDS:
                 steps = min(steps + MORE_STEPS, MOST_STEPS)
                 prices, _ = lp.advance(point, steps)

@@ -10,8 +10,6 @@ from .._support.arrays import Floats
 from .._support.child import Child
 from .._support.clock import Clock
 from .._support.rationals import to_integer, to_seconds
-from ..checker.tree import relaxed_bound
-from ..core.certificate import Prices, Proof
 from ..core.cover import feasible_cover, first_cover
 from ..core.problem import Problem, require_problem
 from ..core.rules import budget_too_small
@@ -20,7 +18,6 @@ from ..formulations.cvxpy_lp import BRIEF_ENTRIES, Proposal, solve_lp
 from ..formulations.program import Program, Size
 from ..solvers.duality import price_bound
 from ..solvers.ilp import PRECISION
-from ..solvers.methods import METHODS
 from ..solvers.run import Stop
 from .capping import capped
 from .outcome import TOLERANCE, Relaxation
@@ -156,7 +153,7 @@ class _Attempt:
         """Until it gains no more, or only `sparing` seconds are left."""
         from .iterated import iterate_lp
 
-        if self.left and (self.problem.escape is None or "escape" in METHODS["anytime"].keeps):
+        if self.left:
             iterate_lp(
                 self.take_w,
                 self.take_prices,
@@ -185,12 +182,8 @@ def with_prices(lp: Relaxation, proposed: Floats) -> Relaxation:
     """The same fractional cover, with these prices and the bound that they prove."""
     is_valid = proposed > 0 if lp.problem.overlap else np.isfinite(proposed)
     prices = np.where(is_valid, proposed, 0.0)
-    if (problem := lp.problem).escape is None:
-        bound = price_bound(problem, prices)
-    else:
-        whole = np.array([round(price * 2**60) for price in prices.tolist()], dtype=object)
-        bound = max(relaxed_bound(problem, problem.lam, Proof(2**60, (Prices(whole),))), 0)
-    return replace(lp, lower_bound=min(float(bound), lp.objective), prices=prices)
+    bound = min(float(price_bound(lp.problem, prices)), lp.objective)
+    return replace(lp, lower_bound=bound, prices=prices)
 
 
 def first_fractional_cover(problem: Problem, seconds: float, threads: int | None) -> Relaxation:
