@@ -36,17 +36,57 @@ class AffineCosts:
     per_pointer: int | Fraction
 
     def string_cost(self, string: String) -> Fraction:
+        """c(s).
+
+        Parameters
+        ----------
+        string : tuple of tokens
+
+        Returns
+        -------
+        Fraction
+        """
         return Fraction(self.per_string + self.per_token * len(string))
 
     def pointer_cost(self, position: int, length: int) -> Fraction:
+        """A pointer's cost, before λ multiplies it.
+
+        Parameters
+        ----------
+        position, length : int
+
+        Returns
+        -------
+        Fraction
+        """
         return Fraction(self.per_pointer)
 
     def dictionary_cost(self, dictionary: Sequence[String]) -> Fraction:
+        """Σ c(s).
+
+        Parameters
+        ----------
+        dictionary : list of tuples of tokens
+
+        Returns
+        -------
+        Fraction
+        """
         tokens = sum(map(len, dictionary))
         return Fraction(self.per_string * len(dictionary) + self.per_token * tokens)
 
     def distinct_costs(self, longest: int) -> tuple[set[Fraction], set[Fraction]]:
-        """The costs of strings of up to `longest` tokens, and those of pointers."""
+        """The costs that strings can have, and those that pointers can.
+
+        Parameters
+        ----------
+        longest : int
+            The most tokens in a string.
+
+        Returns
+        -------
+        tuple of two sets
+        """
         sizes = range(1, longest + 1)
         strings = {Fraction(self.per_string + self.per_token * size) for size in sizes}
         return strings, {Fraction(self.per_pointer)}

@@ -8,7 +8,8 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from helpers import COST_MODELS, all_pointers, char_problem, random_problem
+from helpers import COST_MODELS, char_problem, random_escapes, random_problem
+from lp_oracle import c_and_d, width
 
 import cfl_opt as cfl
 from cfl_opt.checker.tree import InvalidProof, proved_bound
@@ -16,12 +17,13 @@ from cfl_opt.core.certificate import Above, Cut, Cuts, Prices, Proof
 
 
 def plain_bound(problem, y, cuts, u):
-    string_at = {(start, len(string)): string for start, string in all_pointers(problem)}
+    c, d = c_and_d(problem)
+    string_at = {(start, len(string)): string for start, string in d}
     bound, on_w, on_z = sum(y), Counter(), Counter()
     for cut, price in zip(cuts, u, strict=True):
         bound += price * math.ceil((len(cut.positions) - len(cut.caps)) / 2)
         for start, length in string_at:
-            covered = sum(start <= position < start + length for position in cut.positions)
+            covered = sum(start <= position < start + max(length, 1) for position in cut.positions)
             on_w[start, length] += price * math.ceil(
                 (covered - cut.links.count((start, length))) / 2
             )
@@ -29,9 +31,11 @@ def plain_bound(problem, y, cuts, u):
         for string in {*links, *caps}:
             on_z[string] += price * math.ceil((links.count(string) - caps.count(string)) / 2)
     for (start, length), string in string_at.items():
-        cost = problem.lam * problem.costs.pointer_cost(start, length)
-        on_z[string] += max(0, sum(y[start : start + length]) + on_w[start, length] - cost)
-    return bound + sum(min(0, problem.costs.string_cost(s) - gain) for s, gain in on_z.items())
+        under = sum(y[start : start + width(string)])
+        on_z[string] += max(0, under + on_w[start, length] - d[start, string])
+    if problem.escape is not None:  # the empty string is always in
+        bound -= on_z.pop(())
+    return bound + sum(min(0, c[s] - gain) for s, gain in on_z.items())
 
 
 @pytest.mark.parametrize("costs", COST_MODELS)
@@ -40,7 +44,8 @@ def test_any_cuts_prove_what_the_definition_says(costs, denominator):
     bounds = []
     for seed in range(15):
         problem, rng = random_problem(seed, costs), random.Random(seed)
-        pointers = [(start, len(string)) for start, string in all_pointers(problem)]
+        problem = problem if seed % 3 else random_escapes(problem, seed)
+        pointers = [(start, len(string)) for start, string in c_and_d(problem)[1]]
         tokens = range(problem.corpus.token_count)
         cuts = [
             Cut(

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import all_pointers, char_problem, feasible_problems
+from helpers import all_pointers, char_problem, escape_problems, feasible_problems
+from lp_oracle import c_and_d
 
 import cfl_opt as cfl
 from cfl_opt.checker.tree import proved_bound
@@ -46,9 +47,9 @@ def random_nodes(rng, problem, optimum, size, cuts, depth=3):
 @pytest.mark.parametrize("size", [1, 2**38, 2**70])
 def test_random_proofs_prove_nothing_false(size):
     rng, tight = random.Random(size), 0
-    for problem in feasible_problems(80, tokens=7):
+    for problem in (*feasible_problems(55, tokens=7), *escape_problems(25, tokens=7)):
         optimum = cfl.solve(problem, "brute").objective
-        spans = [(at, len(string)) for at, string in all_pointers(problem)]
+        spans = [(at, len(string)) for at, string in c_and_d(problem)[1]]
         for _ in range(10):
             cuts = [
                 StringCut(rng.choice(spans)[0], tuple(rng.choices(spans, k=2))) for _ in range(3)
@@ -127,3 +128,24 @@ def test_a_saved_result_with_rules_fixing_and_both_kinds_of_cut():
     assert {"fix", "cuts", "branch"} <= {node["kind"] for node in saved["proof"]["nodes"]}
     assert {"strings" in cut for cut in saved["proof"]["nodes"][0]["cuts"]} == {True, False}
     assert cfl.check(saved, require_proof=True).proved_optimal
+
+
+@pytest.mark.parametrize(
+    ("changes", "reason"),
+    [
+        ({}, None),
+        ({"escapes": [[], [[0, "x"]]]}, "nothing covers token 3 of document 1"),
+        ({"escapes": [[], [[0, "x"], [4, "y"]]]}, "the escape at 4 lies outside document 1"),
+        ({"escapes": [[[0, "b"]], [[0, "x"], [3, "y"]]]}, "disagree"),
+        ({"escapes": [[[0, "a"]], [[0, "x"], [3, "y"]]]}, "overlaps are not allowed"),
+        ({"escapes": [[]]}, "1 lists of escapes for 2 documents"),
+        ({"rules": {"overlap": False, "max_strings": 1}}, "has no escapes"),
+        ({"rules": {"overlap": False, "max_strings": 1, "escape": 1}}, "says that the cover costs"),
+        ({"dictionary": [[]]}, "has no token"),
+        ({"version": 2}, '"version": 3'),
+    ],
+)
+def test_a_saved_result_with_escapes(changes, reason):
+    saved = json.loads((FIXTURES / "result-v3.json").read_text())
+    verdict = cfl.check(saved | changes, require_proof=True)
+    assert verdict.proved_optimal if reason is None else reason in " ".join(verdict.refused)

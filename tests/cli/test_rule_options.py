@@ -37,6 +37,7 @@ def stated(*arguments, **how):
             {"forbid": ["na"], "allow": ["am", "mana"]},
         ),
         (["--costs", "pointers"], {"costs": "pointers"}),
+        (["--escape", "1/2", "--costs", "string=3"], {"escape": 0.5, "costs": cfl.Costs(3)}),
     ],
 )
 def test_options_state_the_problem_that_python_does(arguments, rules):
@@ -105,3 +106,9 @@ def test_a_list_that_cannot_apply_gets_a_note():
     assert (
         "no string that is in" in run("export", *MANAMANA, "--forbid=upper.txt", "-oa.json").stderr
     )
+
+
+def test_the_report_shows_what_is_written_out():
+    rules = "--no-overlap", "--max-strings", "1", "--escape", "2"
+    report = run("solve", "--text", "ababxab", "--unit", "char", "-k", "2", *rules).stdout
+    assert "ab | ab | (x) | ab" in report and "escapes      1" in report

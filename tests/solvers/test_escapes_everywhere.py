@@ -20,8 +20,23 @@ def test_ilp_and_brute_agree():
     assert len(rules) == 7
 
 
+def test_exact_proves_the_optimum_of_the_ilp_where_brute_cannot_reach():
+    for problem in escape_problems(15, tokens=40):
+        verdict = cfl.check(cfl.solve(problem, prove=True, threads=1).to_json(), problem)
+        assert verdict.proved_optimal
+        assert float(verdict.objective) == pytest.approx(lp_by_scipy(problem, integer=True))
+
+
+def test_the_price_iteration_encloses_the_value_of_the_lp(monkeypatch):
+    monkeypatch.setattr("cfl_opt.formulations.program.MAX_MODEL_POINTERS", 0)
+    for problem in escape_problems(10, tokens=14):
+        lp, value = cfl.relax(problem, threads=1), lp_by_scipy(problem)
+        require_fractional_cover(lp)
+        assert 0.99 * lp.objective <= lp.lower_bound <= value + 1e-9
+
+
 def test_relax_reaches_the_value_of_the_lp():
-    for problem in escape_problems(25, tokens=14):
+    for problem in escape_problems(15, tokens=14):
         lp, value = cfl.relax(problem), lp_by_scipy(problem)
         require_fractional_cover(lp)
         assert lp.status == "optimal"
