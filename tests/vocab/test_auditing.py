@@ -148,6 +148,13 @@ def test_published_tokenisers_that_lose_text_have_no_bound(name):
     assert caught.value.count.tokens == library_count(path, SCRIPTS)
 
 
+def test_with_no_time_the_bound_is_still_a_token_a_word(tmp_path):
+    path = write_bpe(tmp_path / "t.json", MERGES)
+    with pytest.warns(UserWarning, match="unfinished.*more time"):
+        report = audit(path, {"abcd pqr stu vw xyz klm": 7}, time_limit=1e-9)
+    assert report.best_known > cfl.check(report.result).proved_bound == report.lower_bound >= 6 * 7
+
+
 def test_held_out_inputs_are_counted_apart_and_together(tmp_path):
     path = write_bpe(tmp_path / "t.json", MERGES[:3])
     report = audit(path, {"abcd": 3, "pq": 1}, held_out={"one": ["abcd,xy"], "two": {"pq": 2}})
