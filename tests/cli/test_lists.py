@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from cli.running import as_json, run
+from cli.running import MANAMANA, as_json, run
 
 TEXT = ("--text", "the ferry left the ferry", "-k", "2", "--method", "brute")
 
@@ -46,3 +46,23 @@ def test_a_list_is_folded_as_the_sequences_are(unit):
     assert (result["dictionary"], result["objective"]) == ([motif], 6)
     run("validate", *given, "--solution", "motifs.txt")
     run("validate", *given, "--solution", "motifs.txt", "--keep-case", status=1)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
+def test_the_advice_for_a_list_in_another_encoding_works(encoding):
+    Path("list.txt").write_bytes("the ferry\r\ncafé\r\n".encode(encoding))
+    message = run("solve", *TEXT, "--forbid", "list.txt", status=2).stderr
+    assert "save it as utf-8" in message and "--encoding" not in message
+    Path("list.txt").write_bytes("the ferry\r\ncafé\r\n".encode("utf-8-sig"))
+    rules = as_json("solve", *TEXT, "--forbid", "list.txt")["rules"]
+    assert ["the", "ferry"] in rules["forbid"]
+
+
+def test_a_workbook_is_no_list():
+    Path("list.xlsx").write_bytes(b"PK\x03\x04\xff")
+    assert "save it as text" in run("solve", *TEXT, "--forbid", "list.xlsx", status=2).stderr
+
+
+def test_pointers_must_be_integers():
+    Path("s.json").write_text('{"dictionary": ["mana"], "pointers": [[[0.0, 0.0], [4.0, 0.0]]]}')
+    assert "two integers" in run("validate", *MANAMANA, "--solution", "s.json", status=2).stderr
