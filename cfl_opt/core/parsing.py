@@ -72,7 +72,7 @@ def cheapest_roughly(problem: Problem, pointers: Spans, costs: Floats) -> Spans 
     (distance,), (before,) = dijkstra(graph, indices=[0], return_predecessors=True)
     if np.isinf(distance[last]):
         return int(np.flatnonzero(np.isfinite(distance))[-1])
-    visited, previous = [last], memoryview(before)
+    visited, previous = [last], before.data
     while visited[-1]:
         visited.append(previous[visited[-1]])
     path: Ints = np.array(visited[::-1])

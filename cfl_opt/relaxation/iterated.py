@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 import joblib
 import numpy as np
 
 from .._support.arrays import Floats, Ints
+from .._support.clock import Clock
 from ..core.problem import Problem
 from ..kernels.team import Team
 from ..kernels.working_set import JOINING
@@ -25,15 +27,19 @@ def iterate_lp(
     report_prices: Callable[[Floats], None],
     problem: Problem,
     threads: int | None,
-    must_stop: Callable[[], bool],
+    clock: Clock,
+    reserve: float,
 ) -> None:
-    """Reports its best prices and its last w as it ends, also on Ctrl-C."""
+    """Reports its best prices and its last w as it ends, also on Ctrl-C.
 
-    def checkpoint() -> None:
-        if must_stop():
+    It leaves `reserve` seconds on the clock, unless it needs them to have anything to report.
+    """
+
+    def checkpoint(sparing: float) -> None:
+        if clock.left <= sparing:
             raise Stop
 
-    team = Team(threads or joblib.cpu_count(), checkpoint)
+    team = Team(threads or joblib.cpu_count(), partial(checkpoint, 0))
     try:
         presolved = presolve_finely(problem, team, merge=True)
         lp, point = open_lp(presolved)
@@ -42,6 +48,7 @@ def iterate_lp(
         return
     try:
         with suppress(Stop):
+            team.checkpoint = partial(checkpoint, reserve)
             while idle < IDLE_ROUNDS:
                 steps = min(steps + MORE_STEPS, MOST_STEPS)
                 prices, _ = lp.advance(point, steps)

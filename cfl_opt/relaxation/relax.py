@@ -90,14 +90,14 @@ class _Attempt:
     def __init__(self, problem: Problem, limit: float, threads: int | None) -> None:
         self.problem, self.clock, self.threads = problem, Clock(limit), threads
         self.size = Size.of(problem)
+        self.scoring = min(SCORING_SECONDS_PER_POINTER * self.size.pointers, limit / 2)
         self.first = first_fractional_cover(problem, limit, threads)
         self.best = replace(self.first, lower_bound=0.0)
 
     @property
     def left(self) -> float:
         """The seconds that a solver may still take, so that its answer can be scored in time."""
-        scoring = min(SCORING_SECONDS_PER_POINTER * self.size.pointers, self.clock.limit / 2)
-        return max(0.0, self.clock.left - scoring)
+        return max(0.0, self.clock.left - self.scoring)
 
     def checkpoint(self) -> None:
         if self.clock.left < -(OVERTIME_SECONDS + OVERTIME_SHARE * self.clock.limit):
@@ -154,13 +154,8 @@ class _Attempt:
         from .iterated import iterate_lp
 
         if self.left:
-            iterate_lp(
-                self.take_w,
-                self.take_prices,
-                self.problem,
-                self.threads,
-                lambda: self.left <= sparing,
-            )
+            reports = self.take_w, self.take_prices
+            iterate_lp(*reports, self.problem, self.threads, self.clock, self.scoring + sparing)
 
     def take_w(self, proposed: Floats) -> None:
         """Keep it if it is cheaper. On a tie the later one wins, because that is HiGHS's."""

@@ -10,6 +10,7 @@ import numpy as np
 from .._support.arrays import Bools, Floats, Ints
 from .._support.trie import tokens_to_end
 from ..core.cover import Spans
+from ..core.parsing import permitted_prefixes
 from ..core.problem import Problem
 from ..core.tokenizer import String
 from ..formulations.program import levels
@@ -32,7 +33,8 @@ def repaired(
 
     One that is over the budget is mixed with `spare`, a fractional cover that is under it.
     """
-    if (covering := made_covering(problem, w, checkpoint)) is None:
+    checkpoint()
+    if (covering := made_covering(problem, w)) is None:
         return None
     lp, budget = scored(problem, covering, None, checkpoint), problem.max_strings
     if budget is None or (size := counted_size(lp)) <= budget * (1 + TOLERANCE):
@@ -44,12 +46,11 @@ def repaired(
     return scored(problem, mixed, None, checkpoint)
 
 
-def made_covering(problem: Problem, w: Floats, checkpoint: Checkpoint = _carry_on) -> Floats | None:
+def made_covering(problem: Problem, w: Floats) -> Floats | None:
     """Keeps every rule but the budget."""
-    checkpoint()
     w = np.where(w > NOISE, np.minimum(w, 1), 0).astype(np.float64)
     pointers = w[:, : problem.longest]
-    usable = _usable(problem, pointers, checkpoint)
+    usable = _usable(problem)
     pointers[~usable] = 0
     if problem.escape is None:
         return _completed(pointers, usable[:, 0], problem.overlap)
@@ -85,17 +86,21 @@ def scored(
         shares, z = w[level.start, level.length - 1], np.zeros(len(c))
         np.maximum.at(z, level.string, shares)
         cost += float(d @ shares + c @ z)
-        strings.update(zip(level.strings(problem.corpus, z > 0), z[z > 0].tolist(), strict=True))
+        if level.length:
+            used = z > NOISE
+            values = z[used].round(12).tolist()
+            strings.update(zip(level.strings(problem.corpus, used), values, strict=True))
     for string, least in {**(least_z or {}), **dict.fromkeys(problem.require, 1.0)}.items():
         if (rise := least - strings.get(string, 0)) > 0:
             cost += rise * float(problem.effective_costs.string_cost(string))
-            strings[string] = least
+            if least > NOISE:
+                strings[string] = round(least, 12)
     positions, columns = np.nonzero(w > NOISE)
     return Relaxation(
         problem,
         objective=tidy(cost),
         lower_bound=None,
-        strings={string: round(z, 12) for string, z in strings.items() if string and z > NOISE},
+        strings=strings,
         prices=np.zeros(len(w)),
         spans=Spans(positions, np.where(columns < problem.longest, columns + 1, 0)),
         w=w[positions, columns].round(12),
@@ -104,7 +109,8 @@ def scored(
 
 def counted_size(lp: Relaxation) -> float:
     """Σ z over the strings that count towards the budget."""
-    return sum(z for string, z in lp.strings.items() if lp.problem.rules.counts(string))
+    counts = lp.problem.rules.counts
+    return sum(z for string, z in lp.strings.items() if counts(string))
 
 
 def by_place(problem: Problem, spans: Spans, shares: Floats | float = 1) -> Floats:
@@ -121,17 +127,11 @@ def _reach(w: Floats) -> Ints:
     return reach
 
 
-def _usable(problem: Problem, w: Floats, checkpoint: Checkpoint) -> Bools:
-    """Which pointers stay in their document and, as far as w reaches, have a permitted string."""
-    left = tokens_to_end(problem.corpus.lengths)
-    usable = left[:, None] > np.arange(problem.longest)
-    if problem.forbid or problem.allow is not None:
-        for level in levels(problem, np.minimum(left, _reach(w))):
-            checkpoint()
-            if level.length:
-                _, permitted, _ = level.rules(problem)
-                usable[level.start, level.length - 1] = permitted[level.string]
-    return usable
+def _usable(problem: Problem) -> Bools:
+    """Which pointers stay in their document and have a permitted string."""
+    left = np.minimum(tokens_to_end(problem.corpus.lengths), problem.longest)
+    prefixes = permitted_prefixes(problem, Spans(np.arange(len(left)), left))
+    return np.column_stack([is_permitted for _, is_permitted in prefixes])
 
 
 def _coverage(w: Floats) -> Floats:

@@ -1,4 +1,5 @@
 import csv
+import math
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ from helpers import COST_MODELS, char_problem, random_problem, random_rules
 from lp_oracle import lp_by_scipy, plain_bound, require_fractional_cover
 
 import cfl_opt as cfl
+from cfl_opt._support.clock import Clock
 from cfl_opt.core.cover import Cover, Spans
 from cfl_opt.formulations import program
 from cfl_opt.formulations.cvxpy_lp import Proposal, solve_lp
@@ -87,7 +89,7 @@ def test_too_large_an_lp_gives_a_narrow_interval(monkeypatch, costs):
 
 def test_an_iteration_that_is_cut_short_also_offers_a_whole_cover():
     problem, covers = char_problem(GAPPED, "ab", GAPPED, k=5), []
-    iterate_lp(covers.append, lambda prices: None, problem, 1, must_stop=lambda: True)
+    iterate_lp(covers.append, lambda prices: None, problem, 1, Clock(), reserve=math.inf)
     assert len(covers) == 2
     starts, columns = np.nonzero(covers[0])
     cover = Cover.from_spans(problem.corpus, Spans(starts, columns + 1))
