@@ -1,8 +1,8 @@
 """Exact solvers, relaxations and proofs for Compressive Feature Learning.
 
-The names in `__all__`, with `cfl_opt.plots`, `cfl_opt.generators`, `cfl_opt.datasets` and
-`cfl_opt.vocab`, are the public interface. Each loads when first used, so that no program pays for
-what it does not call.
+The names in `__all__`, with `cfl_opt.plots`, `cfl_opt.generators`, `cfl_opt.datasets`,
+`cfl_opt.vocab` and `cfl_opt.fsst`, are the public interface. Each loads when first used, so that no
+program pays for what it does not call.
 """
 
 import sys
@@ -14,6 +14,7 @@ from .version import __version__
 
 if TYPE_CHECKING:
     from . import datasets as datasets
+    from . import fsst as fsst
     from . import generators as generators
     from . import plots as plots
     from . import vocab as vocab
@@ -59,6 +60,7 @@ _HOMES = {
     "export": "models.export:export",
     "find_counterexample": "validation.counterexample:find_counterexample",
     "find_counterexamples": "validation.counterexample:find_counterexamples",
+    "fsst": "fsst",
     "generators": "generators",
     "lambda_path": "analysis.path.tracing:lambda_path",
     "optima": "analysis.optima:optima",
@@ -78,7 +80,7 @@ _HOMES = {
 # CFLVectorizer is left out because `import *` must work without the `learn` extra.
 __all__ = [
     "__version__",
-    *sorted(_HOMES.keys() - {"CFLVectorizer", "datasets", "generators", "plots", "vocab"}),
+    *sorted(_HOMES.keys() - {"CFLVectorizer", "datasets", "fsst", "generators", "plots", "vocab"}),
 ]
 __getattr__ = lazy_names(__name__, _HOMES)
 sys.meta_path.append(OldModules())

@@ -16,8 +16,8 @@ def block(symbols, codes, zero_terminated=False):
     return (3 + len(body)).to_bytes(3, "big") + body
 
 
-def pieces(content):
-    """For each block, what each of its codes and escapes stands for."""
+def blocks_of(content):
+    """For each block, its symbols, and what each of its codes and escapes stands for."""
     while content:
         size = int.from_bytes(content[:3], "big")
         assert size <= len(content) and content[11] == 0
@@ -26,13 +26,13 @@ def pieces(content):
         for length in (2, 3, 4, 5, 6, 7, 8, 1):
             for _ in range(content[11 + length]):
                 symbols.append(bytes(next(rest) for _ in range(length)))
-        yield [bytes([next(rest)]) if code == 255 else symbols[code] for code in rest]
+        yield symbols, [bytes([next(rest)]) if code == 255 else symbols[code] for code in rest]
         content = content[size:]
 
 
 def restore(content, folder):
     """By the plain decoder above, and by FSST's own too where that is on the path."""
-    text = b"".join(piece for each in pieces(content) for piece in each)
+    text = b"".join(piece for _, pieces in blocks_of(content) for piece in pieces)
     assert PROGRAM is None or run_program(content, folder, "-d") == text
     return text
 

@@ -57,10 +57,11 @@ def at_home(path: str | os.PathLike[str]) -> Path:
 
 
 @contextmanager
-def opened(path: str | os.PathLike[str]) -> Iterator[io.BufferedReader]:
+def opened(path: str | os.PathLike[str], any_bytes: bool = False) -> Iterator[io.BufferedReader]:
     """A file's content as a stream, unpacked if it is compressed. `-` is standard input.
 
     Read it under `naming_read_errors`. Its `peek` shows the first `HEAD_BYTES`, also of a pipe.
+    Where the content may begin with `any_bytes`, only its name can say that it is compressed.
     """
     with ExitStack() as stack:
 
@@ -75,10 +76,11 @@ def opened(path: str | os.PathLike[str]) -> Iterator[io.BufferedReader]:
             else:
                 stream = buffered(io.BytesIO() if sys.stdin is None else sys.stdin.buffer)
             head = stream.peek()
-            if head.startswith(b"<") and os.fspath(path).lower().endswith(_PACKED_SUFFIXES):
+            is_named_packed = os.fspath(path).lower().endswith(_PACKED_SUFFIXES)
+            if head.startswith(b"<") and is_named_packed:
                 raise ValueError("it is a web page and not compressed, as after a failed download")
             for signature, unpack in _UNPACKERS.items():
-                if signature.match(head):
+                if signature.match(head) and (is_named_packed or not any_bytes):
                     stream = buffered(stack.enter_context(unpack(stream)))
                     head = stream.peek()
             if _LFS_POINTER.match(head):
@@ -96,10 +98,12 @@ def naming_read_errors(path: str | os.PathLike[str]) -> Iterator[None]:
         raise InputError(f"cannot read {file_name(path)}: {cause}") from None
 
 
-def read_bytes(path: str | os.PathLike[str], limit: int | None = None) -> bytes:
+def read_bytes(
+    path: str | os.PathLike[str], limit: int | None = None, any_bytes: bool = False
+) -> bytes:
     """All that `opened` gives, up to a limit that is `MAX_BYTES` by default."""
     content, limit = io.BytesIO(), limit or MAX_BYTES
-    with opened(path) as stream, naming_read_errors(path):
+    with opened(path, any_bytes) as stream, naming_read_errors(path):
         # In pieces, because one read of the limit would reserve that much memory for any file.
         while piece := stream.read(HEAD_BYTES):
             content.write(piece)

@@ -31,6 +31,7 @@ COMMANDS = {
     "worst": "Find a solver's worst ratio to the optimum, by length.",
     "features": "Turn documents into a feature matrix.",
     "vocab": "Train a language model's vocabulary, or audit a tokeniser.",
+    "fsst": "Compress a file for FSST's decoder, or audit an FSST file.",
 }
 
 BAD_INPUT = 2

@@ -1,0 +1,64 @@
+import gzip
+from pathlib import Path
+
+import pytest
+from cli.running import as_json, run
+from fsst_oracles import block, restore
+
+from cfl_opt.fsst import training
+
+TEXT = b"\xef\xbb\xbfmanamana\r\n\r\nmanamana\r\n\xff\0mana"
+
+
+@pytest.fixture(autouse=True)
+def column(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("column").write_bytes(TEXT)
+
+
+@pytest.mark.parametrize("flags", [(), ("--lines",)])
+def test_a_file_is_written_checked_and_audited(flags, tmp_path):
+    printed = as_json("fsst", "train", "column", "-o", "c.fsst", "--result", "r.json", *flags)
+    content = Path("c.fsst").read_bytes()
+    assert restore(content, tmp_path) == TEXT
+    assert printed["bytes"] == printed["lower_bound"] == len(content)
+    assert as_json("check", "r.json", "--require-proof")["proved_bound"] + 20 == len(content)
+    report = as_json("fsst", "audit", "c.fsst", *flags)
+    assert {report[key] for key in ("bytes", "best_parse", "best_known", "lower_bound")} == {
+        len(content)
+    }
+
+
+def test_each_block_gets_its_own_result(monkeypatch):
+    monkeypatch.setattr(training, "BLOCK_BYTES", 20)
+    printed = as_json("fsst", "train", "-", "--result", "r.json.gz", input=TEXT)
+    bounds = [as_json("check", f"r-{number}.json.gz")["proved_bound"] for number in (1, 2)]
+    assert printed["blocks"] == 2 and printed["lower_bound"] == sum(bounds) + 40
+
+
+def test_only_its_name_has_a_file_unpacked():
+    """A block of 2,067,208 bytes begins as gzip's files do, and so may any input."""
+    packed = gzip.compress(TEXT)
+    for name, text in {"column.gz": TEXT, "column.bin": packed}.items():
+        Path(name).write_bytes(packed)
+        assert as_json("fsst", "train", name)["text_bytes"] == len(text)
+
+
+def test_the_audit_says_what_the_parse_and_the_table_would_save():
+    Path("c.fsst").write_bytes(block([b"ab", b"cd", b"zz", b"abc"], [3, 255, ord("d")] * 4))
+    printed = run("fsst", "audit", "c.fsst").stdout
+    assert "parse would save 9.76%" in printed and "a further 22% (proved)" in printed
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("train column -o column", "it is the input"),
+        ("train column -o same --result same", "two things"),
+        ("train missing", "cannot read missing"),
+        ("audit column", "column is not an FSST file"),
+    ],
+)
+def test_mistakes_are_named_and_lose_nothing(arguments, cause):
+    assert cause in run("fsst", *arguments.split(), status=2).stderr
+    assert Path("column").read_bytes() == TEXT
