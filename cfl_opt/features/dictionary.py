@@ -88,6 +88,8 @@ class Dictionary:
     def from_result(cls, result: Result, counts: str, binary: bool) -> Dictionary:
         """The result's strings and their uses."""
         problem, uses = result.problem, tuple(result.cover.uses.tolist())
+        if not uses and result.escape_count:
+            raise InputError("every token is written out, so there is no feature: raise the escape")
         rules = tuple(problem.rules.describe())
         origin = Origin(problem.k, str(problem.lam), problem.costs.model, result.gap, rules)
         tokenizer = problem.corpus.tokenizer

@@ -14,6 +14,7 @@ from scipy.sparse import csr_array, csr_matrix
 
 from .._support.rationals import Number, to_integer
 from ..core.corpus import Corpus
+from ..core.costs import Costs
 from ..core.problem import Problem
 from ..core.tokenizer import Token, token_order
 from ..errors import InputError
@@ -51,10 +52,11 @@ class CFLVectorizer(TextSteps, TransformerMixin, BaseEstimator, auto_wrap_output
 
     Parameters
     ----------
-    k, lam, costs
-        As in `Problem`. A higher λ gives more and longer phrases.
+    k, lam, costs, escape
+        As in `Problem`. A higher λ gives more and longer phrases. Costs and escapes choose the
+        dictionary, and play no part in counting.
     counts : {"occurrences", "pointers"}
-        Count every occurrence of each string, or its pointers in an optimal encoding, as in
+        Count every occurrence of each string, or its pointers in a shortest encoding, as in
         Paskov et al. (NIPS 2013).
     uncovered : {"warn", "ignore", "count"}
         Tokens that no string covers are left out, with a warning or without, or are counted in
@@ -119,6 +121,7 @@ class CFLVectorizer(TextSteps, TransformerMixin, BaseEstimator, auto_wrap_output
     max_strings: int | None = None
     free_tokens: bool | None = None
     overlap: bool = True
+    escape: Number | None = None
     min_df: float = 1
     max_df: float = 1.0
     _lists_uncovered = False  # whether `dictionary` names that column
@@ -147,7 +150,8 @@ class CFLVectorizer(TextSteps, TransformerMixin, BaseEstimator, auto_wrap_output
         stop_words: str | Collection[Token] | None = None,
         binary: bool = False,
         dtype: DTypeLike = np.int64,
-        costs: str = "length",
+        costs: str | Costs = "length",
+        escape: Number | None = None,
         gap: Number = defaults.GAP,
         time_limit: float | None = None,
         seed: int = 0,
@@ -175,6 +179,7 @@ class CFLVectorizer(TextSteps, TransformerMixin, BaseEstimator, auto_wrap_output
         self.binary = binary
         self.dtype = dtype
         self.costs = costs
+        self.escape = escape
         self.gap = gap
         self.time_limit = time_limit
         self.seed = seed
@@ -368,6 +373,7 @@ class CFLVectorizer(TextSteps, TransformerMixin, BaseEstimator, auto_wrap_output
             self.k,
             self.lam,
             costs=self.costs,
+            escape=self.escape,
             overlap=self.overlap,
             max_strings=self.max_strings,
             free_tokens=(
@@ -389,7 +395,8 @@ class CFLVectorizer(TextSteps, TransformerMixin, BaseEstimator, auto_wrap_output
         if self.uncovered == "warn" and not fitted.uncovered_column and uncovered.any():
             warnings.warn(UNCOVERED_WARNING, stacklevel=3)
         kind = csr_array if get_config().get("sparse_interface") == "sparray" else csr_matrix
-        return kind(matrix, dtype=np.dtype(self.dtype))
+        typed: Any = matrix.astype(np.dtype(self.dtype), copy=False)
+        return kind(typed)
 
     def _adopt(self, fitted: Dictionary) -> Self:
         self._dictionary = fitted

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from cli.running import run
 from scipy.io import mmread
+from sklearn.base import clone
 
 import cfl_opt as cfl
 from cfl_opt import CFLVectorizer
@@ -70,3 +71,25 @@ def test_pointers_that_may_not_overlap_do_not_in_new_text_either():
     run("features", "--text", "aaa", "--dictionary", "out/dictionary.json", "--out", "out")
     assert mmread("out/matrix.mtx").toarray().tolist() == [[1]]
     assert table("documents.csv")[0]["uncovered"] == "1"
+
+
+@pytest.mark.parametrize("escape", [None, "3/2", 9])
+def test_the_dictionary_is_optimal_under_any_costs_and_escapes(escape):
+    settings = {"k": 3, "lam": 1, "costs": cfl.Costs(2, "1/2", 1), "escape": escape}
+    vectorizer = clone(CFLVectorizer(gap=0, **settings)).fit(TEXTS)
+    problem = cfl.Problem(cfl.Corpus.from_texts(TEXTS), **settings)
+    cost = cfl.encode(problem, vectorizer.dictionary_).objective
+    assert cost == cfl.solve(problem, "brute").objective
+    vectorizer.save("saved.json")
+    assert cfl.Problem(problem.corpus, costs=CFLVectorizer.load("saved.json").costs).costs == (
+        problem.costs
+    )
+
+
+def test_with_escapes_a_budget_counts_every_column_and_the_rest_is_uncovered():
+    settings = {"max_strings": 1, "free_tokens": False, "uncovered": "count", **EXACTLY}
+    vectorizer = CFLVectorizer(escape=3, **settings).fit(TEXTS)
+    assert list(vectorizer.vocabulary_) == ["old mill pond", "<uncovered>"]
+    assert vectorizer.transform(["by the old mill pond"]).toarray().tolist() == [[1, 2]]
+    with pytest.raises(cfl.InputError, match="every token is written out"):
+        CFLVectorizer(escape=0).fit(TEXTS)
