@@ -1,13 +1,13 @@
 """`optima` against every set of pointers, and warm starts."""
 
 import json
-from itertools import compress, product
+from itertools import chain, compress, product
 from pathlib import Path
 
 import numpy as np
 import pytest
 from cli.running import MANAMANA, as_json, run
-from helpers import all_pointers, char_problem, feasible_problems
+from helpers import all_pointers, char_problem, escape_problems, feasible_problems
 
 import cfl_opt as cfl
 from cfl_opt.core.cover import Spans, feasible_cover
@@ -15,6 +15,7 @@ from cfl_opt.core.cover import Spans, feasible_cover
 
 def by_enumeration(problem):
     pointers, found = [(at, len(string)) for at, string in all_pointers(problem)], {}
+    pointers += [(at, 0) for at in range(problem.corpus.token_count) if problem.escape is not None]
     for mask in product((0, 1), repeat=len(pointers)):
         pairs = np.array(list(compress(pointers, mask)), dtype=int).reshape(-1, 2)
         try:
@@ -27,7 +28,7 @@ def by_enumeration(problem):
 
 def test_the_list_is_that_of_every_optimal_cover():
     several = 0
-    for problem in feasible_problems(200, tokens=5):
+    for problem in chain(feasible_problems(200, tokens=5), escape_problems(30, tokens=3)):
         if len(list(all_pointers(problem))) <= 9:
             found, expected = cfl.optima(problem, limit=10_000), by_enumeration(problem)
             assert found.complete and sorted(found.dictionaries) == sorted(expected), problem

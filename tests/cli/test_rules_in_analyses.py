@@ -50,3 +50,13 @@ def test_a_sweep_over_budgets_writes_every_row():
     ]
     assert "too small for any cover" in shown
     assert Path("out/sweep.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_each_command_keeps_escapes_and_any_costs():
+    stated = ("--escape", "3", "--costs", "string=2,token=1,pointer=1")
+    text = ("--text", "ababx", "--unit", "char", "-k", "2", *stated)  # ab twice, and x written out
+    assert as_json("sweep", *text, "--lam", "1")["rows"][0]["objective"] == 9
+    assert as_json("optima", *text)["objective"] == 9
+    assert as_json("validate", *text, "--method", "greedy")["best_known"] == 9
+    assert as_json("path", *text)["segments"][0]["spans"] == [[at, 0] for at in range(5)]
+    assert "escape" in run("validate", *text, "--method", "bpe", status=1).stdout
