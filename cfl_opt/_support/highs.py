@@ -1,5 +1,6 @@
 """What any call to HiGHS needs around it."""
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -17,12 +18,18 @@ def own_threads() -> Iterator[None]:
         Highs.resetGlobalScheduler(True)
 
 
-def pivot(highs: Any, pivots: int, checkpoint: Callable[[], None]) -> bool:
-    """Run the simplex, with a checkpoint after so many pivots. Says whether it found an optimum."""
+def pivot(
+    highs: Any, pivots: int, checkpoint: Callable[[], None], seconds: float = math.inf
+) -> bool:
+    """Run the simplex, with a checkpoint after so many pivots or seconds. True at an optimum."""
     highs.setOptionValue("simplex_iteration_limit", pivots)
     with own_threads():
         while True:
             checkpoint()
+            highs.setOptionValue("time_limit", highs.getRunTime() + seconds)  # it counts all runs
             highs.run()
-            if (status := highs.getModelStatus().name) != "kIterationLimit":
+            status = highs.getModelStatus().name
+            if status not in ("kIterationLimit", "kTimeLimit"):
                 return bool(status == "kOptimal")
+            if status == "kTimeLimit" and highs.getInfo().simplex_iteration_count < 1:
+                seconds *= 2  # it did not get past setting up

@@ -10,7 +10,7 @@ from lp_oracle import lp_by_scipy
 from scipy import sparse
 
 import cfl_opt as cfl
-from cfl_opt.analysis.path import search
+from cfl_opt.analysis.path import exact_lp, search
 from cfl_opt.analysis.path.integer_systems import solve_exactly
 
 GAPPED = cfl.generators.random_text(40, "abc", seed=1)
@@ -231,3 +231,16 @@ def test_the_reference_values_lie_on_the_path(shared):
     path = cfl.lambda_path(cfl.read_corpus([shared / "instances/alice-w300.jsonl"]), threads=1)
     assert [path.objective(lam) for lam in (0.25, 1, 4)] == [222.5, 353, 540]
     assert (path.lp.objective(1), path.stop_reason) == (Fraction("352.2"), "proved")
+
+
+def test_the_lp_is_not_set_up_without_the_time_for_that(monkeypatch):
+    monkeypatch.setattr(exact_lp, "ENTRIES_A_SECOND", 1e-3)
+    monkeypatch.setattr(search, "ExactRelaxation", None)
+    path = cfl.lambda_path(cfl.Corpus.from_texts(["aabbaabab"], "char"), 3, time_limit=600)
+    assert (path.proved, path.lp.proved, path.stop_reason) == (True, False, "time_limit")
+
+
+def test_the_simplex_gets_on_however_short_its_turns(monkeypatch):
+    monkeypatch.setattr(exact_lp, "SECONDS_AT_A_TIME", 1e-9)
+    path = cfl.lambda_path(cfl.Corpus.from_texts(["aabbaabab"], "char"), 3)
+    assert path.lp.proved and path.lp.objective(1) == Fraction(28, 3)

@@ -21,7 +21,8 @@ from ...solvers.run import Stop
 from .integer_systems import BigInts, solve_exactly, times
 from .standard_form import standard_form
 
-PIVOTS_AT_A_TIME = 500  # between these, the clock and Ctrl-C are heard
+PIVOTS_AT_A_TIME, SECONDS_AT_A_TIME = 500, 1.0  # after either, the clock and Ctrl-C are heard
+ENTRIES_A_SECOND = 1_000_000  # ones in X, while the LP is being set up
 MAX_MAGNIFICATIONS = 8
 COST_RANGE = 10**6
 
@@ -32,6 +33,16 @@ class Optimum(NamedTuple):
     proof: Proof  # the duals of the cover rows, which are token prices
 
 
+def seconds_to_set_up(problem: Problem) -> float:
+    """Roughly, until the first pivot. That work cannot be cut short, so it needs this much time."""
+    if (entries := Size.of(problem).entries) > MAX_ENTRIES:
+        raise InputError(
+            f"the LP's path is limited to {MAX_ENTRIES:,} ones in X, and this has {entries:,}: "
+            "lower k, or leave the LP out with --no-lp (lp=False)"
+        )
+    return entries / ENTRIES_A_SECOND
+
+
 class ExactRelaxation:
     """minimise (c + λd)·x subject to Ax = b and x ≥ 0, the LP in standard form.
 
@@ -39,11 +50,6 @@ class ExactRelaxation:
     """
 
     def __init__(self, problem: Problem) -> None:
-        if (entries := Size.of(problem).entries) > MAX_ENTRIES:
-            raise InputError(
-                f"the LP's path is limited to {MAX_ENTRIES:,} ones in X, and this has {entries:,}: "
-                "lower k, or leave the LP out with --no-lp (lp=False)"
-            )
         self._problem = problem
         self._unit = Fraction(1, math.lcm(*(x.denominator for x in problem.effective_costs.steps)))
         program = Program.of(problem.with_lam(1), lambda cost: cost // self._unit, object)
@@ -87,7 +93,7 @@ class ExactRelaxation:
         columns = np.arange(len(cost), dtype=np.int32)
         self._highs.changeColsCost(len(cost), columns, cost.astype(float))
         with suppress(Stop):
-            return pivot(self._highs, PIVOTS_AT_A_TIME, checkpoint)
+            return pivot(self._highs, PIVOTS_AT_A_TIME, checkpoint, SECONDS_AT_A_TIME)
         return False
 
     def _vertex(self, cost: BigInts) -> tuple[tuple[BigInts, int], tuple[BigInts, int]] | None:

@@ -24,7 +24,7 @@ from ...solvers.encoding import cheapest_pointers
 from ...solvers.solving import solve
 from ..subject import is_missing_cover
 from .ends import plain_range
-from .exact_lp import ExactRelaxation
+from .exact_lp import ExactRelaxation, seconds_to_set_up
 
 NARROW_GAP = Fraction(1, 50)  # these go from left to right, so each solve starts near the last
 
@@ -67,6 +67,7 @@ class Search:
         self.problem, self.high, self.options, self.progress = problem, high, options, progress
         self.stop_reason = "time_limit"
         solve(Problem(Corpus.from_tokens([])), **options)  # refuses bad options before any work
+        self._lp_seconds = seconds_to_set_up(problem) if with_lp else 0
         cheapest = cheapest_pointers(problem.replace(max_strings=None))
         floor = Floor.through([], least_slope=cheapest.cost_line(problem)[1])
         cover = self._first_cover(cheapest, seconds)
@@ -78,7 +79,7 @@ class Search:
 
     def trace_lp(self, allowance: float, clock: Clock) -> None:
         """Each solve may take `allowance` seconds, and none may outlast the clock."""
-        if self.lp is None:
+        if self.lp is None or clock.left < self._lp_seconds:
             return
         for lam, _ in self._open_corners("LP", self.lp, clock):
             self._relaxation = self._relaxation or ExactRelaxation(self.problem)
