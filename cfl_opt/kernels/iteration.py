@@ -15,9 +15,10 @@ fits the cache and depends on no other, so threads can share them and change no 
 import numpy as np
 
 from .._support.arrays import Floats
-from .jit import helper, kernel, signed, summing_helper, unsigned
+from .jit import helper, kernel, prefetch, signed, summing_helper, unsigned
 from .model import Model
-from .working_set import CHUNKS, GROUPS, PLACES, POINTERS, ROWS, WorkingSet
+from .prices import add_up
+from .working_set import AHEAD, CHUNKS, GROUPS, PLACES, POINTERS, ROWS, WorkingSet
 
 NEWTON_TOLERANCE = 1e-2
 PRIMAL, SIDE_ROWS, COVER_ROWS = 1, 2, 4  # the phases of a step, which threads run one at a time
@@ -58,7 +59,10 @@ def iterate(
             for block in range(blocks * own // parts, blocks * (own + 1) // parts):
                 if moves:
                     _dual_step(model, work, dual, block, blend, scratch)
-                _offer_prices(model, work, dual, block, scratch)
+                else:
+                    low = model.blocks[block]
+                    add_up(dual, low, model.blocks[block + 1] - low, scratch)
+                _offer_prices(model, work, block, scratch)
 
 
 @helper
@@ -114,37 +118,37 @@ def _pressure(
 
 @helper
 def _dual_step(
-    model: Model, work: WorkingSet, dual: Floats, block: int, blend: Blend, coverage: Floats
+    model: Model, work: WorkingSet, dual: Floats, block: int, blend: Blend, sums: Floats
 ) -> None:
-    """Raise each token's price by how far the reflected point falls short of covering it."""
-    low = unsigned(model.blocks[block])
+    """Raise each token's price by how far the reflected point falls short of covering it.
+
+    `sums` first holds the changes in coverage from token to token, and ends as `add_up` leaves it.
+    """
+    low, trial, slot = unsigned(model.blocks[block]), work.trial, work.slot
     size, step, anchor = unsigned(model.blocks[block + 1]) - low, work.dual_step, work.dual_anchor
     for j in range(size + unsigned(1)):
-        coverage[j] = 0
+        sums[j] = 0
     for span in range(unsigned(work.block_first[block]), unsigned(work.block_first[block + 1])):
-        start, amount = work.start[span] - low, work.trial[work.slot[span]]
-        coverage[start] += amount
-        coverage[start + work.length[span]] -= amount
-    covered, floor = 0.0, np.float32(0 if model.overlap else -np.inf)
+        prefetch(trial, slot[span + unsigned(AHEAD)])
+        start, amount = work.start[span] - low, trial[slot[span]]
+        sums[start] -= amount
+        sums[start + work.length[span]] += amount
+    shortfall, total, floor = 1.0, 0.0, np.float32(0 if model.overlap else -np.inf)
     for j in range(size):
-        covered = coverage[j] = covered + coverage[j]
-    for j in range(size):
-        old, shortfall = dual[low + j], np.float32(1 - coverage[j])
-        price = max(floor, old + step[low + j] * shortfall)
-        dual[low + j] = blend[0] * price + blend[1] * old + blend[2] * anchor[low + j]
+        shortfall, sums[j], old = shortfall + sums[j], total, dual[low + j]
+        price = max(floor, old + step[low + j] * np.float32(shortfall))
+        price = dual[low + j] = blend[0] * price + blend[1] * old + blend[2] * anchor[low + j]
+        total += price
+    sums[size] = total
 
 
 @helper
-def _offer_prices(
-    model: Model, work: WorkingSet, dual: Floats, block: int, potential: Floats
-) -> None:
-    low = unsigned(model.blocks[block])
-    total = potential[0] = 0.0
-    for j in range(unsigned(model.blocks[block + 1]) - low):
-        total = potential[j + unsigned(1)] = total + dual[low + j]
+def _offer_prices(model: Model, work: WorkingSet, block: int, potential: Floats) -> None:
+    low, trial, slot = unsigned(model.blocks[block]), work.trial, work.slot
     for span in range(unsigned(work.block_first[block]), unsigned(work.block_first[block + 1])):
+        prefetch(trial, slot[span + unsigned(AHEAD)])
         start = work.start[span] - low
-        work.trial[work.slot[span]] = potential[start + work.length[span]] - potential[start]
+        trial[slot[span]] = potential[start + work.length[span]] - potential[start]
 
 
 @helper

@@ -10,9 +10,11 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import event
+from llvmlite import ir
+from numba.core import cgutils, event
 from numba.core.caching import FunctionCache
 from numba.core.registry import CPUDispatcher
+from numba.extending import intrinsic
 
 from .._support import clock
 from .interrupts import call_uninterrupted
@@ -48,6 +50,21 @@ def helper(function: Function) -> Function:
 def summing_helper(function: Function) -> Function:
     """A helper that may add floats in any order, so that its sums vectorise."""
     return _compiled(function, _nrt=False, no_cpython_wrapper=True, fastmath={"reassoc", "nsz"})
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """In a kernel, `prefetch(array, index)` starts to load that entry. Any index is harmless."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.gep(data, [context.cast(builder, arguments[1], index, numba.intp)])
+        flags = [cgutils.int32_t(flag) for flag in (0, 3, 1)]  # to read, into every cache, as data
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [builder.bitcast(address, cgutils.voidptr_t), *flags])
+
+    return numba.void(array, index), emit
 
 
 def _compiled(function: Function, **options: object) -> Function:

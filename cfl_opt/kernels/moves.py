@@ -11,13 +11,14 @@ from typing import NamedTuple
 import numpy as np
 
 from .._support.arrays import Bools, Floats, Ints
-from .jit import helper, kernel, signed, unsigned
+from .jit import helper, kernel, prefetch, signed, unsigned
 from .model import ALONE, PAID, UNUSABLE, Model, length_of
 from .prices import add_up
 
 COST, SIZE, LOGGED, WORK, RANDOM = range(5)  # the entries of `Parse.state`
 LEFT_OUT = -1  # the number of a string that stays outside the dictionary
 HOPELESS = 6  # temperatures: a move that misses by so many is taken one time in 400
+AHEAD = 2  # occurrences
 SECOND_CHANCE = 0.2  # how often a move that was hopeless last time is tried again
 
 
@@ -162,6 +163,7 @@ def _flip(model: Model, parse: Parse, string: int, limit: float) -> int:
             if is_drop and change > limit:
                 break
             position = horizon = signed(starts[entry])
+            _look_ahead(model, parse, entry)
         entry += entry < last and starts[entry] == position
         new, work = _increment_at(model, parse, position), work + 1
         if new != increment[position]:
@@ -172,6 +174,21 @@ def _flip(model: Model, parse: Parse, string: int, limit: float) -> int:
     parse.state[LOGGED] = logged
     parse.state[WORK] += work + 2
     return int(change)
+
+
+@helper
+def _look_ahead(model: Model, parse: Parse, entry: int) -> None:
+    """Occurrences lie all over the text, so load what the next ones need while this is repaired."""
+    if entry + 2 * AHEAD < parse.first[len(parse.chosen)]:
+        far, near = parse.starts[entry + 2 * AHEAD], model.first[parse.starts[entry + AHEAD]]
+        prefetch(model.first, far)
+        prefetch(model.tariff, far)
+        prefetch(parse.earliest, far)
+        prefetch(parse.increment, far - 2)
+        prefetch(parse.increment, far + 4)
+        prefetch(model.form, near)
+        prefetch(model.string, near - 8)
+        prefetch(model.string, near + 4)
 
 
 @helper

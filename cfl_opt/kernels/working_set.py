@@ -19,6 +19,7 @@ NEARLY_TIGHT = 0.1  # the slack up to which a cut with no price takes part
 CUT_WEIGHT = 0.3  # rows of cuts are long, and at full weight would shorten every step they touch
 BUDGET_WEIGHT = 0.5  # and so is the budget's
 OWN_WEIGHT = 0.3  # of its price, at least: a budget can make a rare token very dear
+AHEAD = 48  # spans: how early the far load of a variable begins
 SIZE_CLASSES = 16
 CHUNK = 4096  # pointers whose arrays stay in the cache through a primal step
 POINTERS, GROUPS, CHUNKS, ROWS, PLACES = range(5)  # the entries of `WorkingSet.sizes`
@@ -72,7 +73,7 @@ class WorkingSet(NamedTuple):
             block_first=np.empty(len(model.blocks), dtype=np.uint32),
             start=np.empty(pointers + 1, dtype=np.uint32),
             length=np.empty(pointers + 1, dtype=np.uint16),
-            slot=np.empty(pointers + 1, dtype=np.uint32),
+            slot=np.empty(pointers + AHEAD, dtype=np.uint32),
             dual_step=np.empty(duals, dtype=np.float32),
             dual_anchor=np.empty(duals, dtype=np.float32),
             rows=Cuts.empty(rows, len(cuts.variable) + 1),
