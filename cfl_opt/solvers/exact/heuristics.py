@@ -10,11 +10,12 @@ from .incumbent import Incumbent
 from .node_lp import Lp
 
 FRACTIONAL = 0.02  # a z at least this far from 0 and 1
-CANDIDATES_PER_PLACE = 8  # of the greedy search
+CANDIDATES_PER_PLACE = 16  # of the greedy search
 
 # Annealing. A temperature is a share of what a string costs per token.
 SWAPS = 0.6  # the share of additions that also try a drop
 REACH = 1.5  # typical prices: the margin up to which a string is a candidate in a long search
+LEAST_REACH, REACH_PER_SWEEP = 0.3, 0.1
 BUDGET_REACH = 0.08  # the same, as a share of the budget's price
 BUDGET_HEAT = 0.13  # the share of the budget's price that counts as a cost per token
 HOTTEST, COOLEST = 0.3, 0.12
@@ -22,10 +23,9 @@ HEAT_PER_SWEEP = 0.05  # a short search cannot cool down from more
 LONG_SWEEPS, LONG_HOTTEST = 32, (0.3, 0.45, 0.3, 0.8)  # long searches vary, for texts differ
 
 # Diving.
-DIVE_SWEEPS = 8  # a shorter search is over sooner than a dive
+DIVE_SWEEPS = 4  # a shorter search is over sooner than a dive
 PRESSURES = 0.15, 2.0  # the first and the last, as shares of a string's cost
 TIPPING = 0.2, 0.6  # a z is pushed up from a random point in this range, which breaks ties
-LARGE_POINTERS = 10**7
 
 
 def fill_budget(incumbent: Incumbent) -> None:
@@ -49,7 +49,7 @@ def improve(incumbent: Incumbent, lp: Lp, point: Point, sweeps: int, onward: boo
     """Anneal a rounding of the point or, going `onward`, the incumbent."""
     model, least = lp.model, lp.scaling.least
     price = max(float(point.dual[lp.tokens]), 0.1 * least) if model.has_budget else 0.0
-    reach = min(max(sweeps / 4, 0.5), REACH)
+    reach = min(max(sweeps * REACH_PER_SWEEP, LEAST_REACH), REACH)
     candidates = _unsure(point, max(reach * least, BUDGET_REACH * price), lp.tokens)
     if onward and incumbent.chosen is not None:
         chosen = incumbent.chosen
@@ -82,7 +82,7 @@ def _cooling(sweeps: int, hottest: float) -> Floats:
     """A temperature for each sweep. The last are cold, so as to end in a local optimum."""
     hottest = min(hottest, HEAT_PER_SWEEP * sweeps)
     temperatures = np.linspace(hottest, min(COOLEST, hottest / 2), sweeps)
-    cold_sweeps = 2 if sweeps > DIVE_SWEEPS else 1
+    cold_sweeps = 2 if sweeps > 8 else 1
     temperatures[-cold_sweeps:] = 0
     return temperatures
 
@@ -99,9 +99,7 @@ def _dive(incumbent: Incumbent, lp: Lp, point: Point, sweeps: int) -> Floats:
     own = slice(work.sizes[POINTERS], work.sizes[POINTERS] + work.sizes[GROUPS])
     price, z = dual[lp.tokens], work.value[own]
     cost, tipping = work.cost[own] + price, incumbent.random.uniform(*TIPPING, len(z))
-    effort = min(sweeps.bit_length(), 6)
-    if len(lp.model.form) > LARGE_POINTERS:  # a step is dear, and a brief dive gets nearly as far
-        effort -= 2
+    effort = min(sweeps.bit_length() - 2, 6)
     for pressure in np.geomspace(*PRESSURES, 4 + 2 * effort).tolist():
         work.cost[own] = cost * np.maximum(1 + pressure * (tipping - z), 0.05) - price
         lp.iterate(work, dual, steps=4 + 3 * effort)

@@ -1,5 +1,7 @@
 """Prices and local search, in stages of doubling effort. Memory and time are linear in the text."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from functools import partial
 
@@ -9,20 +11,20 @@ from ...core.result import Result
 from ...core.spans import Spans
 from ...kernels.prices import Prices
 from ...kernels.team import Team
-from ..presolve import presolve
+from ..presolve import Presolved, presolve
 from ..run import Run
 from .heuristics import fill_budget, improve
 from .incumbent import Incumbent
-from .opening import open_lp
+from .opening import Guess, open_lp
 from .proving import TreeNode, proof_of
 from .sample import Sample, is_worth_sampling
 
 FIRST_STEPS, MOST_STEPS = 15, 240  # in a round
 GROWTH = 2**0.5  # of a round's length
 ROUNDS_PER_STAGE = 2
+BOUND_SHARE = 0.3  # of the gap asked for
 MOST_SWEEPS = 256
 FRESH_STAGES = 4  # after so many, every other local search goes on from the incumbent
-SAMPLE_STAGES = 2  # for each stage of the whole
 IDLE_STAGES = 2  # the search ends after this many in a row gain next to nothing:
 NEGLIGIBLE_OF_GAP, NEGLIGIBLE_OF_COST = 0.02, 2e-5
 
@@ -40,24 +42,34 @@ class Root:
         self.scale = presolved.units.scale
         self.incumbent = Incumbent(run, presolved, may_rescale=not isinstance(run, Sample))
         self._offer_known_covers()
-        self._sample: Root | None = None
-        if is_worth_sampling(presolved) and not isinstance(run, Sample):
-            self._sample = Root(Sample(run, presolved), last_resort)
-            self._offer_dictionary_of(self._sample.run)
-        elif presolved.model.has_budget:
+        self._sample = self._start_sample(last_resort)
+        if self._sample is None and presolved.model.has_budget:
             singles = presolved.single_tokens()
             if self.incumbent.chosen is None and not self.incumbent.offer(singles):
                 self.incumbent.offer(np.zeros_like(singles))  # escapes need no string
             fill_budget(self.incumbent)
 
-        self.lp, self.point = open_lp(presolved)
+        guess = self._sample and self._sample.guess_for(presolved)
+        self.lp, self.point = open_lp(presolved, self.incumbent.chosen, guess)
         self._adopt(self.lp.best_prices(self.point))
         if self.incumbent.chosen is None:
             self.incumbent.round(self.point)
         if self.incumbent.chosen is None:
             self.incumbent.offer(presolved.strings_at(last_resort(run)))
-        self.estimate, self.stage, self._idle_stages = 0.0, 0, 0
+        self.estimate = float(
+            self.point.dual[:-1].sum(dtype=float) - self.price * presolved.model.budget
+        )
+        self.stage, self._idle_stages = 0, 0
         self._round_steps, self._lag = float(FIRST_STEPS), np.inf
+
+    @property
+    def price(self) -> float:
+        """The budget's."""
+        return float(self.point.dual[-1])
+
+    def guess_for(self, other: Presolved) -> Guess:
+        ratio = float(self.presolved.units.unit / other.units.unit)
+        return Guess(ratio * max(min(self.estimate, self.incumbent.cost), 0), ratio * self.price)
 
     @property
     def gap(self) -> float:
@@ -74,17 +86,24 @@ class Root:
 
     def work_one_stage(self) -> None:
         gap = self.gap
-        self._work_on_sample()
         steps = ROUNDS_PER_STAGE * min(FIRST_STEPS * 2**self.stage, MOST_STEPS)
-        while steps > 0:
+        while steps > 0 and not self._is_bound_enough:
             steps -= self._one_round()
         sweeps = min(2 ** (self.stage + 1), MOST_SWEEPS) if self.stage else 1
         onward = self.stage >= FRESH_STAGES and self.stage % 2 == 0
+        if self._sample is not None:
+            self._work_on(self._sample, stages=1)
         improve(self.incumbent, self.lp, self.point, sweeps, onward)
         self.run.checkpoint()
         negligible = max(NEGLIGIBLE_OF_GAP * gap, NEGLIGIBLE_OF_COST * self.incumbent.cost)
         self._idle_stages = self._idle_stages + 1 if gap - self.gap <= negligible else 0
         self.stage += 1
+
+    @property
+    def _is_bound_enough(self) -> bool:
+        """Whether the gap asked for is now up to the cover."""
+        enough = BOUND_SHARE * float(self.run.options.gap) * self.incumbent.cost
+        return self.stage > 0 and 0 <= self._lag < enough
 
     def _one_round(self) -> int:
         """Rounds grow while the bound catches up with the estimate, and shrink when it falls back.
@@ -116,15 +135,23 @@ class Root:
             if not self.incumbent.offer(chosen):  # under a budget, holes take single tokens
                 self.incumbent.offer(chosen | presolved.single_tokens())
 
-    def _work_on_sample(self) -> None:
-        if (sample := self._sample) is not None:
-            cost = sample.incumbent.cost
-            for _ in range(SAMPLE_STAGES):
+    def _start_sample(self, last_resort: Callable[[Run], Spans]) -> Root | None:
+        if isinstance(self.run, Sample) or not is_worth_sampling(self.presolved):
+            return None
+        sample = Root(Sample(self.run, self.presolved), last_resort)
+        self._offer_dictionary_of(sample.run)
+        # Each stage takes twice the last, so this head start takes half a stage of the whole.
+        saving = self.presolved.model.tokens // sample.presolved.model.tokens
+        self._work_on(sample, stages=saving.bit_length() - 2)
+        return sample
+
+    def _work_on(self, sample: Root, stages: int) -> None:
+        cost = sample.incumbent.cost
+        for _ in range(stages):
+            if not sample.is_idle:
                 sample.work_one_stage()
-            if sample.incumbent.cost < cost:
-                self._offer_dictionary_of(sample.run)
-            if sample.is_idle:
-                self._sample = None
+        if sample.incumbent.cost < cost:
+            self._offer_dictionary_of(sample.run)
 
     def _offer_dictionary_of(self, sample: Run) -> None:
         assert isinstance(sample, Sample)
