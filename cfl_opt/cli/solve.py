@@ -21,6 +21,7 @@ from .source import Source
 
 SMALL_TOKENS = 600
 COMMON_STRINGS = 10
+WIDE_GAP = 0.05
 
 
 @click.command("solve")
@@ -100,6 +101,20 @@ def _report(result: Result) -> Iterator[RenderableType]:
     if problem.escape is not None:
         yield f"escapes      {result.escape_count:,}"
     yield f"method       {result.method}, {result.seconds:.2f} s"
+    if (result.gap or 0) > WIDE_GAP and (remedy := _remedy(result)):
+        yield f"\nThe search is unfinished, so a much cheaper cover may exist. {remedy}"
+
+
+def _remedy(result: Result) -> str:
+    """What would narrow the gap, unless the user chose to stop at it."""
+    if result.stop_reason in ("gap", "interrupted"):
+        return ""
+    is_tuned = result.method in ("exact", "anytime")
+    if is_tuned and result.stop_reason == "time_limit":
+        return "Give it more time (--time-limit), or a smaller problem (-k, or less text)."
+    if result.method == "exact":
+        return "With a smaller -k or less text, it could go on to branch."
+    return "Use --method exact" + (", which goes on to branch." if is_tuned else ".")
 
 
 def _segmentation(result: Result) -> Iterator[str]:

@@ -144,3 +144,12 @@ def test_bad_input_gets_one_line(arguments, cause):
     assert (outcome.stdout, outcome.stderr.count("\n")) == ("", 1)
     assert cause in outcome.stderr
     assert Path("in.txt").read_text() == "a b"
+
+
+def test_a_wide_gap_is_called_unfinished_with_what_would_help():
+    text = "".join(cfl.generators.random_text(700, "acgt").documents[0])
+    bases = "solve", "--text", text, "--unit", "char"
+    assert "unfinished" not in run("solve", *MANAMANA).stdout
+    assert "unfinished" not in run(*bases, "--gap", "0.5").stdout
+    assert "--time-limit" in run(*bases, "--time-limit", "0.01").stdout.partition("unfinished")[2]
+    assert "exact" in run(*bases, "--method", "anytime").stdout.partition("unfinished")[2]
