@@ -142,4 +142,5 @@ def _saving(answer: Compressed | Audit, before: int, best_known: int) -> str:
     """From what the best known table saves to what the bound allows, as shares of the file."""
     shares = ((before - after) / answer.bytes for after in (best_known, answer.lower_bound))
     stopped = "proved" if answer.stop_reason == "proved" else f"stopped: {answer.stop_reason}"
-    return f"{interval(*map(show_percent, shares))} ({stopped})"
+    advice = ". More time (--time-limit) may narrow that" * (answer.stop_reason == "time_limit")
+    return f"{interval(*map(show_percent, shares))} ({stopped}){advice}"

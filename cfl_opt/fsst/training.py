@@ -33,7 +33,8 @@ class Compressed:
     text_bytes : int
         The size of the input.
     lower_bound : int
-        No file with the same blocks is smaller, whatever its tables and codes.
+        No file with the same blocks is smaller, whatever its tables and codes. That leaves out
+        FSST's mode for zero-terminated strings, in which a block's zero takes no byte of its table.
     lines : bool
         Whether the file and the bound keep each symbol within a row.
     stop_reason : str

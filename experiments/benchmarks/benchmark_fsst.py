@@ -18,7 +18,6 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 import cfl_opt as cfl
@@ -35,6 +34,9 @@ SECONDS = {"short": 5, "long": 60}
 HELD_OUT_SECONDS = 10
 SIZE_SLACK, BOUND_SLACK = 0.002, 0.005  # how far from the recorded values a long run may end
 TOY = b"".join(b"%d %s street\n" % (n % 3, b"high" if n % 2 else b"mill") for n in range(12))
+
+BY_PARSE, BY_TABLE = "The best parse with FSST's table", "Then our table"
+BY_BOTH, BY_TABLE_ALONE = "Both together", "Our table with the longest match"
 
 Table = Sequence[bytes]
 
@@ -161,44 +163,69 @@ def longest_match(text: bytes, table: Table) -> int:
 
 
 def report(table: pd.DataFrame, out: Path) -> None:
-    """Write the measurements and the figure, and print the table of the page."""
+    """Write the measurements and the figure, and print the results of the page."""
     common.publish(out, NAME, table, draw(table))
-    print("| Column | Text | FSST | Its ms | OptFSST | Ours, 5 s | Ours, 60 s | Bound |")
+    print("\n| Column | Text | FSST | Its ms | OptFSST | Ours, 5 s | Ours, 60 s | Bound |")
     print("|---|" + "--:|" * 7)
     for row in table.to_dict("records"):
         theirs = row["fsst_bytes"], round(1000 * row["fsst_seconds"]), row["optfsst_file_bytes"]
         cells = row["tokens"], *theirs, row["short_bytes"], row["long_bytes"], row["long_bound"]
         print(f"| {row['name']} | {' | '.join(f'{cell:,}' for cell in cells)} |")
+    extra_seconds = (table.long_seconds - SECONDS["long"]).max()
+    print(
+        f"\nOur command ran up to {extra_seconds:.0f} s past its {SECONDS['long']} s, to start and"
+        f" to save the proof. It needed up to {table.long_megabytes.max():,.0f} MB.\n\n"
+        f"![What the parse and the table save on each column](figures/{NAME}.png)\n\n"
+        f"| Saved on FSST's file ([CSV](figures/{NAME}.csv)) | Whole column | Held-out rows |\n"
+        "|---|--:|--:|"
+    )
+    parts = savings(table)
+    for name in parts[0]:
+        spans = (f"{part[name].min():.1f}% to {part[name].max():.1f}%" for part in parts)
+        print(f"| {name} | {' | '.join(spans)} |")
+
+
+def savings(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """In percent of FSST's file, for each whole column and for its held-out rows."""
+    sizes = table.set_index("name")
+
+    def saved(theirs: str, reparsed: str, ours: str, greedy: str) -> pd.DataFrame:
+        fewer_bytes = {
+            BY_PARSE: sizes[theirs] - sizes[reparsed],
+            BY_TABLE: sizes[reparsed] - sizes[ours],
+            BY_BOTH: sizes[theirs] - sizes[ours],
+            BY_TABLE_ALONE: sizes[theirs] - sizes[greedy],
+        }
+        return 100 * pd.DataFrame(fewer_bytes).div(sizes[theirs], axis=0)
+
+    return (
+        saved("fsst_bytes", "fsst_best_parse", "long_bytes", "long_longest_match"),
+        saved("unseen_fsst", "unseen_fsst_best_parse", "unseen_ours", "unseen_ours_longest_match"),
+    )
 
 
 @common.styled
 def draw(table: pd.DataFrame) -> Figure:
-    figure, (whole, unseen) = common.subplots(1, 2, size=(9.5, 4.2), sharex=True, sharey=True)
-    sizes = table.set_index("name")
-    saved = 100 - 100 * sizes.select_dtypes("number").div(sizes.fsst_bytes, axis=0)
-    _gains(whole, saved.fsst_best_parse, saved.long_bytes, saved.long_longest_match)
-    room = saved.long_bound - saved.long_bytes
+    figure, axes = common.subplots(1, 2, size=(9.5, 4.2), sharex=True, sharey=True)
+    parts, names = savings(table), list(table.name)
+    for ax, saved in zip(axes, parts, strict=True):
+        ax.barh(names, saved[BY_PARSE], color=palette.ORANGE, label=BY_PARSE)
+        ax.barh(names, saved[BY_TABLE], left=saved[BY_PARSE], color=palette.SKY, label=BY_TABLE)
+        ax.plot(saved[BY_TABLE_ALONE], names, "o", label=BY_TABLE_ALONE, **_marker(palette.BLACK))
+        ax.set_xlabel("saved on FSST's file (%)")
+        ax.grid(False, axis="y")
+        ax.use_sticky_edges = False  # a marker may lie below 0
+    whole, unseen = axes
+    room = 100 * (table.long_bytes - table.long_bound) / table.fsst_bytes
     grey = {"color": palette.LIGHT_GREY, "edgecolor": palette.GREY, "linewidth": 0.5}
-    whole.barh(sizes.index, room, left=saved.long_bytes, label="not ruled out by the bound", **grey)
-    whole.plot(saved.optfsst_file_bytes, sizes.index, "D", label="OptFSST", **_marker("white"))
-    saved = 100 - 100 * sizes.select_dtypes("number").div(sizes.unseen_fsst, axis=0)
-    _gains(unseen, saved.unseen_fsst_best_parse, saved.unseen_ours, saved.unseen_ours_longest_match)
+    whole.barh(names, room, left=parts[0][BY_BOTH], label="Not ruled out by the bound", **grey)
+    by_optfsst = 100 - 100 * table.optfsst_file_bytes / table.fsst_bytes
+    whole.plot(by_optfsst, names, "D", label="OptFSST", **_marker("white"))
     whole.set_title(f"The whole column, {SECONDS['long']} s")
     unseen.set_title(f"Held-out rows, after {HELD_OUT_SECONDS} s on the other half")
     whole.invert_yaxis()
     figure.legend(*whole.get_legend_handles_labels(), loc="outside lower center", ncols=3)
     return figure
-
-
-def _gains(
-    ax: Axes, by_parse: "pd.Series[float]", by_both: "pd.Series[float]", greedy: "pd.Series[float]"
-) -> None:
-    names = by_parse.index
-    ax.barh(names, by_parse, color=palette.ORANGE, label="FSST's table, best parse")
-    ax.barh(names, by_both - by_parse, left=by_parse, color=palette.SKY, label="then our table")
-    ax.plot(greedy, names, "o", label="our table, longest match", **_marker(palette.BLACK))
-    ax.set_xlabel("saved on FSST's file (%)")
-    ax.grid(False, axis="y")
 
 
 def _marker(colour: str) -> dict[str, Any]:

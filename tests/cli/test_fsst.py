@@ -1,4 +1,5 @@
 import gzip
+import json
 from pathlib import Path
 
 import pytest
@@ -27,6 +28,20 @@ def test_a_file_is_written_checked_and_audited(flags, tmp_path):
     assert {report[key] for key in ("bytes", "best_parse", "best_known", "lower_bound")} == {
         len(content)
     }
+
+
+def test_an_unfinished_search_says_what_would_help(monkeypatch):
+    monkeypatch.setattr("cfl_opt.solvers.run.GRACE", 0)
+    assert "More time (--time-limit)" in run("fsst", "train", "column", "--time-limit", "0").stdout
+    assert "More time" not in run("fsst", "train", "column").stdout
+
+
+@pytest.mark.parametrize(("verb", "source"), [("train", "column"), ("audit", "c.fsst")])
+def test_the_first_version_of_the_json_keeps_its_fields(verb, source):
+    Path("column").write_bytes(b"abcd" * 4)
+    Path("c.fsst").write_bytes(block([b"ab", b"cd", b"zz", b"abc"], [3, 255, ord("d")] * 4))
+    saved = json.loads((Path(__file__).parents[1] / f"fixtures/fsst-{verb}-v1.json").read_text())
+    assert saved.items() <= (as_json("fsst", verb, source) | {"producer": "cfl-opt"}).items()
 
 
 def test_each_block_gets_its_own_result(monkeypatch):

@@ -64,7 +64,8 @@ def test_blocks_share_the_time_by_their_sizes(small_blocks, monkeypatch):
 
 
 @pytest.mark.parametrize("moment", ["bound", "block 2 of 3: starting", None])
-def test_ctrl_c_or_no_time_still_gives_a_whole_file(moment, small_blocks, tmp_path):
+def test_ctrl_c_or_no_time_still_gives_a_whole_file(moment, small_blocks, tmp_path, monkeypatch):
+    monkeypatch.setattr("cfl_opt.solvers.run.GRACE", 0)
     pressed = []
 
     def press_once(line):

@@ -148,7 +148,8 @@ def test_published_tokenisers_that_lose_text_have_no_bound(name):
     assert caught.value.count.tokens == library_count(path, SCRIPTS)
 
 
-def test_with_no_time_the_bound_is_still_a_token_a_word(tmp_path):
+def test_with_no_time_the_bound_is_still_a_token_a_word(tmp_path, monkeypatch):
+    monkeypatch.setattr("cfl_opt.solvers.run.GRACE", 0)
     path = write_bpe(tmp_path / "t.json", MERGES)
     with pytest.warns(UserWarning, match="unfinished.*more time"):
         report = audit(path, {"abcd pqr stu vw xyz klm": 7}, time_limit=1e-9)
