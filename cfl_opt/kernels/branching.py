@@ -2,7 +2,7 @@
 
 from .._support.arrays import Floats
 from .jit import kernel
-from .model import FREE, Model, Point, length_of
+from .model import FREE, WHOLE, Model, Point, length_of
 
 LEAST_MOVE = 0.02
 ALL, TRIALS = 0, 2  # in a record of pseudo-costs: the row of all strings, and the column of counts
@@ -16,7 +16,7 @@ def score_strings(model: Model, point: Point, record: Floats, distance: float, o
     `out` starts as zeros. Its rows get each FREE string's score, and its sizes on either side.
     """
     for p in range(len(point.w)):
-        out[1, model.string[p]] += point.w[p] * length_of(model.form[p])
+        out[1, model.string[p]] += point.w[p] * length_of(model.form[p]) / WHOLE
     for s in range(len(point.z)):
         is_fractional = LEAST_MOVE < point.z[s] < 1 - LEAST_MOVE
         if point.status[s] != FREE:

@@ -16,7 +16,7 @@ import numpy as np
 
 from .._support.arrays import Floats
 from .jit import helper, kernel, prefetch, signed, summing_helper, unsigned
-from .model import Model
+from .model import Model, length_of
 from .prices import add_up
 from .working_set import AHEAD, CHUNKS, GROUPS, PLACES, POINTERS, ROWS, WorkingSet
 
@@ -52,9 +52,9 @@ def iterate(
                 _side_step(work, dual, len(model.first) - 1, blend)
             else:
                 _drop_anchor(work, dual)
-            pointers, mu = work.sizes[POINTERS], dual[len(model.first) - 1]
-            for group in range(unsigned(pointers), unsigned(pointers + work.sizes[GROUPS])):
-                work.trial[group] = -mu
+            zs, mu = unsigned(work.sizes[POINTERS]), dual[len(model.first) - 1]
+            for group in range(unsigned(work.sizes[GROUPS])):
+                work.trial[zs + group] = -mu - work.cost[group]
         if phases & COVER_ROWS:
             for block in range(blocks * own // parts, blocks * (own + 1) // parts):
                 if moves:
@@ -75,18 +75,18 @@ def _drop_anchor(work: WorkingSet, dual: Floats) -> None:
 
 @helper
 def _primal_step(work: WorkingSet, chunk: int, blend: Blend) -> None:
-    trial, value, stiffness, cost = work.trial, work.value, work.stiffness, work.cost
+    trial, value, stiffness = work.trial, work.value, work.stiffness
     low, high = unsigned(work.chunks[chunk, 0]), unsigned(work.chunks[chunk + 1, 0])
     first, zs = work.first, unsigned(work.sizes[POINTERS])
     zero, one = np.float32(0), np.float32(1)
     for p in range(low, high):
-        trial[p] = value[p] + (trial[p] - cost[p]) / stiffness[p]
+        trial[p] = value[p] + trial[p] / stiffness[p]
 
     # z⁺ is where the pointers that press against it balance its own pull. The balance is convex
     # and piecewise linear in z, so Newton's method ends in a few steps.
     for group in range(unsigned(work.chunks[chunk, 1]), unsigned(work.chunks[chunk + 1, 1])):
         own, near, far = zs + group, unsigned(first[group]), unsigned(first[group + unsigned(1)])
-        own_force, z = stiffness[own] * value[own] + trial[own] - cost[own], value[own]
+        own_force, z = stiffness[own] * value[own] + trial[own], value[own]
         for _ in range(30):  # rounding could make two sets of pointers alternate
             force, weight = _pressure(trial, stiffness, near, far, z)
             force, weight = force + own_force, weight + stiffness[own]
@@ -132,7 +132,7 @@ def _dual_step(
         prefetch(trial, slot[span + unsigned(AHEAD)])
         start, amount = work.start[span] - low, trial[slot[span]]
         sums[start] -= amount
-        sums[start + work.length[span]] += amount
+        sums[start + unsigned(length_of(work.form[span]))] += amount
     shortfall, total, floor = 1.0, 0.0, np.float32(0 if model.overlap else -np.inf)
     for j in range(size):
         shortfall, sums[j], old = shortfall + sums[j], total, dual[low + j]
@@ -147,8 +147,9 @@ def _offer_prices(model: Model, work: WorkingSet, block: int, potential: Floats)
     low, trial, slot = unsigned(model.blocks[block]), work.trial, work.slot
     for span in range(unsigned(work.block_first[block]), unsigned(work.block_first[block + 1])):
         prefetch(trial, slot[span + unsigned(AHEAD)])
-        start = work.start[span] - low
-        trial[slot[span]] = potential[start + work.length[span]] - potential[start]
+        start, form = work.start[span] - low, work.form[span]
+        offer = potential[start + unsigned(length_of(form))] - potential[start]
+        trial[slot[span]] = offer - model.cost[model.tariff[work.start[span]] + form]
 
 
 @helper

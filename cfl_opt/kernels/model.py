@@ -14,6 +14,7 @@ UNUSABLE = 2**61  # a charge that no path pays; three of them still add up withi
 # A pointer's form is FORMS × its length + its kind. One that is ALONE pays for its own string.
 PLAIN, ALONE, ESCAPE, FORMS = 0, 1, 2, 4
 
+WHOLE = 2**16 - 1  # a point keeps each w in two bytes, as so many parts of 1
 BLOCK_TOKENS = 8192  # whose prices and sums stay in the cache
 
 
@@ -111,10 +112,14 @@ class Point(NamedTuple):
     """A node's decisions, and a primal and a dual point of its LP."""
 
     status: Ints  # FREE, IN or OUT; PAID is IN
-    w: Floats
+    w: Ints  # uint16, in parts of WHOLE
     z: Floats
     dual: Floats  # the token prices y, the budget's price μ, and then the cuts' prices
     margin: Floats  # of each string, when the point was last priced
+
+    def shares(self, pointers: Ints | slice = slice(None)) -> Floats:
+        """The w of these pointers, from 0 to 1."""
+        return self.w[pointers] / np.float32(WHOLE)
 
     def copy(self) -> "Point":
         return Point._make(part.copy() for part in self)

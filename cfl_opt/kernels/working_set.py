@@ -6,11 +6,11 @@ import numpy as np
 
 from .._support.arrays import Floats, Ints
 from .jit import helper, kernel, signed
-from .model import FREE, IN, PAID, Cuts, Model, Point, Scaling, length_of
+from .model import FREE, IN, PAID, WHOLE, Cuts, Model, Point, Scaling, length_of
 from .prices import add_up
 
 ABSENT = -1  # the group of a string that stays at z = 0; PAID is that of one held at z = 1
-JOINING = 1e-9  # the w of a pointer that joins the working set, whose members are those with w > 0
+JOINING = 1  # the w of a pointer that joins the working set, whose members are those with w > 0
 WIDTH = 0.3  # typical prices: a reduced cost below this earns a place
 STRING_WIDTH = 0.15  # the same for a string, as a share of the budget's price
 SAFE_SURPLUS = 1.5  # a string whose surplus is this many times its cost is held at z = 1
@@ -38,16 +38,16 @@ class WorkingSet(NamedTuple):
     group_of: Ints
     first: Ints  # group g has the variables first[g] up to first[g + 1]
     chunks: Ints  # the variable and the group with which each chunk begins
+    cost: Floats  # of each group's z
     # Variables
-    cost: Floats
     value: Floats
     stiffness: Floats  # the reciprocal of the step size
     anchor: Floats
-    trial: Floats  # before a primal step, what the prices offer; after it, the reflected value
+    trial: Floats  # before a primal step, what the prices offer beyond its cost; after it, the reflected value
     # Spans
     block_first: Ints  # block b has the spans block_first[b] up to block_first[b + 1]
     start: Ints
-    length: Ints
+    form: Ints
     slot: Ints
     # Rows, which are indexed like `Point.dual`
     dual_step: Floats
@@ -65,14 +65,14 @@ class WorkingSet(NamedTuple):
             group_of=np.empty(strings, dtype=np.int32),
             first=np.empty(strings + 2, dtype=np.uint32),
             chunks=np.empty((pointers // CHUNK + 4, 2), dtype=np.uint32),
-            cost=np.empty(variables, dtype=np.float32),
+            cost=np.empty(strings + 1, dtype=np.float32),
             value=np.empty(variables, dtype=np.float32),
             stiffness=np.empty(variables, dtype=np.float32),
             anchor=np.empty(variables, dtype=np.float32),
             trial=np.empty(variables, dtype=np.float32),
             block_first=np.empty(len(model.blocks), dtype=np.uint32),
             start=np.empty(pointers + 1, dtype=np.uint32),
-            length=np.empty(pointers + 1, dtype=np.uint16),
+            form=np.empty(pointers + 1, dtype=np.uint16),
             slot=np.empty(pointers + AHEAD, dtype=np.uint32),
             dual_step=np.empty(duals, dtype=np.float32),
             dual_anchor=np.empty(duals, dtype=np.float32),
@@ -131,7 +131,7 @@ def choose_pointers(
                     is_near = False
                     if loss < least_loss and w[p] == 0:
                         best, least_loss = signed(p), loss
-                w[p] = max(w[p] * np.float32(allowed >= 0), np.float32(JOINING * is_near))
+                w[p] = max(w[p] * (allowed >= 0), JOINING * is_near)
             if best >= 0:
                 w[best] = JOINING
 
@@ -159,8 +159,7 @@ def lay_out(
             work.variable_of[p] = work.slot[span] if point.w[p] > 0 else ABSENT
         if point.w[p] > 0:
             own, start, span = work.slot[span], work.start[span], span + 1
-            work.cost[own] = model.cost[model.tariff[start] + model.form[p]]
-            work.value[own] = point.w[p]
+            work.value[own] = point.w[p] / WHOLE
             end, work.stiffness[own] = start + length_of(model.form[p]), 0
             for j in range(start, end):
                 work.stiffness[own] += weight[j]
@@ -178,7 +177,7 @@ def lay_out(
     for s in range(len(point.z)):
         if work.group_of[s] != ABSENT:
             own = pointers + work.group_of[s]
-            work.cost[own], work.value[own] = model.string_cost[s], point.z[s]
+            work.cost[work.group_of[s]], work.value[own] = model.string_cost[s], point.z[s]
             work.stiffness[own] = budget_step
     work.sizes[ROWS] = _list_cuts(cuts, point, work)
 
@@ -192,7 +191,7 @@ def _list_spans(model: Model, w: Floats, work: WorkingSet) -> int:
         for start in range(model.blocks[block], model.blocks[block + 1]):
             for p in range(model.first[start], model.first[start + 1]):
                 # Written in any case and kept by counting, since a branch here is mispredicted.
-                work.start[kept], work.length[kept] = start, length_of(model.form[p])
+                work.start[kept], work.form[kept] = start, model.form[p]
                 work.slot[kept] = model.string[p]
                 kept += w[p] > 0
     work.block_first[len(model.blocks) - 1] = kept
@@ -289,11 +288,11 @@ def store(model: Model, work: WorkingSet, point: Point) -> float:
     total = -mu * work.sizes[PLACES]
     for p in range(len(point.w)):
         if point.w[p] > 0:
-            point.w[p], span = work.value[work.slot[span]], span + 1
+            point.w[p], span = np.rint(work.value[work.slot[span]] * WHOLE), span + 1
     for j in range(tokens):
         total += point.dual[j]
     for own in range(pointers):
-        total += (np.float64(work.cost[own]) - work.trial[own]) * work.value[own]
+        total -= np.float64(work.trial[own]) * work.value[own]
     for s in range(len(point.z)):
         if work.group_of[s] == PAID:
             total += model.string_cost[s]

@@ -62,7 +62,7 @@ def iterate_lp(
         if idle < IDLE_ROUNDS and encoding.size <= presolved.model.budget:
             report_w(_by_place(presolved, encoding.pointers, np.ones(len(encoding.pointers))))
         used = np.flatnonzero(point.w > JOINING)
-        report_w(_by_place(presolved, used, point.w[used]))
+        report_w(_by_place(presolved, used, point.shares(used)))
 
 
 def _by_place(presolved: Presolved, pointers: Ints, w: Floats) -> Floats:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from .._support.arrays import Bools, Floats, Ints
+from .._support.memory import give_back_free_memory
 from ..kernels.model import PAID, Model
 from ..kernels.moves import (
     COST,
@@ -38,6 +39,7 @@ class LocalSearch:
         seed: int = 0,
     ) -> None:
         whole, self._start, self._checkpoint = presolved.model, chosen, presolved.team.checkpoint
+        give_back_free_memory(len(whole.form))
         self.originals = np.append(PAID, 1 + np.flatnonzero(candidates[1:]))
         self.model = model = _narrowed(presolved, chosen, self.originals, near)
         self.strings = np.arange(1, len(self.originals), dtype=np.uint32)

@@ -58,7 +58,6 @@ class Presolved:
         examples[self.model.string] = np.arange(len(self.model.string), dtype=np.int32)
         return examples
 
-    @cached_property
     def census(self) -> tuple[Floats, Ints]:
         """Each string's occurrences, counted by weight, and its length; 0 if it has no pointer."""
         strings = len(self.model.string_cost)
@@ -67,7 +66,8 @@ class Presolved:
         return counts.astype(np.float32), lengths
 
     def single_tokens(self) -> Bools:
-        is_single: Bools = self.census[1] == 1
+        is_single = self.model.strings_in(self.model.form < 2 * FORMS)
+        is_single[PAID] = False
         return is_single
 
     def exact_cost(self, cost: int) -> Fraction | None:

@@ -136,7 +136,7 @@ class Bounder:
         """If HiGHS fails, the node is left as it is, to be split."""
         if (point := self._simplex.solve(node.point.status)) is not None:
             self.take(node, prices := self.lp.best_prices(point))
-            node.point = Point(point.status, *(part.astype(np.float32) for part in point[1:]))
+            node.point = point._replace(dual=point.dual.astype(np.float32))
             node.estimate = max(node.value, prices.bound) / self.scale
 
     @cached_property

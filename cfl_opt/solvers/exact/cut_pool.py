@@ -43,7 +43,7 @@ class CutPool:
     def tighten(self, lp: Lp, point: Point) -> tuple[Lp, Point] | None:
         """The LP with its idle cuts swapped for broken ones; None if none is found."""
         model, y, prices = lp.model, point.dual[: lp.tokens], point.dual[lp.tokens + 1 :]
-        w, z = point.w, point.z
+        w, z = point.shares(), point.z
         rows, demand, sums = self.parity.separate(w, z, y)
         sizes = np.diff(sums.positions.indptr)
         origins: list[Callable[[], AnyCut]]

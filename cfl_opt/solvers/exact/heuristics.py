@@ -33,7 +33,7 @@ def fill_budget(incumbent: Incumbent) -> None:
     presolved, chosen = incumbent.presolved, incumbent.chosen
     if chosen is None or np.count_nonzero(chosen[1:]) >= presolved.model.budget:
         return
-    counts, lengths = presolved.census
+    counts, lengths = presolved.census()
     # A long string saves much at each use, but has many rivals that save nearly as much.
     promise = counts * np.sqrt(lengths)
     others = max(0, len(counts) - CANDIDATES_PER_PLACE * presolved.model.budget)
@@ -96,12 +96,14 @@ def _unsure(point: Point, reach: float, tokens: int) -> Bools:
 def _dive(incumbent: Incumbent, lp: Lp, point: Point, sweeps: int) -> Floats:
     """Push z towards 0 and 1 by making strings cheaper as z rises and dearer as it falls."""
     work, dual = lp.select(point), point.dual.copy()
-    own = slice(work.sizes[POINTERS], work.sizes[POINTERS] + work.sizes[GROUPS])
-    price, z = dual[lp.tokens], work.value[own]
-    cost, tipping = work.cost[own] + price, incumbent.random.uniform(*TIPPING, len(z))
+    groups, group_of = work.sizes[GROUPS], work.group_of
+    price, z = dual[lp.tokens], work.value[work.sizes[POINTERS] :][:groups]
+    cost = work.cost[:groups] + price
+    tipping = incumbent.random.uniform(*TIPPING, groups).astype(np.float32)
     effort = min(sweeps.bit_length() - 2, 6)
     for pressure in np.geomspace(*PRESSURES, 4 + 2 * effort).tolist():
-        work.cost[own] = cost * np.maximum(1 + pressure * (tipping - z), 0.05) - price
+        work.cost[:groups] = cost * np.maximum(1 + pressure * (tipping - z), 0.05) - price
         lp.iterate(work, dual, steps=4 + 3 * effort)
-    tipped = (z + 0.5 - tipping).astype(np.float32)
-    return np.where(work.group_of > PAID, tipped[work.group_of], point.z)
+    tipped = z + 0.5 - tipping
+    del work, z, dual  # at corpus scale, the rest needs their memory
+    return np.where(group_of > PAID, tipped[group_of], point.z)

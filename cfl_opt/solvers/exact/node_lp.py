@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._support.arrays import Bools, Floats, Ints
+from ..._support.memory import give_back_free_memory
 from ...kernels import iteration, node, prices, working_set
 from ...kernels.iteration import COVER_ROWS, PRIMAL, SETTING_OUT, SIDE_ROWS, WHOLE_STEP
 from ...kernels.model import IN, OUT, Cuts, Point, Scaling
@@ -127,6 +128,7 @@ class Lp:
     def select(self, point: Point) -> WorkingSet:
         model, scaling = self.model, self.scaling
         bonus = self.price(point).bonus if len(self.numbers) else np.zeros(0, dtype=np.int64)
+        give_back_free_memory(len(model.form))
         work, scratch = WorkingSet.empty(model, self.cuts), Scratch.empty(model)
         working_set.choose_strings(model, scaling, point, work, scratch.allowance)
 

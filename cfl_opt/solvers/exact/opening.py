@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._support.arrays import Bools, Floats, Ints
-from ...kernels.model import FREE, IN, OUT, PAID, UNUSABLE, Point, Scaling
+from ...kernels.model import FREE, IN, OUT, PAID, UNUSABLE, WHOLE, Point, Scaling
 from ...kernels.opening import price_at_even_shares
 from ...kernels.prices import MU
 from ..presolve import Presolved
@@ -35,11 +35,11 @@ def open_lp(
     So the first working set holds one. Without that its prices would run away.
     """
     model, units, weights = presolved.model, presolved.units, presolved.text.position_weights()
-    counts = presolved.census[0]
+    counts = presolved.census()[0]
     status = np.where(counts > 0, np.int8(FREE), np.int8(OUT))
     status[PAID] = IN
-    sizes = len(model.form), len(counts), model.tokens + 1, len(counts)
-    point = Point(status, *(np.zeros(size, dtype=np.float32) for size in sizes))
+    w, sizes = np.zeros(len(model.form), np.uint16), (len(counts), model.tokens + 1, len(counts))
+    point = Point(status, w, *(np.zeros(size, dtype=np.float32) for size in sizes))
     ceiling, merged = 4 * units.cap * units.scale, presolved.text.merged
     lp = Lp(presolved, Scaling(units.scale, ceiling, 0.0, weights, counts, merged))
 
@@ -55,7 +55,7 @@ def open_lp(
         np.minimum(share, UNUSABLE // len(model.first)).astype(np.int64)
     )
     assert cover is not None  # every string was usable
-    point.w[cover.pointers] = point.z[cover.used] = 1
+    point.w[cover.pointers], point.z[cover.used] = WHOLE, 1
 
     weights *= typical
     scaling = lp.scaling._replace(least=float(weights.min()), mass=counts * np.float32(typical))

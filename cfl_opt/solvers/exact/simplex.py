@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from ..._support.arrays import Floats, Ints
 from ..._support.highs import pivot
-from ...kernels.model import IN, OUT, PAID, Point
+from ...kernels.model import IN, OUT, PAID, WHOLE, Point
 from .cut_pool import cut_matrix
 from .node_lp import Lp
 from .parity_cuts import from_pairs
@@ -70,7 +70,8 @@ class Simplex:
         potential, others = np.split(duals[: lp.tokens + 2 + len(lp.numbers)], [lp.tokens + 1])
         y = np.maximum(np.diff(potential), 0 if lp.model.overlap else -np.inf)
         dual, margin = np.append(y, np.maximum(others, 0)), np.zeros(len(status), dtype=np.float32)
-        return Point(status, x[: self._z[0]], x[self._z], dual, margin)
+        w = np.rint(x[: self._z[0]] * WHOLE).astype(np.uint16)
+        return Point(status, w, x[self._z].astype(np.float32), dual, margin)
 
     def _add(self, rows: csr_array, least: Floats | Ints, most: Floats | float = np.inf) -> None:
         count, entries = len(least), (rows.indptr[:-1], rows.indices, rows.data)

@@ -26,7 +26,7 @@ def test_cuts_are_broken_by_the_lp_and_kept_by_every_cover(overlap):
         if (tighter := pool.tighten(lp, point)) is None:
             continue
         rows, demand = cut_matrix(tighter[0]), tighter[0].cuts.demand
-        assert np.all(rows @ np.append(point.w, point.z) < demand)
+        assert np.all(rows @ np.append(point.shares(), point.z) < demand)
         for _ in range(30):
             cover = presolved.encode_with(rng.random(len(point.z)) < 0.3)
             w = np.bincount(cover.pointers, minlength=len(point.w))
