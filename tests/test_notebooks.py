@@ -2,17 +2,25 @@
 
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import nbformat
 import pytest
+from helpers import random_problem
 from jupyter_client import AsyncKernelManager
 from jupyter_core.utils import run_sync
 from nbclient import NotebookClient
 
+import cfl_opt as cfl
+from cfl_opt.core.certificate import Proof
+
 COURSE = Path(__file__).parents[1] / "notebooks"
 LESSONS = sorted(COURSE.glob("*.ipynb"))
 SOLUTIONS = sorted(COURSE.glob("solutions/*.ipynb"))
+EXERCISE = re.compile(
+    r"(?s)### Exercise \d ★{1,3}\n(.+)<details><summary>Hint</summary>.+</details>"
+)
 
 
 @pytest.fixture(scope="module")
@@ -59,13 +67,28 @@ def test_a_notebook_runs_and_draws_what_was_saved(file, kernel):
 
 
 @pytest.mark.parametrize("lesson", LESSONS, ids=lambda file: file.stem)
-def test_every_exercise_has_a_solution_that_checks_itself(lesson):
-    def text_of(file):
-        return "\n".join(cell.source for cell in read(file).cells)
-
-    exercises = re.split(r"(?m)^\d+\. ", text_of(lesson).split("## Exercises")[1])[1:]
-    answers = re.split(r"(?m)^## Exercise \d+$", text_of(COURSE / "solutions" / lesson.name))[1:]
-    assert exercises
-    for exercise, answer in zip(exercises, answers, strict=True):
-        assert " ".join(re.findall(r"(?m)^> (.*)", answer)).split() == exercise.split()
+def test_every_exercise_has_a_mark_a_hint_a_starter_and_a_solution_that_checks_itself(lesson):
+    cells = read(lesson).cells
+    first = next(n for n, cell in enumerate(cells) if cell.source.startswith("## Exercises")) + 1
+    solutions = "\n".join(cell.source for cell in read(COURSE / "solutions" / lesson.name).cells)
+    answers = re.split(r"(?m)^## Exercise \d+$", solutions)[1:]
+    assert answers
+    for exercise, starter, answer in zip(
+        cells[first::2], cells[first + 1 :: 2], answers, strict=True
+    ):
+        question = EXERCISE.fullmatch(exercise.source)[1]
+        assert starter.cell_type == "code"
+        assert " ".join(re.findall(r"(?m)^> (.*)", answer)).split() == question.split()
         assert "\nassert " in answer or " assert " in answer
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_search_of_lesson_4_proves_the_optimum_from_any_incumbent(seed):
+    cells = [cell.source for cell in read(LESSONS[3]).cells if cell.cell_type == "code"]
+    lesson = {}
+    exec(cells[0].partition("\nproblem = ")[0] + cells[1].partition("\nnodes, ")[0], lesson)
+    problem = random_problem(seed, lam=1, k=2 + seed % 3)
+    best = cfl.solve(problem, "brute")
+    nodes, least = lesson["search"](problem, best.objective + 1 + seed, quiet=True)
+    assert least == best.objective
+    assert cfl.check(replace(best, proof=Proof(1000, tuple(nodes), complete=True))).proved_optimal
