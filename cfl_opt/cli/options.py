@@ -218,7 +218,10 @@ def json_output_option(what: str) -> Decorator:
 
     def require_json(path: Path | None) -> Path | None:
         if path and content_suffix(path) in _OTHER_KINDS:
-            raise InputError(f"cannot write {path}: the {what} is saved as JSON, so use FILE.json")
+            drawn = ", which `cfl-opt show` can draw" if what == "result" else ""
+            raise InputError(
+                f"cannot write {path}: the {what} is saved as JSON, so use FILE.json{drawn}"
+            )
         return path
 
     return click.option(

@@ -91,7 +91,7 @@ def test_lists_of_lam_add_up():
         (("solve", "a" * 300), "cannot read"),
         (("solve", ""), "is empty"),
         (("solve", *MANAMANA, "-o", "-"), "use --json"),
-        (("solve", *MANAMANA, "-o", "picture.png"), "saved as JSON"),
+        (("solve", *MANAMANA, "-o", "picture.png"), "FILE.json, which `cfl-opt show` can draw"),
         (("solve", *MANAMANA, "--gap", "5"), "5% or 0.05"),
         (("solve", *MANAMANA, "--column", "a"), "no columns"),
         (("check", "-", "-"), "not both"),
