@@ -90,11 +90,6 @@ def test_an_escape_is_a_cost(escape):
         char_problem("abc", escape=escape)
 
 
-def test_a_method_refuses_escapes_by_name():
-    with pytest.raises(cfl.InputError, match="reweighted cannot keep the rule escape"):
-        cfl.solve(char_problem("abc", escape=0), "reweighted")
-
-
 def test_costs_are_exact_and_survive_a_change_of_corpus():
     costs = Costs(0.1, "1/3", 2)
     problem = char_problem("abab", costs=costs)

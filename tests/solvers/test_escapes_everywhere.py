@@ -1,23 +1,80 @@
 """Escapes with every other rule: the methods, the LP, `encode` and the exports agree."""
 
+import random
+from fractions import Fraction
+from itertools import chain, combinations
+
 import highspy
 import pytest
-from helpers import all_pointers, char_problem, escape_problems
+from helpers import all_pointers, char_problem, escape_problems, random_escapes
 from lp_oracle import lp_by_scipy, plain_bound, require_fractional_cover
 
 import cfl_opt as cfl
 from cfl_opt.checker.parse import least_pointer_cost
 from cfl_opt.solvers.encoding import cheapest_pointers
+from cfl_opt.solvers.methods import EVERY_RULE, METHODS
+
+OTHER_RULES = [rule for rule in EVERY_RULE if rule != "escape"]
 
 
-def test_ilp_and_brute_agree():
-    rules = set()
-    for problem in escape_problems(40, tokens=10):
-        result = cfl.solve(problem, "ilp")
-        assert result.lower_bound == result.objective == cfl.solve(problem, "brute").objective
-        assert cfl.check(result.to_json(), problem)
-        rules.update(problem.rules.names)
-    assert len(rules) == 7
+def with_escapes_and(rules):
+    """A tiny problem that has just these other rules."""
+    rng = random.Random(" ".join(rules))
+    texts = ["ab" + "".join(rng.choices("abc", k=3)) for _ in range(2)]
+    weights = [1, 3] if "weights" in rules else None
+    problem = cfl.Problem(cfl.Corpus.from_texts(texts, unit="char", weights=weights), k=3)
+    strings = sorted({string for _, string in all_pointers(problem)})
+    rng.shuffle(strings)
+    values = {
+        "overlap": False,
+        "max_strings": rng.randint(1, 2),
+        "free_tokens": True,
+        "require": strings[:1],
+        "forbid": strings[1:4],
+        "allow": strings[::2],
+    }
+    stated = {rule: values[rule] for rule in rules if rule != "weights"}
+    lam = rng.choice([Fraction(1, 2), 1, 3])
+    return random_escapes(problem.replace(lam=lam, **stated), rng.random())
+
+
+def test_brute_ilp_and_exact_agree_under_every_set_of_rules():
+    mixed = 0
+    for rules in chain.from_iterable(combinations(OTHER_RULES, size) for size in range(8)):
+        problem = with_escapes_and(rules)
+        assert set(problem.rules.names) >= {"escape", *rules} - {"weights"}
+        brute, ilp = cfl.solve(problem, "brute"), cfl.solve(problem, "ilp")
+        verdict = cfl.check(cfl.solve(problem, prove=True, threads=1).to_json(), problem)
+        assert verdict.proved_optimal and cfl.check(ilp.to_json(), problem), rules
+        assert ilp.lower_bound == ilp.objective == verdict.objective == brute.objective, rules
+        mixed += bool(brute.escape_count and brute.pointer_count)
+    assert mixed > 30
+
+
+@pytest.mark.parametrize("method", sorted(METHODS.keys() - {"brute", "exact"}))
+def test_a_method_keeps_escapes_or_refuses_them_by_name(method):
+    if "escape" not in METHODS[method].keeps:
+        with pytest.raises(cfl.InputError, match=f"{method} cannot keep the rule escape"):
+            cfl.solve(char_problem("abc", escape=0), method)
+        return
+    for problem in escape_problems(15, tokens=10):
+        result, optimum = cfl.solve(problem, method, threads=1), cfl.solve(problem, "brute")
+        assert cfl.check(result.to_json(), problem).objective == result.objective
+        assert (result.lower_bound or 0) <= optimum.objective <= result.objective
+
+
+@pytest.mark.parametrize("method", sorted(METHODS))
+def test_costs_equal_to_named_ones_give_the_same_answer(method):
+    named = char_problem("manamana", "anagram", k=4)
+    answers = [
+        cfl.solve(problem, method, threads=1).objective
+        for problem in (named, named.replace(costs=cfl.Costs(0, 1, 1)))
+    ]
+    assert answers[0] == answers[1]
+    dearer = named.replace(costs=cfl.Costs(2, "1/3", "3/2"))
+    result = cfl.solve(dearer, method, threads=1)
+    assert cfl.check(result.to_json(), dearer).objective == result.objective
+    assert (result.lower_bound or 0) <= cfl.solve(dearer, "brute").objective
 
 
 def test_exact_proves_the_optimum_of_the_ilp_where_brute_cannot_reach():
