@@ -51,9 +51,9 @@ def table_records(content: Content, layout: Layout, note: Note) -> Iterator[Reco
         if not row:
             yield fields.blank(line)
             continue
-        record = fields.record(line, dict(zip(header, row, strict=False)))
         if not (total or layout.header) and len(row) > 1 == sum(map(bool, map(str.strip, row))):
-            note(f"{record.where} counts as a document, but looks like a title")
+            note(f"{fields.blank(line).where} counts as a document, but looks like a title")
+        record = fields.record(line, dict(zip(header, row, strict=False)))
         if record.weight == total > 1 and any(map(_TOTAL.fullmatch, row)):
             note(f"{record.where} counts as a document, but looks like a total")
         total += record.weight
@@ -75,12 +75,18 @@ class _Table:
     layout: Layout
     separator: str
     is_quoted: bool
+    is_spaced: bool = False  # after each separator, as a person types
 
     def rows(self) -> Rows:
         last, line = "", 1
         lines = (last := text for text in self.content.lines())
-        quoting = csv.QUOTE_MINIMAL if self.is_quoted else csv.QUOTE_NONE
-        reader = csv.reader(lines, delimiter=self.separator, quoting=quoting, strict=True)  # type: ignore[arg-type]
+        reader = csv.reader(
+            lines,
+            delimiter=self.separator,
+            quoting=csv.QUOTE_MINIMAL if self.is_quoted else csv.QUOTE_NONE,
+            skipinitialspace=self.is_spaced,
+            strict=True,
+        )
         try:
             for row in reader:
                 is_filled = any(map(str.strip, row)) or (len(row) == 1 and '"' in last)
@@ -188,8 +194,11 @@ def _find_separator(content: Content, layout: Layout, is_in_doubt: bool) -> _Tab
 
     usual = {".csv": ",", ".tsv": "\t", ".tab": "\t"}.get(content.file.suffix, "")
     if layout.header:
-        tables = map(table, dict.fromkeys(usual + SEPARATORS))
-        return next((found for found in tables if found.width()), None) or table(usual or ",")
+        for found in map(table, dict.fromkeys(usual + SEPARATORS)):
+            if found.width():
+                names, _ = found.header()
+                return replace(found, is_spaced={name[:1] for name in names[1:]} == {" "})
+        return table(usual or ",")
     # Prose holds commas and semicolons, but no tabs.
     tables = map(table, "\t" if usual == "\t" and layout.column in (None, "1") else "\t,;|")
     split = [found for found in tables if found.width() > 1]

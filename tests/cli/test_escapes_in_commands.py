@@ -45,5 +45,5 @@ def test_a_solution_is_judged():
 
 def test_features_leave_out_what_is_written_out():
     run("features", *PROBLEM, "--lam", "1", "--out", "out")
-    names = [line.split(",")[0] for line in Path("out/features.csv").read_text().splitlines()]
-    assert "ab" in names and "x" not in names
+    _, *rows = Path("out/features.csv").read_text().splitlines()
+    assert [row.split(",")[1] for row in rows] == ["ab"]

@@ -122,3 +122,9 @@ def test_a_title_above_a_table_with_no_header_gets_a_note(read, title):
 def test_a_label_in_two_spellings_gets_a_note(read, typed):
     with pytest.warns(UserWarning, match=f"'good' and '{typed}' count as two labels"):
         assert read("a.csv", f"label,text\ngood,a\n{typed},b\n").labels == ("good", typed)
+
+
+def test_spaces_after_separators_are_text_unless_the_header_has_them_too(read):
+    typed = read("a.csv", 'id, text\n1, ab\n2, "c, d"\n', unit="char")
+    assert list(map("".join, typed.documents)) == ["ab", "c, d"]
+    assert read("a.csv", "id,text\n1, ab\n", unit="char").documents == ((" ", "a", "b"),)

@@ -224,3 +224,22 @@ def test_scoring_that_would_run_far_past_the_limit_is_given_up():
     attempt.clock.limit = 60
     attempt.take_w(by_place(problem, best.spans, best.w))
     assert attempt.best.objective == pytest.approx(best.objective)
+
+
+def test_ctrl_c_keeps_the_interval_that_the_iteration_reached(monkeypatch):
+    from cfl_opt.solvers.exact.node_lp import Lp
+
+    rounds, advance = iter(range(3)), Lp.advance
+
+    def interrupted_in_its_fourth_round(*arguments):
+        if next(rounds, None) is None:
+            raise KeyboardInterrupt
+        return advance(*arguments)
+
+    monkeypatch.setattr(Lp, "advance", interrupted_in_its_fourth_round)
+    monkeypatch.setattr(relaxation, "BRIEF_ENTRIES", 0)
+    problem = char_problem(GAPPED, k=5)
+    lp = cfl.relax(problem, threads=1)
+    require_fractional_cover(lp)
+    assert lp.stop_reason == "interrupted"
+    assert 0 < lp.lower_bound <= lp_by_scipy(problem) + 1e-9
