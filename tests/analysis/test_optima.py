@@ -1,6 +1,7 @@
 """`optima` against every set of pointers, and warm starts."""
 
 import json
+import sys
 from itertools import chain, compress, product
 from pathlib import Path
 
@@ -59,6 +60,23 @@ def test_the_limit_says_whether_there_are_more(limit, count, reason):
 def test_without_a_proved_optimum_nothing_is_listed():
     found = cfl.optima(cfl.Problem(cfl.generators.random_text(3000, "acgt")), time_limit=0)
     assert (found.dictionaries, found.complete, found.stop_reason) == ((), False, "time_limit")
+
+
+@pytest.mark.parametrize("reason", ["interrupted", "time_limit"])
+def test_a_stop_keeps_the_dictionaries_listed_so_far(reason, monkeypatch):
+    problem, module = char_problem("thatthat", lam=0), sys.modules[cfl.optima.__module__]
+    every, listing = cfl.optima(problem).dictionaries, module.optimal_dictionaries
+
+    def stopped_at_the_end(presolved, optimum):
+        yield from listing(presolved, optimum)
+        if reason == "interrupted":
+            raise KeyboardInterrupt
+        monkeypatch.setattr(module.Clock, "left", 0)
+        presolved.team.checkpoint()
+
+    monkeypatch.setattr(module, "optimal_dictionaries", stopped_at_the_end)
+    found = cfl.optima(problem)
+    assert (found.dictionaries, found.complete, found.stop_reason) == (every, False, reason)
 
 
 def test_the_command():
