@@ -29,7 +29,7 @@ from experiments import common
 from experiments.benchmarks.parts import instances
 
 PAGE = "docs/proof-files.md"
-MINUTES = 5
+MINUTES = 2
 
 KINDS = ("Prices", "Branch", "Fix", "Cut", "StringCut", "Between", "Above")
 # The last three are too fine or too large for 64 bits, which leads to `between` and `above`.
@@ -108,10 +108,10 @@ def measure(result: cfl.Result, path: Path) -> common.Row:
     if not shutil.which("viprchk"):
         return row | {"accepted": False, "check_seconds": 0, "rejected": False}
     before = sum(psutil.Process().cpu_times())
-    row["accepted"] = is_accepted(path)
+    row["accepted"] = run_checker(path).returncode == 0
     row["check_seconds"] = sum(psutil.Process().cpu_times()) - before
     raise_claim(path, result.objective + problem.grid)
-    return row | {"rejected": not is_accepted(path)}
+    return row | {"rejected": b"Verification failed" in run_checker(path).stdout}  # no crash
 
 
 def kinds_in(proof: Proof) -> set[str]:
@@ -125,8 +125,8 @@ def raise_claim(path: Path, bound: Fraction) -> None:
     path.write_text(re.sub(r" G \S+ OBJ ", f" G {bound} OBJ ", text))
 
 
-def is_accepted(path: Path) -> bool:
-    return subprocess.run(["viprchk", path], capture_output=True).returncode == 0
+def run_checker(path: Path) -> subprocess.CompletedProcess[bytes]:
+    return subprocess.run(["viprchk", path], capture_output=True)
 
 
 if __name__ == "__main__":
