@@ -79,6 +79,12 @@ class Contender:
                     digest.update(f"{status.st_size} {status.st_mtime_ns}".encode())
         return digest.hexdigest()
 
+    def require_keeps_rules(self, problem: Problem) -> None:
+        """For a search: a method's refusal of a rule is no fault that some text brings out."""
+        for rule in problem.rules.names:
+            if isinstance(self.solver, str) and rule not in METHODS[self.solver].keeps:
+                raise InputError(f"{self.solver} cannot keep the rule {rule}: try another method")
+
     def warm_up(self) -> None:
         """Loading the libraries of one of our methods is no part of its time."""
         if isinstance(self.solver, str):

@@ -148,6 +148,7 @@ def find_counterexamples(
     def judged(case: SmallCase) -> Validation | None:
         try:
             problem = Problem(case.corpus(), case.k, case.lam, costs=costs, **rules)
+            contender.require_keeps_rules(problem)
             reference = solve_reference(problem, threads=1)
         except InfeasibleError as error:
             no_cover[case] = error

@@ -177,6 +177,7 @@ class WorstSearch:
         self.progress(f"{len(text)} tokens, λ = {lam}: {text}")
         try:
             problem = self._problem(text, lam)
+            self.contender.require_keeps_rules(problem)
             reference = solve_reference(problem, threads=1)
         except InfeasibleError:
             return -1

@@ -83,3 +83,9 @@ def test_the_command_leaves_a_proof_behind_each_entry(tmp_path):
     )
     assert rows[1]["instance"] in (tmp_path / "w" / "instances.tex").read_text()
     assert (tmp_path / "w" / "worst.png").is_file()
+
+
+@pytest.mark.parametrize("search", [cfl.worst_cases, cfl.find_counterexample])
+def test_a_rule_that_the_method_refuses_is_an_error_and_no_finding(search):
+    with pytest.raises(cfl.InputError, match="bpe cannot keep the rule escape"):
+        search("bpe", escape=2)
