@@ -1,9 +1,11 @@
 """What each part of `exact` is worth: the same work, with one part switched off at a time.
 
-Parts have no public switches, so this script alone reaches into the solver.
+A single search depends much on luck, so each row runs with several seeds. Parts have no public
+switches, so this script alone reaches into the solver.
 """
 
 import math
+from argparse import Namespace
 from contextlib import nullcontext
 from typing import Any
 from unittest.mock import patch
@@ -18,74 +20,84 @@ from experiments.benchmarks.parts import instances
 from experiments.learning.parts.data import load_dataset
 
 PAGE = "docs/benchmarks.md"
-MINUTES = 2
+MINUTES = 10
 
 # What to replace in cfl_opt.solvers.exact, and by what.
-VARIANTS: dict[str, tuple[str, Any] | None] = {
-    "everything": None,
-    "no cuts": ("cutting.MAX_CUT_ENTRIES", 0),
-    "no fixing": ("bounding.fix", lambda *_: 0),
-    "no probes": ("branching.MOST_PROBES", 0),
-    "no fusion": ("heuristics.FUSION_TOKENS", math.inf),
-    "no swaps": ("heuristics.SWAPS", 0.0),
-    "no dives": ("heuristics.DIVE_SWEEPS", math.inf),
-    "no polishing": (
-        "node_lp.Lp.best_prices",
-        lambda lp, point: (lp.price(point), lp.space.reduced),
-    ),
+WITHOUT: dict[str, tuple[str, Any] | None] = {
+    "nothing": None,
+    "cuts": ("cutting.MAX_CUT_ENTRIES", 0),
+    "fixing": ("bounding.fix", lambda *_: 0),
+    "probes": ("branching.MOST_PROBES", 0),
+    "swaps": ("heuristics.SWAPS", 0.0),
+    "dives": ("heuristics.DIVE_SWEEPS", math.inf),
+    "polishing": ("node_lp.Lp.best_prices", lambda lp, point: lp.price(point)),
+    "the sample": ("root.is_worth_sampling", lambda _: False),
+    "the greedy start": ("root.fill_budget", lambda _: None),
 }
-IN_ANYTIME = ("everything", "no swaps", "no dives", "no polishing")
+AT_THE_ROOT = ("nothing", "swaps", "dives", "polishing")
+IN_THE_TREE = ("cuts", "fixing", "probes")
+UNDER_A_BUDGET = ("the sample", "the greedy start")
 TO_PROVE = {
-    "hard": ("run-abc-240", "bases-150", "purines-150", "chars-alice-1000", "words-asyoulik-20000"),
-    "reference": ("milton-c500", "alice-w3000", "posts-d20"),  # at λ = 1
+    "hard": ("run-abc-240", "bases-200", "purines-160", "chars-alice-1000", "words-asyoulik-20000"),
+    "reference": ("milton-c500", "alice-w3000", "posts-d20"),  # at λ = 1, if there are several
 }
-CORPUS_TOKENS = 500_000
+CORPUS_TOKENS, BUDGET = 300_000, 500
+
+Work = tuple[str, str, cfl.Problem, tuple[str, ...]]  # a task, a row, its problem, and parts
 
 
 def main(argv: common.Argv = None) -> None:
     options = common.parser(__doc__)
-    options.add_argument("--time-limit", type=float, default=5)
+    options.add_argument("--time-limit", type=float, default=4)
+    options.add_argument("--seeds", type=int, default=3, help="how many")
     args = options.parse_args(argv)
-    listed = {name: instances.listed_rows(args, name) for name in TO_PROVE}
-    work = [
-        ("prove", row.instance, row.problem, "exact", tuple(VARIANTS))
-        for name, rows in listed.items()
-        for row in rows
-        if row.problem.lam == 1 and (args.quick or row.instance in TO_PROVE[name])
-    ]
-    if not args.quick:
-        hard = {row.instance: row.problem for row in listed["hard"]}
-        news = cfl.Problem(spread_sample(load_dataset(args.data, "20news").whole, CORPUS_TOKENS))
-        work += [
-            (
-                "narrow",
-                "words-alice-10000",
-                hard["words-alice-10000"],
-                "exact",
-                ("everything", "no fusion"),
-            ),
-            ("narrow", "chars-alice-100000", hard["chars-alice-100000"], "anytime", IN_ANYTIME),
-            ("narrow", "20news sample", news, "anytime", IN_ANYTIME),
-        ]
     instances.warm_up()
     table = pd.DataFrame(
-        {"task": task, "instance": name, "variant": variant}
-        | measure(problem, variant, method, args.time_limit)
-        for task, name, problem, method, variants in common.progress(work)
-        for variant in variants
+        {"task": task, "instance": name, "without": part, "seed": seed}
+        | measure(problem, part, "exact" if task == "prove" else "anytime", seed, args.time_limit)
+        for task, name, problem, parts in common.progress(list_work(args))
+        for seed in range(1 if args.quick else args.seeds)
+        for part in parts
     )
     table["gap"] = 1 - table["bound"] / table["objective"]
     common.publish(args.out, "benchmark_ablation", table)
-    proving = table[table["task"] == "prove"].groupby("variant", sort=False)
+    proving = table[table["task"] == "prove"].groupby("without", sort=False)
     summary = proving.agg(proved=("proved", "sum"), mean=("seconds", gmean))
     print(summary.assign(ratio=summary["mean"] / summary["mean"].iloc[0]).round(3))
-    print(table[table["task"] == "narrow"].to_string(index=False))
+    gaps = table[table["task"] == "narrow"].pivot_table("gap", "without", "instance", sort=False)
+    print(gaps.to_string(float_format="{:.3%}".format))
 
 
-def measure(problem: cfl.Problem, variant: str, method: str, limit: float) -> common.Row:
-    change = VARIANTS[variant]
+def list_work(args: Namespace) -> list[Work]:
+    listed = {name: instances.listed_rows(args, name) for name in TO_PROVE}
+    work: list[Work] = [
+        ("prove", row.instance, row.problem, AT_THE_ROOT + IN_THE_TREE)
+        for name, rows in listed.items()
+        for row in rows
+        if (args.quick or row.instance in TO_PROVE[name])
+        and (name == "hard" or row.problem.lam == 1)
+    ]
+    if args.quick:
+        return [*work, ("narrow", "ab-24", work[0][2].replace(max_strings=4), UNDER_A_BUDGET)]
+    (characters,) = (r.problem for r in listed["hard"] if r.instance == "chars-alice-100000")
+    words = cfl.Problem(spread_sample(load_dataset(args.data, "20news").whole, CORPUS_TOKENS))
+    book = cfl.Corpus.from_texts([cfl.datasets.text("pride", args.data)], unit="char")
+    budgeted = cfl.Problem(
+        book, k=8, costs="pointers", overlap=False, free_tokens=True, max_strings=BUDGET
+    )
+    return [
+        *work,
+        ("narrow", "characters", characters, AT_THE_ROOT),
+        ("narrow", "words", words, AT_THE_ROOT),
+        ("narrow", "budget", budgeted, AT_THE_ROOT + UNDER_A_BUDGET),
+    ]
+
+
+def measure(problem: cfl.Problem, part: str, method: str, seed: int, limit: float) -> common.Row:
+    change = WITHOUT[part]
     with patch(f"cfl_opt.solvers.exact.{change[0]}", change[1]) if change else nullcontext():
-        return instances.outcome(cfl.solve(problem, method, time_limit=limit, threads=1))
+        result = cfl.solve(problem, method, time_limit=limit, seed=seed, threads=1)
+    return instances.outcome(result)
 
 
 if __name__ == "__main__":

@@ -18,40 +18,38 @@ from experiments import common
 from experiments.benchmarks.parts import instances, peers
 
 PAGE = "docs/benchmarks.md"
-MINUTES = 16
+MINUTES = 60
 
 
 def main(argv: common.Argv = None) -> None:
     options = common.parser(__doc__)
     options.add_argument("--seed", type=int, default=2, help="of the fresh instances")
     options.add_argument("--threads", type=int, default=1, help="for every solver")
-    options.add_argument("--time-limit", type=float, default=10)
+    options.add_argument("--time-limit", type=float, default=60)
     options.add_argument("--jobs", type=int, default=1, help="rows at a time; leave each a core")
     args = options.parse_args(argv)
     rows = [row for row in instances.listed_rows(args) if not row.is_easy]
     rows += [] if args.quick else instances.fresh_rows(args.seed)
-    settings = {"names": peers.installed(), "threads": args.threads, "limit": args.time_limit}
-    cases = [{"problem": row.problem, **settings} for row in rows]
-    races = common.saved_rows(race, cases, args.out, args.jobs)
+    runs = [(row, solver) for row in rows for solver in ("exact", *peers.installed())]
+    settings = {"threads": args.threads, "limit": args.time_limit}
+    cases = [{"problem": row.problem, "solver": solver, **settings} for row, solver in runs]
+    outcomes = common.saved_rows(race, cases, args.out, args.jobs)
     table = pd.DataFrame(
         {**row.labels, "solver": solver, **outcome}
-        for row, outcomes in zip(rows, races, strict=True)
-        for solver, outcome in outcomes.items()
+        for (row, solver), outcome in zip(runs, outcomes, strict=True)
     )
     table["gap"] = (1 - table["bound"] / table["objective"]).fillna(1).clip(lower=0).round(9)
     common.publish(args.out, "benchmark_peers", table, draw(table, args.time_limit))
     summarise(table)
 
 
-def race(problem: cfl.Problem, names: list[str], threads: int, limit: float) -> common.Row:
-    """All solvers one after another, so that a row's times share the machine's mood."""
-    instances.warm_up()
-    outcomes = {"exact": instances.outcome(cfl.solve(problem, time_limit=limit, threads=threads))}
+def race(problem: cfl.Problem, solver: str, threads: int, limit: float) -> common.Row:
+    if solver == "exact":
+        instances.warm_up()
+        return instances.outcome(cfl.solve(problem, time_limit=limit, threads=threads))
     with tempfile.TemporaryDirectory() as folder:
         model, _ = cfl.export(problem, Path(folder, "model.mps"))
-        for name in names:
-            outcomes[name] = peers.run_peer(name, model, problem.grid, threads, limit)
-    return outcomes
+        return peers.run_peer(solver, model, problem.grid, threads, limit)
 
 
 def summarise(table: pd.DataFrame) -> None:

@@ -1,7 +1,7 @@
 """`anytime` on whole corpora, through the command, and beside the published solvers.
 
 Time and peak memory are those of the whole `cfl-opt solve` process: reading, tokenising, solving
-and saving. The first release takes 20 Newsgroups too. Needs a Unix.
+and saving. Needs a Unix.
 """
 
 import json
@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -21,27 +22,34 @@ from experiments.benchmarks.parts.instances import warm_up
 from experiments.learning.parts.data import load_dataset, select
 
 PAGE = "docs/benchmarks.md"
-MINUTES = 5
+MINUTES = 12
 
 GAP = "0.001"
 RACE_TOKENS = 100_000
+MILLIONS, GENERATED_VOCABULARY, GENERATED_DOCUMENT = 50, 100_000, 250  # of words
 
 
 def main(argv: common.Argv = None) -> None:
     options = common.parser(__doc__)
     options.add_argument("--imdb", action="store_true", help="also all 50,000 reviews")
-    options.add_argument("--against", default=release.FIRST_RELEASE, help="a commit")
+    options.add_argument("--against", help="a commit that takes 20 Newsgroups too")
     args = options.parse_args(argv)
     if args.quick:
         news = cfl.generators.zipf(600, 100, documents=20)
     else:
         news = load_dataset(args.data, "20news").whole
-    runs = [("20news, a tenth", spread_sample(news, news.token_count // 10), None)]
+    usual = {"corpus": news, "commit": None, "options": ["--gap", GAP]}
+    tenth = spread_sample(news, news.token_count // 10)
+    cases = [usual | {"name": "20news, a tenth", "corpus": tenth}]
     if not args.quick:
-        runs += [("20news", news, None), ("20news", news, args.against)]
+        cases += [
+            usual | {"name": "20news"},
+            usual | {"name": "20news, one thread", "options": ["--gap", GAP, "--threads", "1"]},
+            *[usual | {"name": "20news", "commit": args.against}] * bool(args.against),
+            usual | {"name": "generated", "corpus": None, "options": ["--gap", "0.01", "-k", "3"]},
+        ]
     if args.imdb:
-        runs.append(("imdb", load_dataset(args.data, "imdb").whole, None))
-    cases = [dict(zip(("name", "corpus", "commit"), run, strict=True)) for run in runs]
+        cases.append(usual | {"name": "imdb", "corpus": load_dataset(args.data, "imdb").whole})
     table = pd.DataFrame(common.saved_rows(run_commands, cases, args.out))
     common.publish(args.out, "benchmark_scale", table)
     print(table.to_string())
@@ -61,27 +69,45 @@ def spread_sample(corpus: cfl.Corpus, tokens: int) -> cfl.Corpus:
     return select(corpus, np.sort(order[:count]))
 
 
-def run_commands(name: str, corpus: cfl.Corpus, commit: str | None) -> common.Row:
+def run_commands(
+    name: str, corpus: cfl.Corpus | None, commit: str | None, options: list[str]
+) -> common.Row:
+    """With no `corpus`, the text is generated."""
     with tempfile.TemporaryDirectory() as folder, release.unpacked(commit) as environment:
-        command("solve", "--sample", "--method", "anytime", environment=environment)  # compiles
+        command("solve", "--sample", environment=environment)  # compiles
         text, saved = Path(folder, "corpus.jsonl"), Path(folder, "result.json")
-        lines = (
-            json.dumps({"text": " ".join(map(str, document))}) for document in corpus.documents
-        )
-        text.write_text("\n".join(lines))
-        options = ["--method", "anytime", "--gap", GAP, "--time-limit", "inf", "-o", str(saved)]
+        tokens = write_words(text, generated_parts() if corpus is None else [corpus])
+        options = [*options, "--method", "anytime", "--time-limit", "inf", "-o", str(saved)]
         _, seconds, megabytes = command("solve", text, *options, environment=environment)
-        output, check_seconds, _ = command("check", saved, "--json", environment=environment)
+        output, *checking = command("check", saved, "--json", environment=environment)
     verdict = json.loads(output)
     return {
         "corpus": name,
         "commit": commit,
-        "tokens": corpus.token_count,
+        "tokens": tokens,
         "seconds": seconds,
         "megabytes": megabytes,
         "checked_gap": 1 - verdict["proved_bound"] / verdict["objective"],
-        "check_seconds": check_seconds,
+        "check_seconds": checking[0],
+        "check_megabytes": checking[1],
     }
+
+
+def generated_parts() -> Iterable[cfl.Corpus]:
+    for seed in range(MILLIONS):
+        documents = 10**6 // GENERATED_DOCUMENT
+        yield cfl.generators.zipf(10**6, GENERATED_VOCABULARY, seed=seed, documents=documents)
+
+
+def write_words(path: Path, parts: Iterable[cfl.Corpus]) -> int:
+    """As JSON Lines. Returns how many there are."""
+    tokens = 0
+    with path.open("w", encoding="ascii") as file:
+        for part in parts:
+            texts = (" ".join(map(str, document)) for document in part.documents)
+            file.writelines(json.dumps({"text": text}) + "\n" for text in texts)
+            tokens += part.token_count
+    return tokens
 
 
 def command(

@@ -20,7 +20,7 @@ BUDGET_REACH = 0.08  # the same, as a share of the budget's price
 BUDGET_HEAT = 0.13  # the share of the budget's price that counts as a cost per token
 HOTTEST, COOLEST = 0.3, 0.12
 HEAT_PER_SWEEP = 0.05  # a short search cannot cool down from more
-LONG_SWEEPS, LONG_HOTTEST = 32, (0.3, 0.45, 0.3, 0.8)  # long searches vary, for texts differ
+LONG_SWEEPS, LONG_HOTTEST = 16, (0.15, 0.3, 0.15, 0.7)  # long searches vary, for texts differ
 
 # Diving.
 DIVE_SWEEPS = 4  # a shorter search is over sooner than a dive
@@ -58,8 +58,7 @@ def improve(incumbent: Incumbent, lp: Lp, point: Point, sweeps: int, onward: boo
         chosen = incumbent.round(point, shares)
     candidates |= np.where(chosen, point.z < 1 - FRACTIONAL, point.z > FRACTIONAL)
 
-    is_long = sweeps >= LONG_SWEEPS and not onward
-    hottest = incumbent.random.choice(LONG_HOTTEST) if is_long else HOTTEST
+    hottest = incumbent.random.choice(LONG_HOTTEST) if sweeps >= LONG_SWEEPS else HOTTEST
     temperatures = _cooling(sweeps, hottest) * (token_cost(model) + BUDGET_HEAT * price)
     near, seed = (point.dual, lp.scaling.typical, reach + 1), int(incumbent.random.integers(2**62))
     search = LocalSearch(lp.presolved, chosen, candidates, near, seed)

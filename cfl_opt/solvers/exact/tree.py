@@ -23,9 +23,8 @@ from .true_costs import cheapest_in_fractions
 
 MOST_AT_ONCE, OPEN_PER_SPLIT = 64, 8  # a batch takes one in so many of the open nodes
 FRONTIER_BYTES = 300_000_000  # past this, each node that is opened is finished depth first
-SEARCH_EFFORT = 0.04  # positions that local search repairs for each step of one variable
+SEARCH_EFFORT = 0.03  # positions that local search repairs for each step of one variable
 SWEEPS, MOST_SWEEPS = 16, 256
-NODE_EVERY = 3  # one search in so many sets out from a node's point, and the rest from the top's
 FINEST_COST = 2**40  # units; of a dearer cover, floating point cannot tell the last one
 PATIENCE = 500_000  # nodes × pointers spent on a gap that floating point cannot see
 
@@ -48,7 +47,7 @@ class Tree:
     def grow(self) -> None:
         """Until no open node can hold a cheaper cover."""
         while nodes := self._next_batch():
-            searches = self._searches(nodes[0])
+            searches = self._searches()
             splits = [partial(self._brancher.split, node, self._bounder) for node in nodes]
             # This thread takes the first task, so only it ever changes the incumbent.
             outcomes = self._carry_out([*searches, *splits])
@@ -89,16 +88,14 @@ class Tree:
             if self._patience < 0:
                 raise Stop("precision")
 
-    def _searches(self, node: Node) -> list[Callable[[], None]]:
+    def _searches(self) -> list[Callable[[], None]]:
         """A local search whenever its share of the work allows, of length 1, 2, 1, 4, 1, 2, …"""
         if self.incumbent.work - self._work_before > SEARCH_EFFORT * self.lp.work:
             return []
         self._searches_made += 1
         lowest_bit = self._searches_made & -self._searches_made
-        point = (self._top_point if self._searches_made % NODE_EVERY else node.point).copy()
-        return [
-            partial(improve, self.incumbent, self.lp, point, min(SWEEPS * lowest_bit, MOST_SWEEPS))
-        ]
+        sweeps = min(SWEEPS * lowest_bit, MOST_SWEEPS)
+        return [partial(improve, self.incumbent, self.lp, self._top_point.copy(), sweeps)]
 
     def _merge(self, node: Node, split: Split) -> None:
         self._brancher.learn(split)

@@ -14,8 +14,6 @@ from typing import Any
 import cfl_opt as cfl
 from experiments.common import NeedsData
 
-FIRST_RELEASE = "31717e8"
-
 WORKER = """
 import json, sys, cfl_opt as cfl
 cfl.solve(cfl.Problem(cfl.generators.random_text(130, "acgt")), threads=1, time_limit=2)
