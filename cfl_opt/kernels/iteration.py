@@ -34,7 +34,7 @@ Part = tuple[int, int, int]  # some phases, and of their work the i-th of so man
 def iterate(
     model: Model, work: WorkingSet, dual: Floats, steps: Steps, part: Part, scratch: Floats
 ) -> None:
-    """A round begins with the step SETTING_OUT. `scratch` has room for the longest block."""
+    """A round begins with the step SETTING_OUT. `scratch` holds the longest block twice."""
     (phases, own, parts), chunks, blocks = part, work.sizes[CHUNKS], len(model.blocks) - 1
     for step in range(steps[0], steps[1]):
         # A round's last step is plain, to end within bounds.
@@ -122,20 +122,21 @@ def _dual_step(
 ) -> None:
     """Raise each token's price by how far the reflected point falls short of covering it.
 
-    `sums` first holds the changes in coverage from token to token, and ends as `add_up` leaves it.
+    `sums` first holds how much coverage begins at each token, and ends as `add_up` leaves it.
     """
     low, trial, slot = unsigned(model.blocks[block]), work.trial, work.slot
     size, step, anchor = unsigned(model.blocks[block + 1]) - low, work.dual_step, work.dual_anchor
+    ending = sums[size + unsigned(1) :]  # kept apart, the two sums do not wait for each other
     for j in range(size + unsigned(1)):
-        sums[j] = 0
+        sums[j] = ending[j] = 0
     for span in range(unsigned(work.block_first[block]), unsigned(work.block_first[block + 1])):
         prefetch(trial, slot[span + unsigned(AHEAD)])
         start, amount = work.start[span] - low, trial[slot[span]]
-        sums[start] -= amount
-        sums[start + unsigned(length_of(work.form[span]))] += amount
+        sums[start] += amount
+        ending[start + unsigned(length_of(work.form[span]))] += amount
     shortfall, total, floor = 1.0, 0.0, np.float32(0 if model.overlap else -np.inf)
     for j in range(size):
-        shortfall, sums[j], old = shortfall + sums[j], total, dual[low + j]
+        shortfall, sums[j], old = shortfall + (ending[j] - sums[j]), total, dual[low + j]
         price = max(floor, old + step[low + j] * np.float32(shortfall))
         price = dual[low + j] = blend[0] * price + blend[1] * old + blend[2] * anchor[low + j]
         total += price

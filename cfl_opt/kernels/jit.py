@@ -1,11 +1,12 @@
 """The one way in which kernels are compiled."""
 
+import gc
 import hashlib
 import logging
-import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from time import perf_counter
 from typing import Any, TypeVar, cast
 
 import numba
@@ -99,20 +100,28 @@ class _Kernel(CPUDispatcher):  # type: ignore[misc]
         return call_uninterrupted(super().__call__, *arguments)
 
     def compile(self, signature: Any) -> Any:
-        """Off the clock, and in spite of NUMBA_DISABLE_JIT, which is meant for the user's code."""
-        with numba.core.compiler_lock.global_compiler_lock:
-            started, was_disabled = time.perf_counter(), numba.config.DISABLE_JIT
-            clock.compile_depth, numba.config.DISABLE_JIT = clock.compile_depth + 1, False
-            try:
-                with event.install_listener("numba:compile", _Notice()):
-                    return super().compile(signature)
-            finally:
-                clock.compile_depth, numba.config.DISABLE_JIT = (
-                    clock.compile_depth - 1,
-                    was_disabled,
-                )
-                if not clock.compile_depth:
-                    clock.compile_seconds += time.perf_counter() - started
+        with numba.core.compiler_lock.global_compiler_lock, _compiling():
+            return super().compile(signature)
+
+
+@contextmanager
+def _compiling() -> Iterator[None]:
+    """Off the clock, and in spite of NUMBA_DISABLE_JIT, which is meant for the user's code.
+
+    Collecting garbage meanwhile would add a tenth to the wait.
+    """
+    started, was_disabled, was_collecting = perf_counter(), numba.config.DISABLE_JIT, gc.isenabled()
+    clock.compile_depth, numba.config.DISABLE_JIT = clock.compile_depth + 1, False
+    gc.disable()
+    try:
+        with event.install_listener("numba:compile", _Notice()):
+            yield
+    finally:
+        if was_collecting:
+            gc.enable()
+        clock.compile_depth, numba.config.DISABLE_JIT = clock.compile_depth - 1, was_disabled
+        if not clock.compile_depth:
+            clock.compile_seconds += perf_counter() - started
 
 
 def has_compiled() -> bool:

@@ -35,7 +35,7 @@ class Scratch(NamedTuple):
     """Room for what kernels need only while they run."""
 
     integers: Ints  # for each position of a block
-    reals: Floats  # the same
+    reals: Floats  # twice as many
     allowance: Floats  # for each string
     groups: Ints  # three rows of those
 
@@ -44,7 +44,7 @@ class Scratch(NamedTuple):
         positions, strings = int(np.diff(model.blocks).max()) + 1, len(model.string_cost)
         return cls(
             np.empty(positions, dtype=np.int64),
-            np.empty(positions, dtype=np.float64),
+            np.empty(2 * positions, dtype=np.float64),
             np.empty(strings, dtype=np.float32),
             np.empty((3, strings + SIZE_CLASSES + 2), dtype=np.uint32),
         )

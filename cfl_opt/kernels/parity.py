@@ -8,7 +8,8 @@ import numpy as np
 from .._support.arrays import Bools, Floats, Ints
 from .jit import allocating_kernel
 
-WORDS = 4  # a search may meet 64 times this many equations
+BITS = 256  # the equations that one search may meet
+WORDS = BITS // 64
 MOST_NEIGHBOURS = 64  # items that join by one equation; a common string has thousands
 MOST_WORK = 3_000_000  # items queued in one call, which then takes a fraction of a second
 
@@ -20,23 +21,44 @@ class Lists(NamedTuple):
     entries: Ints
 
 
-@allocating_kernel
+class _Room(NamedTuple):
+    """A vector is three bit sets: its equations, the pivots that it sums, and its parity."""
+
+    basis: Ints  # a vector for each bit
+    vector: Ints
+    pivot_item: Ints  # for each bit
+    bit_of: Ints  # for each equation
+    met_by: Ints  # the same: the seed that met it last
+    queued_by: Ints  # for each item
+    is_taken: Bools  # the same
+
+
 def odd_sets(equations: Lists, items: Lists, is_odd: Bools, size: Floats, seeds: Ints) -> Lists:
     """For each seed, at most one such set near it. `equations` lists each item's, and vice versa.
 
     Items join a Gaussian elimination in order of their distance from the seed, until one of them
     is an odd sum of earlier ones. In a graph, that is Dijkstra's search for a short odd cycle.
     """
-    room, one = 64 * WORDS, np.uint64(1)
-    # A vector is three bit sets: its equations, the pivots that it is the sum of, and its parity.
-    basis = np.zeros((room, 2 * WORDS + 1), dtype=np.uint64)
-    vector = np.zeros(2 * WORDS + 1, dtype=np.uint64)
-    pivot_item = np.empty(room, dtype=np.int64)
-    bit_of = np.zeros(len(items.first), dtype=np.int64)
-    met_by = np.full(len(items.first), -1)
-    queued_by = np.full(len(is_odd), -1)
-    is_taken = np.zeros(len(is_odd), dtype=np.bool_)
-    first, found, work = [0], [0], 0
+    room = _Room(  # made out here, since code that makes arrays is slow to compile
+        basis=np.zeros((BITS, 2 * WORDS + 1), dtype=np.uint64),
+        vector=np.zeros(2 * WORDS + 1, dtype=np.uint64),
+        pivot_item=np.empty(BITS, dtype=np.int64),
+        bit_of=np.zeros(len(items.first), dtype=np.int64),
+        met_by=np.full(len(items.first), -1),
+        queued_by=np.full(len(is_odd), -1),
+        is_taken=np.zeros(len(is_odd), dtype=np.bool_),
+    )
+    first, found = _search(equations, items, is_odd, size, seeds, room)
+    return Lists(np.array(first), np.array(found)[1:])
+
+
+@allocating_kernel
+def _search(
+    equations: Lists, items: Lists, is_odd: Bools, size: Floats, seeds: Ints, room: _Room
+) -> tuple[list[int], list[int]]:
+    """`Lists.first`, and the entries after one that only gives the list its type."""
+    basis, vector, pivot_item, bit_of, met_by, queued_by, is_taken = room
+    first, found, work, one = [0], [0], 0, np.uint64(1)
     for seed in seeds:
         if is_taken[seed] or work > MOST_WORK:
             continue
@@ -45,7 +67,7 @@ def odd_sets(equations: Lists, items: Lists, is_odd: Bools, size: Floats, seeds:
         while queue:
             distance, item = heapq.heappop(queue)
             own = equations.entries[equations.first[item] : equations.first[item + 1]]
-            if met + len(own) > room:
+            if met + len(own) > BITS:
                 break
             vector[:] = 0
             vector[-1] = is_odd[item]
@@ -84,4 +106,4 @@ def odd_sets(equations: Lists, items: Lists, is_odd: Bools, size: Floats, seeds:
                     is_taken[found[entry]] = True
                 first.append(len(found) - 1)
                 break
-    return Lists(np.array(first), np.array(found)[1:])
+    return first, found

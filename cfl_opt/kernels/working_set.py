@@ -43,7 +43,7 @@ class WorkingSet(NamedTuple):
     value: Floats
     stiffness: Floats  # the reciprocal of the step size
     anchor: Floats
-    trial: Floats  # before a primal step, what the prices offer beyond its cost; after it, the reflected value
+    trial: Floats  # before a primal step, its gain at the prices; after it, the reflected value
     # Spans
     block_first: Ints  # block b has the spans block_first[b] up to block_first[b + 1]
     start: Ints
@@ -183,7 +183,7 @@ def lay_out(
 
 
 @helper
-def _list_spans(model: Model, w: Floats, work: WorkingSet) -> int:
+def _list_spans(model: Model, w: Ints, work: WorkingSet) -> int:
     """Each span's `slot` holds its group for now."""
     kept = 0
     for block in range(len(model.blocks) - 1):

@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import Any
 
 from .._support.rationals import Number, to_gap, to_integer, to_seconds
+from ..core.corpus import Corpus
 from ..core.problem import Problem, require_problem
 from ..core.result import Progress, Result
 from ..core.rules import Strings, to_strings
@@ -121,11 +122,10 @@ def _finish_compiling() -> None:
 
 @cache
 def _exercise_every_kernel() -> None:
-    hard = Problem(
-        random_text(90, "acgt")
-    )  # it takes cuts and branches, in a twentieth of a second
-    fine = Problem(random_text(12, "ab"), 3, string_cost=lambda string: len(string) ** 0.5)
-    for problem in (hard, fine):
+    with_cuts_and_branches = Problem(random_text(90, "acgt"))
+    lopsided = Corpus.from_texts(["aaaaabbababab", "bbbaababbbb"], unit="char", weights=[1, 10**4])
+    with_simplex = Problem(lopsided, lam="1/4", costs="pointers", max_strings=3)
+    for problem in (with_cuts_and_branches, with_simplex):
         _carry_out(_search, Run(problem, Options(prove=True)))
 
 

@@ -10,7 +10,7 @@ from .incumbent import Incumbent
 from .node_lp import Lp
 
 FRACTIONAL = 0.02  # a z at least this far from 0 and 1
-CANDIDATES_PER_PLACE = 16  # of the greedy search
+CANDIDATES_PER_PLACE = 12  # of the greedy search
 
 # Annealing. A temperature is a share of what a string costs per token.
 SWAPS = 0.6  # the share of additions that also try a drop
@@ -41,8 +41,8 @@ def fill_budget(incumbent: Incumbent) -> None:
     candidates[np.argpartition(promise, others - 1)[others:]] = True
     search = LocalSearch(presolved, chosen, candidates)
     per_token = incumbent.cost / float(presolved.text.weights @ presolved.text.lengths)
-    search.fill_budget(counts * lengths * per_token)
-    incumbent.offer(search.best)
+    for dictionary in search.fill_budget(counts * lengths * per_token):
+        incumbent.offer(dictionary)
 
 
 def improve(incumbent: Incumbent, lp: Lp, point: Point, sweeps: int, onward: bool = False) -> None:

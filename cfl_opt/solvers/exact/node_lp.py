@@ -146,7 +146,8 @@ class Lp:
         pointers, groups, rows = work.sizes[[POINTERS, GROUPS, ROWS]].tolist()
         size = pointers + groups + int(work.rows.first[rows])
         self._work[get_ident()] += size * steps
-        scratch: defaultdict[int, Floats] = defaultdict(lambda: np.empty(self._longest_block + 1))
+        room = 2 * (self._longest_block + 1)
+        scratch: defaultdict[int, Floats] = defaultdict(lambda: np.empty(room))
 
         def run(low: int, high: int, phases: int, parts: int, part: int) -> None:
             span, own = (low, high, steps), scratch[get_ident()]

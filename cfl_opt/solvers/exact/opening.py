@@ -65,7 +65,7 @@ def open_lp(
 def _open_at(lp: Lp, point: Point, price: float) -> Floats:
     """Set the point's prices, given the budget's. Returns each string's share."""
     model, weights = lp.model, lp.scaling.typical
-    share = (model.string_cost.astype(np.float32) + price) / np.maximum(lp.scaling.mass, 1)
+    share: Floats = (model.string_cost.astype(np.float32) + price) / np.maximum(lp.scaling.mass, 1)
     share[PAID], point.dual[-1] = 0, price
 
     def part(blocks: Ints) -> None:

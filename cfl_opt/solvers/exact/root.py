@@ -42,23 +42,24 @@ class Root:
         self.scale = presolved.units.scale
         self.incumbent = Incumbent(run, presolved, may_rescale=not isinstance(run, Sample))
         self._offer_known_covers()
-        self._sample = self._start_sample(last_resort)
-        if self._sample is None and presolved.model.has_budget:
+        self._sample: Root | None = None
+        guess = None
+        if is_worth_sampling(presolved) and not isinstance(run, Sample):
+            guess = self._start_sample(last_resort)
+        elif presolved.model.has_budget:
             singles = presolved.single_tokens()
             if self.incumbent.chosen is None and not self.incumbent.offer(singles):
                 self.incumbent.offer(np.zeros_like(singles))  # escapes need no string
             fill_budget(self.incumbent)
 
-        guess = self._sample and self._sample.guess_for(presolved)
         self.lp, self.point = open_lp(presolved, self.incumbent.chosen, guess)
         self._adopt(self.lp.best_prices(self.point))
         if self.incumbent.chosen is None:
             self.incumbent.round(self.point)
         if self.incumbent.chosen is None:
             self.incumbent.offer(presolved.strings_at(last_resort(run)))
-        self.estimate = float(
-            self.point.dual[:-1].sum(dtype=float) - self.price * presolved.model.budget
-        )
+        token_prices = float(self.point.dual[:-1].sum(dtype=float))
+        self.estimate = token_prices - self.price * presolved.model.budget
         self.stage, self._idle_stages = 0, 0
         self._round_steps, self._lag = float(FIRST_STEPS), np.inf
 
@@ -91,8 +92,7 @@ class Root:
             steps -= self._one_round()
         sweeps = min(2 ** (self.stage + 1), MOST_SWEEPS) if self.stage else 1
         onward = self.stage >= FRESH_STAGES and self.stage % 2 == 0
-        if self._sample is not None:
-            self._work_on(self._sample, stages=1)
+        self._work_on_sample(stages=1)
         improve(self.incumbent, self.lp, self.point, sweeps, onward)
         self.run.checkpoint()
         negligible = max(NEGLIGIBLE_OF_GAP * gap, NEGLIGIBLE_OF_COST * self.incumbent.cost)
@@ -135,23 +135,25 @@ class Root:
             if not self.incumbent.offer(chosen):  # under a budget, holes take single tokens
                 self.incumbent.offer(chosen | presolved.single_tokens())
 
-    def _start_sample(self, last_resort: Callable[[Run], Spans]) -> Root | None:
-        if isinstance(self.run, Sample) or not is_worth_sampling(self.presolved):
-            return None
-        sample = Root(Sample(self.run, self.presolved), last_resort)
+    def _start_sample(self, last_resort: Callable[[Run], Spans]) -> Guess:
+        self._sample = sample = Root(Sample(self.run, self.presolved), last_resort)
         self._offer_dictionary_of(sample.run)
         # Each stage takes twice the last, so this head start takes half a stage of the whole.
         saving = self.presolved.model.tokens // sample.presolved.model.tokens
-        self._work_on(sample, stages=saving.bit_length() - 2)
-        return sample
+        self._work_on_sample(stages=saving.bit_length() - 2)
+        return sample.guess_for(self.presolved)
 
-    def _work_on(self, sample: Root, stages: int) -> None:
-        cost = sample.incumbent.cost
+    def _work_on_sample(self, stages: int) -> None:
+        """Until what is better for the sample is no longer better for the whole."""
+        if (sample := self._sample) is None:
+            return
+        costs = sample.incumbent.cost, self.incumbent.cost
         for _ in range(stages):
             if not sample.is_idle:
                 sample.work_one_stage()
-        if sample.incumbent.cost < cost:
+        if sample.incumbent.cost < costs[0]:
             self._offer_dictionary_of(sample.run)
+            self._sample = sample if self.incumbent.cost < costs[1] else None
 
     def _offer_dictionary_of(self, sample: Run) -> None:
         assert isinstance(sample, Sample)
