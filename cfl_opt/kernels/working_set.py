@@ -170,9 +170,12 @@ def lay_out(
         degree += work.dual_step[j]
         work.dual_step[j] = weight[j] / max(degree, np.float32(1))
 
-    mu = point.dual[tokens]
+    mu, taken = point.dual[tokens], 0.0
+    for s in range(len(point.z)):
+        taken += point.z[s] * (work.group_of[s] > PAID)
+    overfill = max(1.0, taken / max(1, work.sizes[PLACES]))  # shows that μ is far too low
     can_bind = groups > work.sizes[PLACES] + 1 or mu > 0
-    budget_step = BUDGET_WEIGHT * max(mu, scaling.least) * can_bind
+    budget_step = BUDGET_WEIGHT * max(mu, scaling.least) * overfill * can_bind
     work.dual_step[tokens] = budget_step / groups
     for s in range(len(point.z)):
         if work.group_of[s] != ABSENT:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
@@ -54,7 +54,7 @@ class Run:
         self.best_spans: Spans | None = None
         self._proof: Callable[[], Proof | None] = lambda: None  # built only when the run ends
         self._proved = Fraction(0)
-        self._is_within_gap = self._is_starting = False
+        self._is_within_gap, self._deaf_until = False, 0.0
         self._trace: list[Progress] = []
         self._clock = Clock(options.time_limit)
 
@@ -85,21 +85,28 @@ class Run:
 
     def checkpoint(self) -> None:
         """Raise `Stop` if the run has reached its gap or its time limit."""
-        if self._is_starting and self._clock.spent < GRACE:
+        if self._deaf_until and self._clock.spent < self._deaf_until:
             return
         if self._is_within_gap:
             raise Stop("gap")
         if self.seconds_left <= 0:
             raise Stop("time_limit")
 
-    @contextmanager
-    def starting(self) -> Iterator[None]:
+    def starting(self) -> AbstractContextManager[None]:
         """Around a method's first cover and bound, which a small problem gets at any limit."""
-        self._is_starting = True
+        return self._deaf(until=GRACE)
+
+    def wrapping_up(self) -> AbstractContextManager[None]:
+        """Around the little work that saves what a `Stop` would lose."""
+        return self._deaf(until=math.inf)
+
+    @contextmanager
+    def _deaf(self, until: float) -> Iterator[None]:
+        self._deaf_until = until
         try:
             yield
         finally:
-            self._is_starting = False
+            self._deaf_until = 0.0
 
     def finish(self, stop_reason: str) -> Result:
         problem, proof = self.problem, self._proof()

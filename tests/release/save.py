@@ -14,9 +14,10 @@ from surface import COMMAND_LINES, TEXT, command_surface, printed, public_object
 
 
 def save():
-    for kind, arguments in COMMAND_LINES.items():
-        Path(f"{kind}.json").write_text(json.dumps(printed(*arguments)) + "\n")
     objects = public_objects()
+    for kind, arguments in COMMAND_LINES.items():
+        with suppress(json.JSONDecodeError):  # this release does not have the command
+            Path(f"{kind}.json").write_text(json.dumps(printed(*arguments)) + "\n")
     for kind, value in objects.items():
         Path(f"{kind}.pickle").write_bytes(pickle.dumps(value))
     surface = {"python": python_surface(objects), "commands": command_surface()}

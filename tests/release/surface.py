@@ -2,6 +2,7 @@
 
 import inspect
 import json
+from pathlib import Path
 
 import click
 from click.testing import CliRunner
@@ -10,6 +11,7 @@ import cfl_opt as cfl
 from cfl_opt.cli.main import main
 
 TEXT = ("--text", "aabbaabab", "--unit", "char", "-k", "3")
+VOCABULARY_FILES = ("-o", "vocabulary.json", "--export", "tokens.json")
 COMMAND_LINES = {
     "result": ("solve", *TEXT, "--prove", "-o", "result.json"),
     "relaxation": ("relax", *TEXT),
@@ -22,7 +24,33 @@ COMMAND_LINES = {
     "suite": ("validate", "--suite", *TEXT, "--method", "greedy", "--lam", "1"),
     "counterexample": ("counterexample", "--method", "bpe"),
     "features": ("features", *TEXT, "--out", "features"),
+    # Earlier releases lack some of these.
+    "ruled": (
+        "solve",
+        *TEXT,
+        "--no-overlap",
+        "--forbid",
+        "list.txt",
+        "--prove",
+        "-o",
+        "ruled.json",
+    ),
+    "optima": ("optima", *TEXT),
+    "training": ("vocab", "train", "text.txt", "--size", "259", *VOCABULARY_FILES),
+    "audit": ("vocab", "audit", "tokens.json", "text.txt"),
+    "escaped": ("solve", *TEXT, "--escape", "1/2", "--prove", "-o", "escaped.json"),
+    "proved_path": ("path", *TEXT, "--prove"),
+    "no_cover": ("solve", *TEXT, "--forbid", "letter.txt", "-k", "1", "--prove"),
+    "worst": ("worst", "--method", "bpe", "--lengths", "4", "--tries", "4"),
+    "fsst_train": ("fsst", "train", "text.txt", "-o", "text.fsst"),
+    "fsst_audit": ("fsst", "audit", "text.fsst"),
 }
+INPUTS = {"text.txt": "low lower lowest slow slower\n" * 6, "list.txt": "ab\n", "letter.txt": "a\n"}
+
+
+def write_inputs():
+    for name, text in INPUTS.items():
+        Path(name).write_bytes(text.encode())
 
 
 def printed(*arguments):
@@ -38,7 +66,13 @@ def public_objects():
     assert validation.moves
     vectorizer = cfl.CFLVectorizer(lam=1, uncovered="count").fit(["to be or not to be"] * 2)
     vectorizer.transform(["to be"])
-    return {
+    write_inputs()
+    later = {"Optima": cfl.optima(problem), "Vocabulary": cfl.vocab.train("text.txt", 259)}
+    if hasattr(cfl, "Costs"):
+        later["Costs"] = cfl.Costs(per_string=0, per_token=1, per_pointer=1)
+        later["Compressed"] = cfl.fsst.train("text.txt")
+        later["FsstAudit"] = cfl.fsst.audit(later["Compressed"].content)
+    return later | {
         "Corpus": corpus,
         "Problem": cfl.Problem(corpus, k=3, string_cost=lambda string: 1 + len(string)),
         "Result": result,
@@ -65,7 +99,8 @@ def arguments(function):
 def python_surface(objects):
     """Each public name, with its arguments if it is called."""
     surface = {}
-    for module in (cfl, cfl.plots, cfl.generators):
+    names = ("plots", "generators", "datasets", "vocab", "fsst")
+    for module in (cfl, *(getattr(cfl, name) for name in names if hasattr(cfl, name))):
         for name in {*module.__all__, *(["CFLVectorizer"] if module is cfl else [])}:
             value = getattr(module, name)
             is_called = callable(value) and not name.endswith("Error")
@@ -80,18 +115,20 @@ def python_surface(objects):
     return dict(sorted(surface.items()))
 
 
-def command_surface():
+def command_surface(group=main, above=""):
     """Each command's flags, with the choices of those that have any."""
-    context = click.Context(main)
-    return {
-        name: {
+    context, surface = click.Context(group), {}
+    for name in group.list_commands(context):
+        command = group.get_command(context, name)
+        surface[above + name] = {
             flag: list(getattr(parameter.type, "choices", ()))
-            for parameter in main.get_command(context, name).params
+            for parameter in command.params
             if isinstance(parameter, click.Option)
             for flag in parameter.opts + parameter.secondary_opts
         }
-        for name in main.list_commands(context)
-    }
+        if isinstance(command, click.Group):
+            surface |= command_surface(command, f"{name} ")
+    return surface
 
 
 def json_keys(value, above=""):

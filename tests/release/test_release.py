@@ -52,7 +52,9 @@ def test_flags_and_their_choices_stay():
 
 
 def test_json_keys_stay():
-    for kind, old in {kind: read(f"{kind}.json") for kind in surface.COMMAND_LINES}.items():
+    kinds = [kind for kind in surface.COMMAND_LINES if Path(f"{kind}.json").exists()]
+    assert len(kinds) >= 11
+    for kind, old in {kind: read(f"{kind}.json") for kind in kinds}.items():
         new = printed(*surface.COMMAND_LINES[kind])
         assert new["format"] == old["format"]
         assert surface.json_keys(old) <= surface.json_keys(new), kind
@@ -65,6 +67,12 @@ def test_files_open():
     assert cfl.LambdaPath.load("path.json").breakpoints == (Fraction(2, 3), 1, 3)
     vectorizer = cfl.CFLVectorizer.load("features/dictionary.json")
     assert vectorizer.transform(["aabbaabab"]).sum() == 9
+
+
+def test_later_kinds_of_files_keep_their_proofs():
+    names = ("result", "ruled", "vocabulary", "escaped", "proved_path", "no_cover")
+    for path in filter(Path.exists, (Path(f"{name}.json") for name in names)):
+        assert cfl.check(path, require_proof=True), path
 
 
 def test_a_sweep_resumes_from_its_rows():
@@ -84,8 +92,9 @@ def test_a_suite_resumes_from_its_rows():
 
 
 def test_pickles_have_every_public_attribute():
-    for kind, fresh in surface.public_objects().items():
-        old = unpickled(kind)
+    objects = surface.public_objects()
+    for kind in (path.stem for path in Path().glob("*.pickle")):
+        old, fresh = unpickled(kind), objects[kind]
         assert type(old) is type(fresh)
         assert [n for n in dir(fresh) if not n.startswith("_") and not hasattr(old, n)] == []
 

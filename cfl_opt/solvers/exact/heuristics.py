@@ -1,11 +1,15 @@
 """Good covers: a greedy one to fill a budget, and from an LP's point by diving and annealing."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 
 from ..._support.arrays import Bools, Floats
 from ...kernels.model import PAID, Model, Point
 from ...kernels.working_set import GROUPS, POINTERS
 from ..local_search import LocalSearch
+from ..run import Stop
 from .incumbent import Incumbent
 from .node_lp import Lp
 
@@ -31,18 +35,19 @@ TIPPING = 0.2, 0.6  # a z is pushed up from a random point in this range, which 
 def fill_budget(incumbent: Incumbent) -> None:
     """Add to the incumbent greedily. The LP takes long to find the price of a budget."""
     presolved, chosen = incumbent.presolved, incumbent.chosen
-    if chosen is None or np.count_nonzero(chosen[1:]) >= presolved.model.budget:
+    if chosen is None or (places := presolved.model.budget - np.count_nonzero(chosen[1:])) <= 0:
         return
     counts, lengths = presolved.census()
     # A long string saves much at each use, but has many rivals that save nearly as much.
     promise = counts * np.sqrt(lengths)
-    others = max(0, len(counts) - CANDIDATES_PER_PLACE * presolved.model.budget)
+    others = max(0, len(counts) - CANDIDATES_PER_PLACE * places)
     candidates = chosen | presolved.single_tokens()
     candidates[np.argpartition(promise, others - 1)[others:]] = True
     search = LocalSearch(presolved, chosen, candidates)
     per_token = incumbent.cost / float(presolved.text.weights @ presolved.text.lengths)
-    for dictionary in search.fill_budget(counts * lengths * per_token):
-        incumbent.offer(dictionary)
+    with _offered_if_stopped(search, incumbent):
+        search.fill_budget(counts * lengths * per_token)
+    incumbent.offer(search.best)
 
 
 def improve(incumbent: Incumbent, lp: Lp, point: Point, sweeps: int, onward: bool = False) -> None:
@@ -62,11 +67,23 @@ def improve(incumbent: Incumbent, lp: Lp, point: Point, sweeps: int, onward: boo
     temperatures = _cooling(sweeps, hottest) * (token_cost(model) + BUDGET_HEAT * price)
     near, seed = (point.dual, lp.scaling.typical, reach + 1), int(incumbent.random.integers(2**62))
     search = LocalSearch(lp.presolved, chosen, candidates, near, seed)
-    search.anneal(temperatures, price, swaps=SWAPS if sweeps > 2 else 0.0)
+    with _offered_if_stopped(search, incumbent):
+        search.anneal(temperatures, price, swaps=SWAPS if sweeps > 2 else 0.0)
     incumbent.work += search.work + len(model.form) // 4  # about what setting out took
     chosen = search.best
     del search  # at corpus scale, encoding needs its memory
     incumbent.offer(chosen)
+
+
+@contextmanager
+def _offered_if_stopped(search: LocalSearch, incumbent: Incumbent) -> Iterator[None]:
+    """On a long text, one search can take most of the time allowed."""
+    try:
+        yield
+    except Stop:
+        with incumbent.run.wrapping_up():
+            incumbent.offer(search.best)
+        raise
 
 
 def token_cost(model: Model) -> float:

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from ..._support.arrays import Bools, Floats
-from ...kernels.model import PAID, Point
+from ..._support.arrays import Bools, Floats, Ints
+from ...kernels.model import FORMS, PAID, Point
 from ...kernels.paths import Encoding
 from ..presolve import Presolved
 from ..run import Run
 
 RELUCTANCE = 4  # under a budget, each use of a string with z = 0 pays this many times its cost
+DOUBLINGS = 8  # of the price of a place, at most, to squeeze a cover into the budget
 
 
 class Rescale(Exception):
@@ -51,27 +52,51 @@ class Incumbent:
 def rounded(presolved: Presolved, point: Point, shares: Floats | None = None) -> Encoding:
     """A cover by the strings with z > ½, and by others where they repay their cost at each use."""
     model, z = presolved.model, point.z if shares is None else shares
-    charge = model.string_cost
+    charge: Floats | Ints = model.string_cost
     if model.has_budget:
-        price = charge + (point.dual[model.tokens] + 1)
-        charge = np.minimum(RELUCTANCE * price * (1 - z), 2**60 // len(model.first))
-    charge = np.where(z > 0.5, 0, charge).astype(np.int64, copy=False)
-    charge[PAID] = 0
-    encoding = presolved.encode(charge)
-    assert encoding is not None  # every string was usable
-    if encoding.size > model.budget:
-        return _within_budget(presolved, encoding.used, z, point.margin) or encoding
-    return encoding
+        charge = RELUCTANCE * (charge + (point.dual[model.tokens] + 1)) * (1 - z)
+    encoding = _encode_at(presolved, np.where(z > 0.5, 0, charge))
+    return encoding if encoding.size <= model.budget else _repaired(presolved, encoding, z, point)
 
 
-def _within_budget(presolved: Presolved, used: Bools, z: Floats, margin: Floats) -> Encoding | None:
-    """Keep the strings with the largest z. If they leave holes, single tokens come first."""
-    strings = 1 + np.flatnonzero(used[1:])
-    ranked = strings[np.lexsort((margin[strings], -z[strings]))]
-    for chosen in (np.zeros_like(used), presolved.single_tokens()):
+def _repaired(presolved: Presolved, over: Encoding, z: Floats, point: Point) -> Encoding:
+    """Keep the strings with the largest z. If they leave holes, try two ways that leave none."""
+    strings = 1 + np.flatnonzero(over.used[1:])
+    ranked = strings[np.lexsort((point.margin[strings], -z[strings]))]
+
+    def filled_up(chosen: Bools) -> Encoding | None:
         if (places := presolved.model.budget - np.count_nonzero(chosen)) < 0:
-            break
+            return None
         chosen[ranked[~chosen[ranked]][:places]] = True
-        if (encoding := presolved.encode_with(chosen)) is not None:
-            return encoding
+        return presolved.encode_with(chosen)
+
+    if (encoding := filled_up(np.zeros_like(over.used))) is not None:
+        return encoding
+    price = float(point.dual[presolved.model.tokens])
+    found = filled_up(presolved.single_tokens()), _squeezed(presolved, over, price)
+    return min(filter(None, found), key=lambda each: each.cost, default=over)
+
+
+def _squeezed(presolved: Presolved, cover: Encoding, price: float) -> Encoding | None:
+    """Share each string's cost and a place's price among its uses, so that rare ones lose them."""
+    model, strings = presolved.model, len(cover.used)
+    price = max(price, cover.cost / len(cover.pointers) / 4)
+    # A single token is counted on for all its occurrences, or it could never replace rare strings.
+    least_uses = np.maximum(np.bincount(model.string[model.form < 2 * FORMS], minlength=strings), 1)
+    for doubling in range(DOUBLINGS):
+        uses = np.bincount(model.string[cover.pointers], minlength=strings)
+        charge = (model.string_cost + price * 2**doubling) / np.maximum(uses, least_uses)
+        cover = _encode_at(presolved, charge)
+        if cover.size <= model.budget:
+            return cover
     return None
+
+
+def _encode_at(presolved: Presolved, charge: Floats | Ints) -> Encoding:
+    """The cheapest cover if every string may be used, at its charge for each use."""
+    most = 2**60 // len(presolved.model.first)  # so that no path's charges overflow
+    whole = np.minimum(charge, most).astype(np.int64, copy=False)
+    whole[PAID] = 0
+    encoding = presolved.encode(whole)
+    assert encoding is not None
+    return encoding

@@ -86,8 +86,9 @@ class Root:
             self.work_one_stage()
 
     def work_one_stage(self) -> None:
-        gap = self.gap
-        steps = ROUNDS_PER_STAGE * min(FIRST_STEPS * 2**self.stage, MOST_STEPS)
+        gap, estimate = self.gap, self.estimate
+        rounds = ROUNDS_PER_STAGE if self.stage else 1  # a first good cover cannot wait
+        steps = rounds * min(FIRST_STEPS * 2**self.stage, MOST_STEPS)
         while steps > 0 and not self._is_bound_enough:
             steps -= self._one_round()
         sweeps = min(2 ** (self.stage + 1), MOST_SWEEPS) if self.stage else 1
@@ -96,7 +97,9 @@ class Root:
         improve(self.incumbent, self.lp, self.point, sweeps, onward)
         self.run.checkpoint()
         negligible = max(NEGLIGIBLE_OF_GAP * gap, NEGLIGIBLE_OF_COST * self.incumbent.cost)
-        self._idle_stages = self._idle_stages + 1 if gap - self.gap <= negligible else 0
+        # While the estimate rises, the bound is yet to follow.
+        gain = max(gap - self.gap, self.estimate - estimate)
+        self._idle_stages = self._idle_stages + 1 if gain <= negligible else 0
         self.stage += 1
 
     @property
