@@ -21,6 +21,7 @@ from .prices import add_up
 from .working_set import AHEAD, CHUNKS, GROUPS, PLACES, POINTERS, ROWS, WorkingSet
 
 NEWTON_TOLERANCE = 1e-2
+CACHED_POINTERS = 200_000  # up to here, loading a variable ahead of its use only takes time
 PRIMAL, SIDE_ROWS, COVER_ROWS = 1, 2, 4  # the phases of a step, which threads run one at a time
 WHOLE_STEP = PRIMAL | SIDE_ROWS | COVER_ROWS
 SETTING_OUT = -1  # the number of the step that moves nothing, but drops the anchor
@@ -129,8 +130,10 @@ def _dual_step(
     ending = sums[size + unsigned(1) :]  # kept apart, the two sums do not wait for each other
     for j in range(size + unsigned(1)):
         sums[j] = ending[j] = 0
+    is_large = work.sizes[POINTERS] > CACHED_POINTERS
     for span in range(unsigned(work.block_first[block]), unsigned(work.block_first[block + 1])):
-        prefetch(trial, slot[span + unsigned(AHEAD)])
+        if is_large:
+            prefetch(trial, slot[span + unsigned(AHEAD)])
         start, amount = work.start[span] - low, trial[slot[span]]
         sums[start] += amount
         ending[start + unsigned(length_of(work.form[span]))] += amount
@@ -146,8 +149,10 @@ def _dual_step(
 @helper
 def _offer_prices(model: Model, work: WorkingSet, block: int, potential: Floats) -> None:
     low, trial, slot = unsigned(model.blocks[block]), work.trial, work.slot
+    is_large = work.sizes[POINTERS] > CACHED_POINTERS
     for span in range(unsigned(work.block_first[block]), unsigned(work.block_first[block + 1])):
-        prefetch(trial, slot[span + unsigned(AHEAD)])
+        if is_large:
+            prefetch(trial, slot[span + unsigned(AHEAD)])
         start, form = work.start[span] - low, work.form[span]
         offer = potential[start + unsigned(length_of(form))] - potential[start]
         trial[slot[span]] = offer - model.cost[model.tariff[work.start[span]] + form]

@@ -84,11 +84,13 @@ class _Cache(FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            return super().load_overload(signature, context)
+            loaded = super().load_overload(signature, context)
         except Exception:  # unpickling a damaged file can raise nearly anything
             with suppress(OSError):
                 self.flush()
             return None
+        # Two processes that save at once can mix up their entries.
+        return loaded if loaded and loaded.signature.args == tuple(signature) else None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(Exception):
@@ -122,6 +124,13 @@ def _compiling() -> Iterator[None]:
         clock.compile_depth, numba.config.DISABLE_JIT = clock.compile_depth - 1, was_disabled
         if not clock.compile_depth:
             clock.compile_seconds += perf_counter() - started
+
+
+def is_missing_from_cache(function: Any) -> bool:
+    """Whether a kernel is yet to be compiled, and can then be saved."""
+    with suppress(Exception):  # there is no cache, or a damaged one
+        return not function.signatures and not function._cache._cache_file._load_index()
+    return False
 
 
 def has_compiled() -> bool:

@@ -1,20 +1,17 @@
 """`solve`: one entry point for every method."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from fractions import Fraction
-from functools import cache, partial
+from functools import partial
 from importlib import import_module
 from typing import Any
 
 from .._support.rationals import Number, to_gap, to_integer, to_seconds
-from ..core.corpus import Corpus
 from ..core.problem import Problem, require_problem
 from ..core.result import Progress, Result
 from ..core.rules import Strings, to_strings
 from ..core.tokenizer import String
 from ..errors import InfeasibleError, InputError
-from ..generators import random_text
 from ..kernels import interrupts
 from . import bracketing
 from .methods import METHODS
@@ -101,32 +98,19 @@ def solve(
     _require_compatible(problem, options)
     run, carry_out = Run(problem, options), partial(_carry_out, _search_at_plain_lams)
     try:
-        result = carry_out(run)
+        if method not in ("exact", "anytime"):
+            return carry_out(run)
+        from .compiling import with_all_compiled  # which loads numba
+
+        return with_all_compiled(partial(carry_out, run), _prove)
     except InfeasibleError as error:
         if prove:
             error.proof = prove_no_cover(run, carry_out)
         raise
-    if method in ("exact", "anytime") and result.stop_reason != "interrupted":
-        _finish_compiling()
-    return result
 
 
-def _finish_compiling() -> None:
-    """After a solve that had to compile, compile the rest too, so that no later one has to wait."""
-    from ..kernels.jit import has_compiled
-
-    if has_compiled():
-        with suppress(KeyboardInterrupt):  # which must not lose the result
-            _exercise_every_kernel()
-
-
-@cache
-def _exercise_every_kernel() -> None:
-    with_cuts_and_branches = Problem(random_text(90, "acgt"))
-    lopsided = Corpus.from_texts(["aaaaabbababab", "bbbaababbbb"], unit="char", weights=[1, 10**4])
-    with_simplex = Problem(lopsided, lam="1/4", costs="pointers", max_strings=3)
-    for problem in (with_cuts_and_branches, with_simplex):
-        _carry_out(_search, Run(problem, Options(prove=True)))
+def _prove(problem: Problem) -> Result:
+    return _carry_out(_search, Run(problem, Options(prove=True)))
 
 
 def _cores(problem: Problem) -> int:

@@ -1,5 +1,6 @@
 """Our way of compiling leaves other code alone."""
 
+import logging
 import os
 import subprocess
 import sys
@@ -9,7 +10,10 @@ import pytest
 from helpers import char_problem
 
 import cfl_opt as cfl
+from cfl_opt.kernels import parity
 from cfl_opt.kernels.jit import kernel
+from cfl_opt.kernels.moves import begin_parse, narrow, sweep
+from cfl_opt.solvers.compiling import _compile_late_kernels, _toys_left
 
 
 def test_a_user_can_compile_a_function_with_no_module():
@@ -51,3 +55,11 @@ def test_a_cache_that_is_damaged_or_cannot_be_written_is_done_without(
     assert kernel(twice)(2) == 4
     mended = kernel(twice)
     assert mended(3) == 6 and len(mended.stats.cache_hits) == (damage is not None)
+
+
+def test_a_solve_needs_the_very_kernels_that_the_second_process_compiles(monkeypatch):
+    monkeypatch.setattr(logging.getLogger("cfl_opt"), "disabled", False)
+    _compile_late_kernels(print)
+    for problem in _toys_left.__wrapped__():
+        assert cfl.solve(problem, prove=True, threads=1).status == "optimal"
+    assert [len(k.signatures) for k in (narrow, begin_parse, sweep, parity._search)] == [1] * 4

@@ -23,7 +23,9 @@ from .true_costs import cheapest_in_fractions
 
 MOST_AT_ONCE, OPEN_PER_SPLIT = 64, 8  # a batch takes one in so many of the open nodes
 FRONTIER_BYTES = 300_000_000  # past this, each node that is opened is finished depth first
-SEARCH_EFFORT = 0.03  # positions that local search repairs for each step of one variable
+SEARCH_EFFORT = 0.08  # positions that local search repairs for each step of one variable
+FRUITLESS = 4  # searches in a row that halve that
+ONWARD_EVERY = 3  # one search in so many goes on from the incumbent
 SWEEPS, MOST_SWEEPS = 16, 256
 FINEST_COST = 2**40  # units; of a dearer cover, floating point cannot tell the last one
 PATIENCE = 500_000  # nodes × pointers spent on a gap that floating point cannot see
@@ -41,6 +43,7 @@ class Tree:
         self._capacity = FRONTIER_BYTES // sum(part.nbytes for part in top.point)
         self._least_closed = self.lp.scaling.ceiling
         self._searches_made, self._work_before = 0, self.incumbent.work
+        self._last_gain = self.incumbent.cost, 0  # with the searches made by then
         self._patience = PATIENCE // len(top.point.w)
         self._place(top)
 
@@ -90,12 +93,16 @@ class Tree:
 
     def _searches(self) -> list[Callable[[], None]]:
         """A local search whenever its share of the work allows, of length 1, 2, 1, 4, 1, 2, …"""
-        if self.incumbent.work - self._work_before > SEARCH_EFFORT * self.lp.work:
+        if self.incumbent.cost < self._last_gain[0]:
+            self._last_gain = self.incumbent.cost, self._searches_made
+        effort = SEARCH_EFFORT / (1 + (self._searches_made - self._last_gain[1]) / FRUITLESS)
+        if self.incumbent.work - self._work_before > effort * self.lp.work:
             return []
         self._searches_made += 1
         lowest_bit = self._searches_made & -self._searches_made
         sweeps = min(SWEEPS * lowest_bit, MOST_SWEEPS)
-        return [partial(improve, self.incumbent, self.lp, self._top_point.copy(), sweeps)]
+        onward = self._searches_made % ONWARD_EVERY == 0
+        return [partial(improve, self.incumbent, self.lp, self._top_point.copy(), sweeps, onward)]
 
     def _merge(self, node: Node, split: Split) -> None:
         self._brancher.learn(split)

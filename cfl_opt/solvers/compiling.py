@@ -1,0 +1,50 @@
+"""The first solve of an installation compiles all the kernels, so that no later one has to wait."""
+
+import logging
+import os
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, suppress
+from functools import cache
+
+import numpy as np
+
+from .._support.child import Child, Report
+from ..core.corpus import Corpus
+from ..core.problem import Problem
+from ..core.result import Result
+from ..generators import random_text
+from ..kernels.jit import has_compiled, is_missing_from_cache
+from ..kernels.moves import sweep
+from ..kernels.parity import Lists, odd_sets
+from .local_search import LocalSearch
+from .presolve import presolve
+
+
+def with_all_compiled(solve: Callable[[], Result], prove: Callable[[Problem], Result]) -> Result:
+    """Meanwhile a second process puts into the cache what a solve needs last."""
+    with ExitStack() as stack:
+        if is_missing_from_cache(sweep) and (os.cpu_count() or 1) > 1:
+            stack.enter_context(Child(_compile_late_kernels, receive=print, in_process=False))
+        result = solve()
+        if has_compiled() and result.stop_reason != "interrupted":
+            with suppress(KeyboardInterrupt):  # which must not lose the result
+                for problem in _toys_left():
+                    prove(problem)
+    return result
+
+
+@cache
+def _toys_left() -> Iterator[Problem]:
+    """Together they take cuts, branches and the simplex. Each is given out once."""
+    yield Problem(random_text(90, "acgt"))
+    lopsided = Corpus.from_texts(["aaaaabbababab", "bbbaababbbb"], unit="char", weights=[1, 10**4])
+    yield Problem(lopsided, lam="1/4", costs="pointers", max_strings=3)
+
+
+def _compile_late_kernels(_: Report) -> None:
+    logging.getLogger("cfl_opt").disabled = True  # the user has been told
+    presolved = presolve(Problem(random_text(20, "ab")))
+    singles = presolved.single_tokens()
+    LocalSearch(presolved, singles, ~singles).anneal(np.zeros(1), price=0.0, swaps=0.0)
+    nothing = Lists(np.zeros(1, dtype=np.int64), np.zeros(0, dtype=np.int64))
+    odd_sets(nothing, nothing, np.zeros(0, dtype=np.bool_), np.zeros(0), nothing.entries)
