@@ -5,8 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from .._support.arrays import Floats, Ints
-from .jit import kernel, signed
+from .jit import kernel, prefetch, signed
 from .model import ALONE, ESCAPE, FORMS, PAID, Model, length_of
+
+AHEAD = 16  # entries: how early a far load begins
 
 
 def number_strings(
@@ -52,7 +54,9 @@ def _split_groups(
     for size in sizes:
         entries += size
     for entry in range(entries):  # a loop of its own, so that these far reads overlap
-        start = starts[entry]
+        start, later = starts[entry], starts[min(entry + AHEAD, entries - 1)]
+        prefetch(first, later)
+        prefetch(codes, later + length)
         fits = first[start] + offset < first[start + 1]
         following[entry] = codes[start + length - 1] if fits else past_the_end
     parts = filled = low = 0
@@ -74,6 +78,8 @@ def _split_groups(
     low = 0
     for group in range(parts):
         for entry in range(low, low + new_sizes[group]):
+            prefetch(first, new_starts[min(entry + 2 * AHEAD, filled - 1)])
+            prefetch(string, first[new_starts[min(entry + AHEAD, filled - 1)]] + offset)
             string[first[new_starts[entry]] + offset] = count + group
         low += new_sizes[group]
     return parts

@@ -102,11 +102,11 @@ class Run:
 
     @contextmanager
     def _deaf(self, until: float) -> Iterator[None]:
-        self._deaf_until = until
+        before, self._deaf_until = self._deaf_until, until
         try:
             yield
         finally:
-            self._deaf_until = 0.0
+            self._deaf_until = before
 
     def finish(self, stop_reason: str) -> Result:
         problem, proof = self.problem, self._proof()

@@ -31,7 +31,7 @@ WITHOUT: dict[str, tuple[str, Any] | None] = {
     "swaps": ("heuristics.SWAPS", 0.0),
     "dives": ("heuristics.DIVE_SWEEPS", math.inf),
     "polishing": ("node_lp.Lp.best_prices", lambda lp, point: lp.price(point)),
-    "the sample": ("root.is_worth_sampling", lambda _: False),
+    "the sample": ("root.sample_sizes", lambda _: []),
     "the greedy start": ("root.fill_budget", lambda _: None),
 }
 AT_THE_ROOT = ("nothing", "swaps", "dives", "polishing")

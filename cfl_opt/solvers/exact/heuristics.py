@@ -40,7 +40,7 @@ def fill_budget(incumbent: Incumbent) -> None:
     counts, lengths = presolved.census()
     # A long string saves much at each use, but has many rivals that save nearly as much.
     promise = counts * np.sqrt(lengths)
-    others = max(0, len(counts) - CANDIDATES_PER_PLACE * places)
+    others = max(0, len(counts) - CANDIDATES_PER_PLACE * int(places))
     candidates = chosen | presolved.single_tokens()
     candidates[np.argpartition(promise, others - 1)[others:]] = True
     search = LocalSearch(presolved, chosen, candidates)

@@ -17,14 +17,16 @@ from .heuristics import fill_budget, improve
 from .incumbent import Incumbent
 from .opening import Guess, open_lp
 from .proving import TreeNode, proof_of
-from .sample import Sample, is_worth_sampling
+from .sample import Sample, sample_sizes
 
 FIRST_STEPS, MOST_STEPS = 15, 240  # in a round
 GROWTH = 2**0.5  # of a round's length
 ROUNDS_PER_STAGE = 2
 BOUND_SHARE = 0.3  # of the gap asked for
 MOST_SWEEPS = 256
-FRESH_STAGES = 4  # after so many, every other local search goes on from the incumbent
+FRESH_STAGES = 2  # after so many, every other local search goes on from the incumbent
+AMPLE = 400  # tokens for each place: a sample this long finds covers sooner than the whole text
+SAMPLE_STAGES = 5  # after which a larger sample takes over
 IDLE_STAGES = 2  # the search ends after this many in a row gain next to nothing:
 NEGLIGIBLE_OF_GAP, NEGLIGIBLE_OF_COST = 0.02, 2e-5
 
@@ -36,16 +38,18 @@ class Root:
     """
 
     def __init__(self, run: Run, last_resort: Callable[[Run], Spans]) -> None:
-        self.run = run
+        self.run, self._last_resort = run, last_resort
         team = Team(run.options.threads, run.checkpoint)
         self.presolved = presolved = presolve(run.problem, team, merge=True, known_cost=run.cost)
         self.scale = presolved.units.scale
         self.incumbent = Incumbent(run, presolved, may_rescale=not isinstance(run, Sample))
         self._offer_known_covers()
-        self._sample: Root | None = None
-        guess = None
-        if is_worth_sampling(presolved) and not isinstance(run, Sample):
-            guess = self._start_sample(last_resort)
+        self._sizes_left = [] if isinstance(run, Sample) else sample_sizes(presolved)
+        self._has_ample_sample = max(self._sizes_left, default=-1) >= AMPLE * presolved.model.budget
+        self._sample, self._sample_credit, guess = self._next_sample(), 0, None
+        if (sample := self._sample) is not None:
+            self._work_on_samples(effort=presolved.model.tokens // 2)
+            guess = sample.guess_for(presolved)
         elif presolved.model.has_budget:
             singles = presolved.single_tokens()
             if self.incumbent.chosen is None and not self.incumbent.offer(singles):
@@ -80,6 +84,11 @@ class Root:
     def is_idle(self) -> bool:
         return self._idle_stages >= IDLE_STAGES or self.gap <= 0
 
+    @property
+    def effort(self) -> int:
+        """Of the next stage: a measure that, unlike time, repeats."""
+        return self.presolved.model.tokens << self.stage
+
     def work_until_idle(self, or_gap: float = 0) -> None:
         """`or_gap` is a gap to stop at, in typical prices of a token."""
         while not self.is_idle and self.gap > or_gap * self.lp.scaling.least:
@@ -93,13 +102,16 @@ class Root:
             steps -= self._one_round()
         sweeps = min(2 ** (self.stage + 1), MOST_SWEEPS) if self.stage else 1
         onward = self.stage >= FRESH_STAGES and self.stage % 2 == 0
-        self._work_on_sample(stages=1)
-        improve(self.incumbent, self.lp, self.point, sweeps, onward)
+        is_left_to_samples = self.stage > 0 and self._has_ample_sample and self._sample is not None
+        if not is_left_to_samples:
+            improve(self.incumbent, self.lp, self.point, sweeps, onward)
+        self._work_on_samples(self.effort)
         self.run.checkpoint()
         negligible = max(NEGLIGIBLE_OF_GAP * gap, NEGLIGIBLE_OF_COST * self.incumbent.cost)
         # While the estimate rises, the bound is yet to follow.
         gain = max(gap - self.gap, self.estimate - estimate)
-        self._idle_stages = self._idle_stages + 1 if gain <= negligible else 0
+        is_idle = gain <= negligible and not is_left_to_samples
+        self._idle_stages = self._idle_stages + 1 if is_idle else 0
         self.stage += 1
 
     @property
@@ -138,25 +150,29 @@ class Root:
             if not self.incumbent.offer(chosen):  # under a budget, holes take single tokens
                 self.incumbent.offer(chosen | presolved.single_tokens())
 
-    def _start_sample(self, last_resort: Callable[[Run], Spans]) -> Guess:
-        self._sample = sample = Root(Sample(self.run, self.presolved), last_resort)
-        self._offer_dictionary_of(sample.run)
-        # Each stage takes twice the last, so this head start takes half a stage of the whole.
-        saving = self.presolved.model.tokens // sample.presolved.model.tokens
-        self._work_on_sample(stages=saving.bit_length() - 2)
-        return sample.guess_for(self.presolved)
+    def _next_sample(self) -> Root | None:
+        if not self._sizes_left:
+            return None
+        run = Sample(self.run, self.presolved, self._sizes_left.pop(0))
+        try:
+            return Root(run, self._last_resort)
+        finally:  # also if time has run out, since there may be no other cover
+            if run.best_spans is not None:
+                with run.wrapping_up():
+                    self._offer_dictionary_of(run)
 
-    def _work_on_sample(self, stages: int) -> None:
-        """Until what is better for the sample is no longer better for the whole."""
-        if (sample := self._sample) is None:
-            return
-        costs = sample.incumbent.cost, self.incumbent.cost
-        for _ in range(stages):
-            if not sample.is_idle:
-                sample.work_one_stage()
-        if sample.incumbent.cost < costs[0]:
-            self._offer_dictionary_of(sample.run)
-            self._sample = sample if self.incumbent.cost < costs[1] else None
+    def _work_on_samples(self, effort: int) -> None:
+        """On ever larger ones. A small one is soon learned by heart, and then misleads."""
+        self._sample_credit += effort
+        while (sample := self._sample) is not None and sample.effort <= self._sample_credit:
+            if sample.stage >= SAMPLE_STAGES or sample.gap <= 0:
+                self._sample = self._next_sample()
+                continue
+            self._sample_credit -= sample.effort
+            cost = sample.incumbent.cost
+            sample.work_one_stage()
+            if sample.incumbent.cost < cost:
+                self._offer_dictionary_of(sample.run)
 
     def _offer_dictionary_of(self, sample: Run) -> None:
         assert isinstance(sample, Sample)

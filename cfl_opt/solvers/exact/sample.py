@@ -3,6 +3,7 @@
 A few strings are chosen from a long text almost as well from a part of it, and many times sooner.
 """
 
+from contextlib import AbstractContextManager
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +16,7 @@ from ..presolve import Presolved
 from ..run import Options, Run
 
 LEAST_TOKENS, TOKENS_PER_PLACE = 30_000, 50
+GROWTH = 4  # from one sample to the next
 LEAST_SAVING = 3  # the text must be so many times longer than its sample
 PIECE_TOKENS, PIECE_STRINGS = 256, 8  # a piece is long enough that its two ends matter little
 
@@ -22,9 +24,9 @@ PIECE_TOKENS, PIECE_STRINGS = 256, 8  # a piece is long enough that its two ends
 class Sample(Run):
     """A run on some pieces of the text, which keeps the main run's time."""
 
-    def __init__(self, main: Run, presolved: Presolved) -> None:
+    def __init__(self, main: Run, presolved: Presolved, size: int) -> None:
         problem, corpus = main.problem, main.problem.corpus
-        pieces, weights = _weighted_pieces(presolved)
+        pieces, weights = _weighted_pieces(presolved, size)
         # With each token as a document, a dictionary for the sample covers the whole text too.
         tokens = np.empty(len(corpus.vocabulary), dtype=np.int64)
         tokens[corpus.codes] = np.arange(corpus.token_count)
@@ -46,20 +48,26 @@ class Sample(Run):
     def checkpoint(self) -> None:
         self._main.checkpoint()
 
+    def wrapping_up(self) -> AbstractContextManager[None]:
+        return self._main.wrapping_up()
+
     def best_in_corpus(self) -> Spans:
         """Where the pointers of the best cover lie in the main problem."""
         assert self.best_spans is not None
         return Spans(self._origin[self.best_spans.positions], self.best_spans.lengths)
 
 
-def is_worth_sampling(presolved: Presolved) -> bool:
+def sample_sizes(presolved: Presolved) -> list[int]:
+    """In tokens, the smallest first. There are none where a sample would not help."""
     problem, model = presolved.problem, presolved.model
-    is_long = model.has_budget and model.tokens >= LEAST_SAVING * _sample_size(presolved)
-    return is_long and isinstance(problem.costs, AffineCosts) and _any_piece_has_a_cover(problem)
-
-
-def _sample_size(presolved: Presolved) -> int:
-    return max(LEAST_TOKENS, TOKENS_PER_PLACE * presolved.model.budget)
+    sizes, size = [], max(LEAST_TOKENS, TOKENS_PER_PLACE * model.budget)
+    while model.has_budget and LEAST_SAVING * size <= model.tokens:
+        sizes.append(size)
+        size *= GROWTH
+    is_possible = (
+        sizes and isinstance(problem.costs, AffineCosts) and _any_piece_has_a_cover(problem)
+    )
+    return sizes if is_possible else []
 
 
 def _any_piece_has_a_cover(problem: Problem) -> bool:
@@ -70,7 +78,7 @@ def _any_piece_has_a_cover(problem: Problem) -> bool:
     return fits and all(map(problem.rules.permits, singles))
 
 
-def _weighted_pieces(presolved: Presolved) -> tuple[Spans, Ints]:
+def _weighted_pieces(presolved: Presolved, size: int) -> tuple[Spans, Ints]:
     """Every heavy piece, and an even spread of light ones that each stand for several."""
     text, width = presolved.text, max(PIECE_TOKENS, PIECE_STRINGS * presolved.problem.longest)
     counts = -(-text.lengths // width)
@@ -83,8 +91,8 @@ def _weighted_pieces(presolved: Presolved) -> tuple[Spans, Ints]:
         return np.minimum(1.0, weights / heavy)
 
     heavy = 1.0  # the weight from which a piece is sure to be taken
-    while (size := chances(heavy) @ lengths) > 1.1 * _sample_size(presolved):
-        heavy *= size / _sample_size(presolved)
+    while (expected := chances(heavy) @ lengths) > 1.1 * size:
+        heavy *= expected / size
     taken = np.flatnonzero(np.diff(np.floor(np.cumsum(chances(heavy))), prepend=0))
     return Spans(text.source(starts[taken]), lengths[taken]), np.maximum(
         weights[taken], round(heavy)

@@ -14,7 +14,7 @@ from helpers import (
 )
 
 import cfl_opt as cfl
-from cfl_opt.solvers.exact.sample import Sample, is_worth_sampling
+from cfl_opt.solvers.exact.sample import Sample, sample_sizes
 from cfl_opt.solvers.presolve import presolve
 from cfl_opt.solvers.run import Options, Run
 
@@ -177,12 +177,11 @@ def small_samples(monkeypatch):
     monkeypatch.setattr("cfl_opt.solvers.exact.sample.PIECE_STRINGS", 1)
 
 
-def test_a_sample_takes_heavy_documents_and_weighs_as_much_as_the_text(monkeypatch):
-    monkeypatch.setattr("cfl_opt.solvers.exact.sample.LEAST_TOKENS", 3000)
+def test_a_sample_takes_heavy_documents_and_weighs_as_much_as_the_text():
     light = cfl.generators.random_text(40_000, "abcd", documents=2000).documents
     corpus = cfl.Corpus.from_tokens([*light, list("heavy")], weights=[1] * 2000 + [500])
     problem = cfl.Problem(corpus, max_strings=12)
-    part = Sample(Run(problem, Options()), presolve(problem, merge=True)).problem.corpus
+    part = Sample(Run(problem, Options()), presolve(problem, merge=True), 3000).problem.corpus
     assert part.token_count == pytest.approx(3000, rel=0.15)
     assert part.weights[part.documents.index(tuple("heavy"))] == 500
     assert part.weights @ part.lengths == pytest.approx(corpus.weights @ corpus.lengths, rel=0.1)
@@ -199,7 +198,7 @@ def test_a_budget_is_filled_before_any_price_is_known(weights):
 def test_a_dictionary_from_a_sample_keeps_every_rule(small_samples):
     sampled = 0
     for problem in (*feasible_problems(200, tokens=12), *escape_problems(40)):
-        if is_worth_sampling(presolve(problem, merge=True)):
+        if sample_sizes(presolve(problem, merge=True)):
             sampled += 1
             assert proved(problem) == cfl.solve(problem, "brute").objective
     assert sampled > 20
