@@ -17,9 +17,9 @@ PAGE = Path(__file__).parents[1] / "docs" / "validation.md"
 def test_the_ten_line_solver(tmp_path):
     shutil.copy(files("cfl_opt") / "data" / "sample.txt", tmp_path)
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    steps = re.findall(r"```sh\n(.*?)```\s+```text\n(.*?)```", PAGE.read_text("utf-8"), re.S)
-    assert len(steps) == 3
-    for script, expected in steps:
+    steps = re.findall(r"```sh\n([^`]*)```(?:\s+```text\n([^`]*)```)?", PAGE.read_text("utf-8"))
+    assert sum(bool(shown) for _, shown in steps) == 3
+    for script, shown in steps:
         done = subprocess.run(
             ["bash", "-ec", script],
             cwd=tmp_path,
@@ -27,6 +27,9 @@ def test_the_ten_line_solver(tmp_path):
             capture_output=True,
             encoding="utf-8",
         )
-        assert (done.returncode, done.stdout) == (0, expected), done.stderr
+        assert done.returncode == 0, done.stderr
+        # Each line that is shown, up to the dots, is printed in its order.
+        printed = (line.rstrip() for line in done.stdout.splitlines())
+        assert all(line in printed for line in shown.partition("…")[0].splitlines()), done.stdout
     assert len((tmp_path / "pieces.py").read_text().splitlines()) == 10
-    assert (tmp_path / "report" / "profile.png").exists()
+    assert (tmp_path / "paper" / "profile.png").exists()

@@ -33,6 +33,7 @@ WITHOUT: dict[str, tuple[str, Any] | None] = {
     "polishing": ("node_lp.Lp.best_prices", lambda lp, point: lp.price(point)),
     "the sample": ("root.sample_sizes", lambda _: []),
     "the greedy start": ("root.fill_budget", lambda _: None),
+    "the priced search": ("priced_search.RARE_SHARE", math.inf),
 }
 AT_THE_ROOT = ("nothing", "swaps", "dives", "polishing")
 IN_THE_TREE = ("cuts", "fixing", "probes")
@@ -85,11 +86,13 @@ def list_work(args: Namespace) -> list[Work]:
     budgeted = cfl.Problem(
         book, k=8, costs="pointers", overlap=False, free_tokens=True, max_strings=BUDGET
     )
+    tight = words.replace(costs="pointers", max_strings=len(words.corpus.vocabulary) + BUDGET)
     return [
         *work,
         ("narrow", "characters", characters, AT_THE_ROOT),
         ("narrow", "words", words, AT_THE_ROOT),
         ("narrow", "budget", budgeted, AT_THE_ROOT + UNDER_A_BUDGET),
+        ("narrow", "words under a budget", tight, ("nothing", "the priced search")),
     ]
 
 

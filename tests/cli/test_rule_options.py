@@ -103,9 +103,8 @@ def test_a_command_may_keep_the_budget_to_itself():
 
 def test_a_list_that_cannot_apply_gets_a_note():
     Path("upper.txt").write_text("MANA\n")
-    assert (
-        "no string that is in" in run("export", *MANAMANA, "--forbid=upper.txt", "-oa.json").stderr
-    )
+    note = run("export", *MANAMANA, "--forbid=upper.txt", "-oa.json").stderr
+    assert "lacks 1 of the 1 strings in upper.txt" in note and "'MANA'" in note
 
 
 def test_the_report_shows_what_is_written_out():

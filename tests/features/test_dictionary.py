@@ -54,7 +54,7 @@ def test_a_tokenizer_is_needed_exactly_where_one_was_used(tmp_path):
     ("change", "message"),
     [
         ({"format": "cfl-opt/result"}, "not a dictionary file"),
-        ({"version": 3}, "reads versions 1 to 2"),
+        ({"version": 4}, "reads versions 1 to 3"),
         ({"counts": "some"}, "malformed"),
         ({"uses": [-1]}, "malformed"),
         ({"uses": [1, 1]}, "2 uses for 1 strings"),

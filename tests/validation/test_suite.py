@@ -86,7 +86,7 @@ def test_the_bundled_suite_needs_no_solving(solves, tmp_path):
     row = table.set_index(["instance", "lam"]).loc["thuemorse-c64", Fraction(1, 4)]
     assert (row["objective"], row["best_known"], row["excess_high"]) == (18, 12, 0.5)
     assert sorted(path.name for path in (tmp_path / "out").iterdir()) == [
-        *("evidence", "excess.pdf", "excess.png", "profile.pdf", "profile.png"),
+        *("evidence", "excess.pdf", "excess.png", "instances.tex", "profile.pdf", "profile.png"),
         *("suite.csv", "summary.csv", "summary.tex"),
     ]
     with (tmp_path / "out" / "suite.csv").open() as file:

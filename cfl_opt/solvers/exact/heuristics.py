@@ -12,6 +12,7 @@ from ..local_search import LocalSearch
 from ..run import Stop
 from .incumbent import Incumbent
 from .node_lp import Lp
+from .priced_search import PricedSearch
 
 FRACTIONAL = 0.02  # a z at least this far from 0 and 1
 CANDIDATES_PER_PLACE = 12  # of the greedy search
@@ -33,7 +34,7 @@ TIPPING = 0.2, 0.6  # a z is pushed up from a random point in this range, which 
 
 
 def fill_budget(incumbent: Incumbent) -> None:
-    """Add to the incumbent greedily. The LP takes long to find the price of a budget."""
+    """Add to the incumbent greedily."""
     presolved, chosen = incumbent.presolved, incumbent.chosen
     if chosen is None or (places := presolved.model.budget - np.count_nonzero(chosen[1:])) <= 0:
         return
@@ -56,8 +57,11 @@ def improve(incumbent: Incumbent, lp: Lp, point: Point, sweeps: int, onward: boo
     price = max(float(point.dual[lp.tokens]), 0.1 * least) if model.has_budget else 0.0
     reach = min(max(sweeps * REACH_PER_SWEEP, LEAST_REACH), REACH)
     candidates = _unsure(point, max(reach * least, BUDGET_REACH * price), lp.tokens)
+    priced = None if onward else PricedSearch.if_needed(incumbent)
     if onward and incumbent.chosen is not None:
         chosen = incumbent.chosen
+    elif priced:
+        chosen = point.z > 0.5
     else:
         shares = _dive(incumbent, lp, point, sweeps) if sweeps >= DIVE_SWEEPS else None
         chosen = incumbent.round(point, shares)
@@ -66,13 +70,19 @@ def improve(incumbent: Incumbent, lp: Lp, point: Point, sweeps: int, onward: boo
     hottest = incumbent.random.choice(LONG_HOTTEST) if sweeps >= LONG_SWEEPS else HOTTEST
     temperatures = _cooling(sweeps, hottest) * (token_cost(model) + BUDGET_HEAT * price)
     near, seed = (point.dual, lp.scaling.typical, reach + 1), int(incumbent.random.integers(2**62))
-    search = LocalSearch(lp.presolved, chosen, candidates, near, seed)
+    if priced:
+        search = priced.among(chosen, candidates, price, near, seed)
+    else:
+        search = LocalSearch(lp.presolved, chosen, candidates, near, seed)
     with _offered_if_stopped(search, incumbent):
-        search.anneal(temperatures, price, swaps=SWAPS if sweeps > 2 else 0.0)
+        search.anneal(temperatures, 0.0 if priced else price, swaps=SWAPS if sweeps > 2 else 0.0)
     incumbent.work += search.work + len(model.form) // 4  # about what setting out took
     chosen = search.best
     del search  # at corpus scale, encoding needs its memory
-    incumbent.offer(chosen)
+    if priced:
+        priced.offer(chosen, price)
+    else:
+        incumbent.offer(chosen)
 
 
 @contextmanager

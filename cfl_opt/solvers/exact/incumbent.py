@@ -55,7 +55,7 @@ def rounded(presolved: Presolved, point: Point, shares: Floats | None = None) ->
     charge: Floats | Ints = model.string_cost
     if model.has_budget:
         charge = RELUCTANCE * (charge + (point.dual[model.tokens] + 1)) * (1 - z)
-    encoding = _encode_at(presolved, np.where(z > 0.5, 0, charge))
+    encoding = encode_at(presolved, np.where(z > 0.5, 0, charge))
     return encoding if encoding.size <= model.budget else _repaired(presolved, encoding, z, point)
 
 
@@ -86,13 +86,13 @@ def _squeezed(presolved: Presolved, cover: Encoding, price: float) -> Encoding |
     for doubling in range(DOUBLINGS):
         uses = np.bincount(model.string[cover.pointers], minlength=strings)
         charge = (model.string_cost + price * 2**doubling) / np.maximum(uses, least_uses)
-        cover = _encode_at(presolved, charge)
+        cover = encode_at(presolved, charge)
         if cover.size <= model.budget:
             return cover
     return None
 
 
-def _encode_at(presolved: Presolved, charge: Floats | Ints) -> Encoding:
+def encode_at(presolved: Presolved, charge: Floats | Ints) -> Encoding:
     """The cheapest cover if every string may be used, at its charge for each use."""
     most = 2**60 // len(presolved.model.first)  # so that no path's charges overflow
     whole = np.minimum(charge, most).astype(np.int64, copy=False)

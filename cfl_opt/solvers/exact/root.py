@@ -16,6 +16,7 @@ from ..run import Run
 from .heuristics import fill_budget, improve
 from .incumbent import Incumbent
 from .opening import Guess, open_lp
+from .priced_search import PricedSearch
 from .proving import TreeNode, proof_of
 from .sample import Sample, sample_sizes
 
@@ -51,10 +52,7 @@ class Root:
             self._work_on_samples(effort=presolved.model.tokens // 2)
             guess = sample.guess_for(presolved)
         elif presolved.model.has_budget:
-            singles = presolved.single_tokens()
-            if self.incumbent.chosen is None and not self.incumbent.offer(singles):
-                self.incumbent.offer(np.zeros_like(singles))  # escapes need no string
-            fill_budget(self.incumbent)
+            guess = self._start_under_budget()
 
         self.lp, self.point = open_lp(presolved, self.incumbent.chosen, guess)
         self._adopt(self.lp.best_prices(self.point))
@@ -149,6 +147,17 @@ class Root:
         for chosen in known:
             if not self.incumbent.offer(chosen):  # under a budget, holes take single tokens
                 self.incumbent.offer(chosen | presolved.single_tokens())
+
+    def _start_under_budget(self) -> Guess | None:
+        """A first cover, since the LP takes long to find the price of a budget."""
+        incumbent, singles = self.incumbent, self.presolved.single_tokens()
+        if incumbent.chosen is None and not incumbent.offer(singles):
+            incumbent.offer(np.zeros_like(singles))  # escapes need no string
+        if (priced := PricedSearch.if_needed(incumbent)) is None:
+            fill_budget(incumbent)
+            return None
+        price = priced.start()
+        return None if incumbent.chosen is None else Guess(incumbent.cost, price)
 
     def _next_sample(self) -> Root | None:
         if not self._sizes_left:

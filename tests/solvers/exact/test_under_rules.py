@@ -195,6 +195,14 @@ def test_a_budget_is_filled_before_any_price_is_known(weights):
     assert {tuple("abab"), tuple("cdcd")} <= set(result.dictionary)
 
 
+@pytest.mark.parametrize("weight", [1, 1000])
+def test_rare_words_give_their_places_to_phrases_before_any_price_is_known(weight):
+    documents = [f"we met guest{number} at noon".split() for number in range(40)]
+    corpus = cfl.Corpus.from_tokens(documents, weights=[weight] * 40)
+    problem = cfl.Problem(corpus, 5, costs="pointers", max_strings=len(corpus.vocabulary))
+    assert cfl.solve(problem, time_limit=0).objective == 40 * weight
+
+
 def test_a_dictionary_from_a_sample_keeps_every_rule(small_samples):
     sampled = 0
     for problem in (*feasible_problems(200, tokens=12), *escape_problems(40)):
