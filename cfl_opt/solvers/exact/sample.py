@@ -28,8 +28,9 @@ class Sample(Run):
         problem, corpus = main.problem, main.problem.corpus
         pieces, weights = _weighted_pieces(presolved, size)
         # With each token as a document, a dictionary for the sample covers the whole text too.
-        tokens = np.empty(len(corpus.vocabulary), dtype=np.int64)
+        tokens = np.full(len(corpus.vocabulary), -1)
         tokens[corpus.codes] = np.arange(corpus.token_count)
+        tokens = tokens[tokens >= 0]  # a part of a corpus may keep the vocabulary of the whole
         extras = zip(pieces, (tokens, np.ones_like(tokens)), required_spans(problem), strict=True)
         positions, lengths = map(np.concatenate, extras)
         self._main, self._origin = main, ranges(positions, lengths)

@@ -1,6 +1,7 @@
 """`exact` under rules and weights, and at the corners of the limits."""
 
 import random
+from dataclasses import replace
 from fractions import Fraction
 
 import pytest
@@ -201,6 +202,14 @@ def test_rare_words_give_their_places_to_phrases_before_any_price_is_known(weigh
     corpus = cfl.Corpus.from_tokens(documents, weights=[weight] * 40)
     problem = cfl.Problem(corpus, 5, costs="pointers", max_strings=len(corpus.vocabulary))
     assert cfl.solve(problem, time_limit=0).objective == 40 * weight
+
+
+def test_a_sample_leaves_out_tokens_that_do_not_occur():
+    corpus = cfl.generators.random_text(4000, "abcd", documents=200)
+    corpus = replace(corpus, vocabulary=(*corpus.vocabulary, "x", "y"))
+    problem = cfl.Problem(corpus, max_strings=12)
+    part = Sample(Run(problem, Options()), presolve(problem, merge=True), 300).problem.corpus
+    assert sorted(d for d in part.documents if len(d) == 1) == [("a",), ("b",), ("c",), ("d",)]
 
 
 def test_a_dictionary_from_a_sample_keeps_every_rule(small_samples):
