@@ -57,7 +57,9 @@ def improve(incumbent: Incumbent, lp: Lp, point: Point, sweeps: int, onward: boo
     price = max(float(point.dual[lp.tokens]), 0.1 * least) if model.has_budget else 0.0
     reach = min(max(sweeps * REACH_PER_SWEEP, LEAST_REACH), REACH)
     candidates = _unsure(point, max(reach * least, BUDGET_REACH * price), lp.tokens)
-    priced = None if onward else PricedSearch.if_needed(incumbent)
+    # A priced search soon comes near the optimum, but seldom fills a budget to the last place.
+    is_for_last_places = onward or (sweeps >= LONG_SWEEPS and round(price) > 0)
+    priced = None if is_for_last_places else PricedSearch.if_needed(incumbent)
     if onward and incumbent.chosen is not None:
         chosen = incumbent.chosen
     elif priced:

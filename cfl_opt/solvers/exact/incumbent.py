@@ -9,6 +9,7 @@ from ..presolve import Presolved
 from ..run import Run
 
 RELUCTANCE = 4  # under a budget, each use of a string with z = 0 pays this many times its cost
+SLACK_PRICE = 0.5  # units of cost: a budget with a lower price hardly binds
 DOUBLINGS = 8  # of the price of a place, at most, to squeeze a cover into the budget
 
 
@@ -52,9 +53,12 @@ class Incumbent:
 def rounded(presolved: Presolved, point: Point, shares: Floats | None = None) -> Encoding:
     """A cover by the strings with z > ½, and by others where they repay their cost at each use."""
     model, z = presolved.model, point.z if shares is None else shares
-    charge: Floats | Ints = model.string_cost
-    if model.has_budget:
-        charge = RELUCTANCE * (charge + (point.dual[model.tokens] + 1)) * (1 - z)
+    price = float(point.dual[model.tokens])
+    if not model.has_budget or price < SLACK_PRICE:
+        encoding = encode_at(presolved, np.where(z > 0.5, 0, model.string_cost))
+        if encoding.size <= model.budget:
+            return encoding
+    charge = RELUCTANCE * (model.string_cost + price + 1) * (1 - z)
     encoding = encode_at(presolved, np.where(z > 0.5, 0, charge))
     return encoding if encoding.size <= model.budget else _repaired(presolved, encoding, z, point)
 

@@ -70,9 +70,9 @@ class PricedSearch:
 
     def offer(self, chosen: Bools, price: float) -> None:
         """With as many other strings as fit the budget, each used once."""
-        chosen, cover, price = self._within_budget(chosen, price)
+        chosen, cover, price = self._within_budget(chosen, round(price))
         too_low = price / 2
-        for _ in range(FILLINGS):
+        for _ in range(FILLINGS if price else 0):
             trial = self._cover(chosen, middle := (too_low + price) / 2)
             if trial.size > self._presolved.model.budget:
                 too_low = middle

@@ -15,6 +15,8 @@ from helpers import (
 )
 
 import cfl_opt as cfl
+from cfl_opt.solvers.exact.incumbent import rounded
+from cfl_opt.solvers.exact.opening import open_lp
 from cfl_opt.solvers.exact.sample import Sample, sample_sizes
 from cfl_opt.solvers.presolve import presolve
 from cfl_opt.solvers.run import Options, Run
@@ -202,6 +204,17 @@ def test_rare_words_give_their_places_to_phrases_before_any_price_is_known(weigh
     corpus = cfl.Corpus.from_tokens(documents, weights=[weight] * 40)
     problem = cfl.Problem(corpus, 5, costs="pointers", max_strings=len(corpus.vocabulary))
     assert cfl.solve(problem, time_limit=0).objective == 40 * weight
+
+
+def test_a_budget_that_does_not_bind_changes_no_rounding():
+    corpus = cfl.generators.zipf(300, 100, seed=2)
+    costs = []
+    for budget in (None, corpus.token_count - 1):
+        presolved = presolve(cfl.Problem(corpus, max_strings=budget))
+        _, point = open_lp(presolved)
+        point.z[1:], point.dual[-1] = 0, 0
+        costs.append(rounded(presolved, point).cost)
+    assert costs[0] == costs[1]
 
 
 def test_a_sample_leaves_out_tokens_that_do_not_occur():
