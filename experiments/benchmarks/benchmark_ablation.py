@@ -86,7 +86,8 @@ def list_work(args: Namespace) -> list[Work]:
     budgeted = cfl.Problem(
         book, k=8, costs="pointers", overlap=False, free_tokens=True, max_strings=BUDGET
     )
-    tight = words.replace(costs="pointers", max_strings=len(words.corpus.vocabulary) + BUDGET)
+    distinct = len(set(words.corpus.codes.tolist()))
+    tight = words.replace(costs="pointers", overlap=False, max_strings=distinct + BUDGET)
     return [
         *work,
         ("narrow", "characters", characters, AT_THE_ROOT),
