@@ -143,7 +143,7 @@ def _corpus_among(files: list[File], folder: Path) -> list[File]:
 
 def _walk(folder: Path, above: set[Path]) -> Iterator[Path]:
     try:
-        entries = sorted(folder.iterdir())
+        entries = sorted(folder.iterdir(), key=lambda entry: entry.name)  # Windows would fold case
     except OSError as error:
         raise InputError(f"cannot read {folder}: {error.strerror}") from None
     for entry in entries:
