@@ -83,7 +83,7 @@ def test_a_tokeniser_without_a_bound_still_gets_its_count():
 
 @pytest.mark.parametrize("target", ["model/", "model", "model/tokenizer.json"])
 def test_auto_tokenizer_loads_the_export_beside_a_model_of_another_type(target):
-    transformers = pytest.importorskip("transformers")
+    transformers = pytest.importorskip("transformers", "4.40")  # 4.17 drops spaces as it decodes
     Path("model").mkdir()
     Path("model/config.json").write_text('{"model_type": "gpt2"}')
     text, command = "the cat , the née 中 <|end|>", ("vocab", "train", "--export", target)

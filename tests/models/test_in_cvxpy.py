@@ -80,7 +80,7 @@ def test_a_bad_option_or_a_model_that_is_not_convex_is_an_input_error(solver):
 @pytest.mark.parametrize(("solver", "is_whole"), [("HIGHS", 0), ("HIGHS", 1), ("CLARABEL", 0)])
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_the_model_has_its_own_value_and_status(solver, is_whole):
-    lp, y = cfl.cvxpy_model(GAPPED), cp.Variable(integer=bool(is_whole))
+    lp, y = cfl.cvxpy_model(GAPPED), cp.Variable(1, integer=bool(is_whole))
     optimum = lp.solve(solver).objective
     assert (lp.status, lp.value) == ("optimal", optimum)
     lp.model = cp.Problem(cp.Minimize(lp.model.objective.expr + y), [*lp.model.constraints, y <= 5])
