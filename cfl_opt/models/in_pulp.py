@@ -22,6 +22,7 @@ from .outcomes import UNBOUNDED, Status, refusal
 from .variables import by_pointer, by_string, drop_unneeded
 
 SLACK = 1e-5  # by which a solution may miss a constraint
+NO_BOUND = {None, float("inf"), float("-inf")}  # as PuLP 3 and PuLP 4 say it
 CBC_UNBOUNDED = -2  # PuLP 3's status
 
 
@@ -140,7 +141,8 @@ class PulpModel:
         require_usable(solver := default_solver() if solver is None else solver)
         objective = self.model.objective
         reason = self._run(limited(solver, clock.limit), _moderate(objective))
-        if reason == "infeasible" and any(None in (x.lowBound, x.upBound) for x in objective):
+        bounds = {bound for x in objective for bound in (x.lowBound, x.upBound)}
+        if reason == "infeasible" and bounds & NO_BOUND:
             # Solvers say "infeasible or unbounded". With nothing to optimise, only one is left.
             nothing = objective - objective  # CBC fails unless each variable is still named
             reason = self._run(limited(solver, clock.limit - clock.seconds), nothing)
