@@ -15,12 +15,15 @@ fits the cache and depends on no other, so threads can share them and change no 
 import numpy as np
 
 from .._support.arrays import Floats
+from . import lanes
 from .jit import helper, kernel, prefetch, signed, summing_helper, unsigned
-from .model import Model, length_of
+from .lanes import LANES
+from .model import Model
 from .prices import add_up
-from .working_set import AHEAD, CHUNKS, GROUPS, PLACES, POINTERS, ROWS, WorkingSet
+from .working_set import AHEAD, CHUNKS, GROUPS, PLACES, POINTERS, ROWS, Scratch, WorkingSet
 
-NEWTON_TOLERANCE = 1e-2
+NEWTON_TOLERANCE = np.float32(1e-2)
+NEWTON_STEPS = 30  # at most, since rounding could make two sets of pointers alternate
 CACHED_POINTERS = 200_000  # up to here, loading a variable ahead of its use only takes time
 PRIMAL, SIDE_ROWS, COVER_ROWS = 1, 2, 4  # the phases of a step, which threads run one at a time
 WHOLE_STEP = PRIMAL | SIDE_ROWS | COVER_ROWS
@@ -33,9 +36,9 @@ Part = tuple[int, int, int]  # some phases, and of their work the i-th of so man
 
 @kernel
 def iterate(
-    model: Model, work: WorkingSet, dual: Floats, steps: Steps, part: Part, scratch: Floats
+    model: Model, work: WorkingSet, dual: Floats, steps: Steps, part: Part, scratch: Scratch
 ) -> None:
-    """A round begins with the step SETTING_OUT. `scratch` holds the longest block twice."""
+    """A round begins with the step SETTING_OUT."""
     (phases, own, parts), chunks, blocks = part, work.sizes[CHUNKS], len(model.blocks) - 1
     for step in range(steps[0], steps[1]):
         # A round's last step is plain, to end within bounds.
@@ -47,7 +50,7 @@ def iterate(
             if work.sizes[ROWS]:
                 _offer_cuts(work, dual)  # a round with cuts is not cut into parts
             for chunk in range(chunks * own // parts, chunks * (own + 1) // parts):
-                _primal_step(work, chunk, blend)
+                _primal_step(work, chunk, blend, scratch)
         if phases & SIDE_ROWS:
             if moves:
                 _side_step(work, dual, len(model.first) - 1, blend)
@@ -55,15 +58,15 @@ def iterate(
                 _drop_anchor(work, dual)
             zs, mu = unsigned(work.sizes[POINTERS]), dual[len(model.first) - 1]
             for group in range(unsigned(work.sizes[GROUPS])):
-                work.trial[zs + group] = -mu - work.cost[group]
+                work.trial[zs + group] = -mu - work.cost[zs + group]
         if phases & COVER_ROWS:
             for block in range(blocks * own // parts, blocks * (own + 1) // parts):
                 if moves:
-                    _dual_step(model, work, dual, block, blend, scratch)
+                    _dual_step(model, work, dual, block, blend, scratch.reals)
                 else:
                     low = model.blocks[block]
-                    add_up(dual, low, model.blocks[block + 1] - low, scratch)
-                _offer_prices(model, work, block, scratch)
+                    add_up(dual, low, model.blocks[block + 1] - low, scratch.reals)
+                _offer_prices(model, work, block, scratch.reals)
 
 
 @helper
@@ -75,46 +78,66 @@ def _drop_anchor(work: WorkingSet, dual: Floats) -> None:
 
 
 @helper
-def _primal_step(work: WorkingSet, chunk: int, blend: Blend) -> None:
-    trial, value, stiffness = work.trial, work.value, work.stiffness
+def _primal_step(work: WorkingSet, chunk: int, blend: Blend, scratch: Scratch) -> None:
+    trial, value, anchor, z, cap = work.trial, work.value, work.anchor, scratch.z, scratch.caps
     low, high = unsigned(work.chunks[chunk, 0]), unsigned(work.chunks[chunk + 1, 0])
-    first, zs = work.first, unsigned(work.sizes[POINTERS])
-    zero, one = np.float32(0), np.float32(1)
+    groups = unsigned(work.chunks[chunk, 1]), unsigned(work.chunks[chunk + 1, 1])
     for p in range(low, high):
-        trial[p] = value[p] + trial[p] / stiffness[p]
+        trial[p] = value[p] + (trial[p] - work.cost[p]) / work.stiffness[p]
+    for p in range(low, min(high, unsigned(work.first[1]))):
+        cap[p - low] = 1
+    _balance_groups(work, groups, scratch)
 
-    # z⁺ is where the pointers that press against it balance its own pull. The balance is convex
-    # and piecewise linear in z, so Newton's method ends in a few steps.
-    for group in range(unsigned(work.chunks[chunk, 1]), unsigned(work.chunks[chunk + 1, 1])):
-        own, near, far = zs + group, unsigned(first[group]), unsigned(first[group + unsigned(1)])
-        own_force, z = stiffness[own] * value[own] + trial[own], value[own]
-        for _ in range(30):  # rounding could make two sets of pointers alternate
-            force, weight = _pressure(trial, stiffness, near, far, z)
-            force, weight = force + own_force, weight + stiffness[own]
-            old, z = z, min(max(force, zero) / max(weight, np.float32(1e-30)), one)
-            if abs(z - old) < NEWTON_TOLERANCE:
-                break
-        for p in range(near, far):
-            trial[p] = min(trial[p], z)
-        trial[own] = z + z - value[own]
-        value[own] = blend[0] * z + blend[1] * value[own] + blend[2] * work.anchor[own]
+    for group in range(*groups):
+        own, p = unsigned(work.sizes[POINTERS]) + group, unsigned(work.first[group])
+        trial[own] = z[group] + z[group] - value[own]
+        value[own] = blend[0] * z[group] + blend[1] * value[own] + blend[2] * anchor[own]
+        while p < work.first[group + unsigned(1)]:  # the next group overwrites what is too many
+            lanes.store(cap, p - low, lanes.spread(z[group]))
+            p += unsigned(LANES)
 
     for p in range(low, high):
-        stepped = min(max(trial[p], zero), one)
+        stepped = min(max(trial[p], np.float32(0)), cap[p - low])
         trial[p] = stepped + stepped - value[p]
-        value[p] = blend[0] * stepped + blend[1] * value[p] + blend[2] * work.anchor[p]
+        value[p] = blend[0] * stepped + blend[1] * value[p] + blend[2] * anchor[p]
 
 
-@summing_helper
+@helper
+def _balance_groups(work: WorkingSet, groups: tuple[int, int], scratch: Scratch) -> None:
+    """Find each z⁺, which is where the pointers that press against it balance its own pull.
+
+    The balance is convex and piecewise linear in z, so Newton's method ends in a few steps. The
+    groups take each step together, so that none has to wait for another's result.
+    """
+    trial, stiffness, z, unsettled = work.trial, work.stiffness, scratch.z, scratch.unsettled
+    zs, count = unsigned(work.sizes[POINTERS]), groups[1] - groups[0]
+    for group in range(*groups):
+        z[group], unsettled[group - groups[0]] = work.value[zs + group], group
+    for _ in range(NEWTON_STEPS):
+        waiting, count = count, unsigned(0)
+        for entry in range(waiting):
+            group = unsigned(unsettled[entry])
+            own, old = zs + group, z[group]
+            low, high = unsigned(work.first[group]), unsigned(work.first[group + unsigned(1)])
+            force, weight = _pressure(trial, stiffness, low, high, old)
+            force = max(force + stiffness[own] * work.value[own] + trial[own], np.float32(0))
+            z[group] = min(force / max(weight + stiffness[own], np.float32(1e-30)), np.float32(1))
+            unsettled[count] = group
+            count += unsigned(abs(z[group] - old) >= NEWTON_TOLERANCE)
+
+
+@helper
 def _pressure(
     trial: Floats, stiffness: Floats, low: int, high: int, z: float
 ) -> tuple[np.float32, np.float32]:
     """The force and the stiffness of the pointers that would rise above z."""
-    force = weight = np.float32(0)
-    for p in range(low, high):
-        presses = stiffness[p] * np.float32(trial[p] > z)
-        force, weight = force + presses * trial[p], weight + presses
-    return force, weight
+    force = weight = lanes.spread(0)
+    while low < high:
+        wanted = lanes.load(trial, low, high)
+        presses = lanes.if_above(wanted, lanes.spread(z), lanes.load(stiffness, low, high))
+        force = lanes.add(force, lanes.multiply(presses, wanted))
+        weight, low = lanes.add(weight, presses), low + unsigned(LANES)
+    return lanes.total(force), lanes.total(weight)
 
 
 @helper
@@ -136,7 +159,7 @@ def _dual_step(
             prefetch(trial, slot[span + unsigned(AHEAD)])
         start, amount = work.start[span] - low, trial[slot[span]]
         sums[start] += amount
-        ending[start + unsigned(length_of(work.form[span]))] += amount
+        ending[start + work.length[span]] += amount
     shortfall, total, floor = 1.0, 0.0, np.float32(0 if model.overlap else -np.inf)
     for j in range(size):
         shortfall, sums[j], old = shortfall + (ending[j] - sums[j]), total, dual[low + j]
@@ -153,9 +176,8 @@ def _offer_prices(model: Model, work: WorkingSet, block: int, potential: Floats)
     for span in range(unsigned(work.block_first[block]), unsigned(work.block_first[block + 1])):
         if is_large:
             prefetch(trial, slot[span + unsigned(AHEAD)])
-        start, form = work.start[span] - low, work.form[span]
-        offer = potential[start + unsigned(length_of(form))] - potential[start]
-        trial[slot[span]] = offer - model.cost[model.tariff[work.start[span]] + form]
+        start = work.start[span] - low
+        trial[slot[span]] = potential[start + work.length[span]] - potential[start]
 
 
 @helper

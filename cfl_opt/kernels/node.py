@@ -2,9 +2,6 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
-from .._support.arrays import Floats, Ints
 from .iteration import SETTING_OUT, WHOLE_STEP, iterate
 from .jit import kernel, signed
 from .model import Cuts, Model, Point, Scaling
@@ -13,7 +10,7 @@ from .working_set import (
     GROUPS,
     POINTERS,
     ROWS,
-    SIZE_CLASSES,
+    Scratch,
     WorkingSet,
     choose_pointers,
     choose_strings,
@@ -29,25 +26,6 @@ class Goal(NamedTuple):
     hopeful: float  # an LP's value below this will not
     steps: int  # in the first round; each has 40% more than the last
     rounds: int
-
-
-class Scratch(NamedTuple):
-    """Room for what kernels need only while they run."""
-
-    integers: Ints  # for each position of a block
-    reals: Floats  # twice as many
-    allowance: Floats  # for each string
-    groups: Ints  # three rows of those
-
-    @classmethod
-    def empty(cls, model: Model) -> "Scratch":
-        positions, strings = int(np.diff(model.blocks).max()) + 1, len(model.string_cost)
-        return cls(
-            np.empty(positions, dtype=np.int64),
-            np.empty(2 * positions, dtype=np.float64),
-            np.empty(strings, dtype=np.float32),
-            np.empty((3, strings + SIZE_CLASSES + 2), dtype=np.uint32),
-        )
 
 
 @kernel
@@ -69,20 +47,22 @@ def converge(
     steps, rounds, done, blocks = goal.steps, 0, 0, model.blocks
     # numba would compile `iterate` once more for each literal integer that it is given.
     setting_out, whole = signed(SETTING_OUT), (signed(WHOLE_STEP), signed(0), signed(1))
+    round_prices(scaling, cuts, point.dual, prices)  # for what the cuts offer
     while True:
+        choose_strings(model, scaling, point, work, scratch.allowance)
+        choose_pointers(
+            model, scaling, point, prices.bonus, scratch.allowance, blocks, scratch.reals
+        )
+        lay_out(model, scaling, cuts, point, work, scratch)
+        iterate(model, work, point.dual, (setting_out, steps, steps), whole, scratch)
+        estimate = store(model, work, point)
+        size = work.sizes[POINTERS] + work.sizes[GROUPS] + work.rows.first[work.sizes[ROWS]]
+        steps, rounds, done = steps * 7 // 5, rounds + 1, done + steps * size
+
         round_prices(scaling, cuts, point.dual, prices)
         add_surpluses(model, scaling.scale, prices, blocks, scratch.integers)
         evaluate(model, scaling, point.status, prices, point.margin)
         bound = prices.totals[BOUND]
         is_hopeless = estimate + ERROR * abs(estimate - bound / scaling.scale) < goal.hopeful
-        if bound > goal.cutoff or rounds == goal.rounds or (rounds > 0 and is_hopeless):
+        if bound > goal.cutoff or rounds == goal.rounds or is_hopeless:
             return estimate, done
-        choose_strings(model, scaling, point, work, scratch.allowance)
-        choose_pointers(
-            model, scaling, point, prices.bonus, scratch.allowance, blocks, scratch.reals
-        )
-        lay_out(model, scaling, cuts, point, work, scratch.groups)
-        iterate(model, work, point.dual, (setting_out, steps, steps), whole, scratch.reals)
-        estimate = store(model, work, point)
-        size = work.sizes[POINTERS] + work.sizes[GROUPS] + work.rows.first[work.sizes[ROWS]]
-        steps, rounds, done = steps * 7 // 5, rounds + 1, done + steps * size

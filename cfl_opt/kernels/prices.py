@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._support.arrays import Floats, Ints
-from .jit import helper, kernel, signed
+from .jit import helper, kernel, signed, unsigned
 from .model import FREE, IN, OUT, PAID, Cuts, Model, Scaling, length_of
 
 HUGE = 2**59  # no sum of prices, and no sum of what cuts offer, may pass this
@@ -96,8 +96,8 @@ def add_up(y: Ints | Floats, low: int, size: int, potential: Ints | Floats) -> N
     """The sum of a block's prices before each position, so that y(p) is a difference of two."""
     potential[0] = 0
     total = potential[0]
-    for j in range(size):
-        total = potential[j + 1] = total + y[low + j]
+    for j in range(unsigned(size)):
+        total = potential[j + unsigned(1)] = total + y[unsigned(low) + j]
 
 
 @helper

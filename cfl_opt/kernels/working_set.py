@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .._support.arrays import Floats, Ints
-from .jit import helper, kernel, signed
+from .jit import helper, kernel, signed, unsigned
+from .lanes import LANES
 from .model import FREE, IN, PAID, WHOLE, Cuts, Model, Point, Scaling, length_of
 from .prices import add_up
 
@@ -19,6 +20,7 @@ NEARLY_TIGHT = 0.1  # the slack up to which a cut with no price takes part
 CUT_WEIGHT = 0.3  # rows of cuts are long, and at full weight would shorten every step they touch
 BUDGET_WEIGHT = 0.5  # and so is the budget's
 OWN_WEIGHT = 0.3  # of its price, at least: a budget can make a rare token very dear
+SUM_ERROR = 2.0**-53  # of a sum of floats: the most that one more addition loses
 AHEAD = 48  # spans: how early the far load of a variable begins
 SIZE_CLASSES = 16
 CHUNK = 4096  # pointers whose arrays stay in the cache through a primal step
@@ -38,8 +40,8 @@ class WorkingSet(NamedTuple):
     group_of: Ints
     first: Ints  # group g has the variables first[g] up to first[g + 1]
     chunks: Ints  # the variable and the group with which each chunk begins
-    cost: Floats  # of each group's z
     # Variables
+    cost: Floats
     value: Floats
     stiffness: Floats  # the reciprocal of the step size
     anchor: Floats
@@ -47,38 +49,63 @@ class WorkingSet(NamedTuple):
     # Spans
     block_first: Ints  # block b has the spans block_first[b] up to block_first[b + 1]
     start: Ints
-    form: Ints
+    length: Ints
     slot: Ints
     # Rows, which are indexed like `Point.dual`
     dual_step: Floats
     dual_anchor: Floats
     rows: Cuts  # the cuts that take part
     row_origin: Ints  # where each has its price
-    variable_of: Ints  # for each pointer of the model; empty without cuts
+    variable_of: Ints  # for each pointer and then each string of the model; empty without cuts
 
     @classmethod
     def empty(cls, model: Model, cuts: Cuts) -> "WorkingSet":
         pointers, strings, rows = len(model.form), len(model.string_cost), len(cuts.demand)
-        variables, duals = pointers + strings + 1, model.tokens + 1 + rows
+        variables, duals = pointers + strings + LANES, model.tokens + 1 + rows
         return cls(
             sizes=np.zeros(5, dtype=np.int64),
             group_of=np.empty(strings, dtype=np.int32),
             first=np.empty(strings + 2, dtype=np.uint32),
             chunks=np.empty((pointers // CHUNK + 4, 2), dtype=np.uint32),
-            cost=np.empty(strings + 1, dtype=np.float32),
+            cost=np.empty(variables, dtype=np.float32),
             value=np.empty(variables, dtype=np.float32),
             stiffness=np.empty(variables, dtype=np.float32),
             anchor=np.empty(variables, dtype=np.float32),
             trial=np.empty(variables, dtype=np.float32),
             block_first=np.empty(len(model.blocks), dtype=np.uint32),
             start=np.empty(pointers + 1, dtype=np.uint32),
-            form=np.empty(pointers + 1, dtype=np.uint16),
+            length=np.empty(pointers + 1, dtype=np.uint16),
             slot=np.empty(pointers + AHEAD, dtype=np.uint32),
             dual_step=np.empty(duals, dtype=np.float32),
             dual_anchor=np.empty(duals, dtype=np.float32),
             rows=Cuts.empty(rows, len(cuts.variable) + 1),
             row_origin=np.empty(rows, dtype=np.uint32),
-            variable_of=np.empty(pointers if rows else 0, dtype=np.int32),
+            variable_of=np.empty(pointers + strings if rows else 0, dtype=np.int32),
+        )
+
+
+class Scratch(NamedTuple):
+    """Room for what kernels need only while they run."""
+
+    integers: Ints  # for each position of a block
+    reals: Floats  # twice as many
+    allowance: Floats  # for each string
+    groups: Ints  # three rows of those
+    z: Floats  # for each group
+    unsettled: Ints  # a list of groups
+    caps: Floats  # for each pointer of a chunk
+
+    @classmethod
+    def empty(cls, model: Model) -> "Scratch":
+        positions, strings = int(np.diff(model.blocks).max()) + 1, len(model.string_cost)
+        return cls(
+            integers=np.empty(positions, dtype=np.int64),
+            reals=np.empty(2 * positions, dtype=np.float64),
+            allowance=np.empty(strings, dtype=np.float32),
+            groups=np.empty((3, strings + SIZE_CLASSES + 2), dtype=np.uint32),
+            z=np.empty(strings + 1, dtype=np.float32),
+            unsettled=np.empty(strings + 1, dtype=np.uint32),
+            caps=np.empty(CHUNK + model.tokens + LANES, dtype=np.float32),
         )
 
 
@@ -138,37 +165,18 @@ def choose_pointers(
 
 @kernel
 def lay_out(
-    model: Model, scaling: Scaling, cuts: Cuts, point: Point, work: WorkingSet, scratch: Ints
+    model: Model, scaling: Scaling, cuts: Cuts, point: Point, work: WorkingSet, scratch: Scratch
 ) -> None:
-    """Fill in the working set of the chosen strings and pointers. `scratch` has a row of strings.
+    """Fill in the working set of the chosen strings and pointers.
 
     Step sizes are reciprocals of row and column sums (Pock and Chambolle, 2011).
     """
     tokens, groups = len(model.first) - 1, work.sizes[GROUPS]
     pointers = work.sizes[POINTERS] = _list_spans(model, point.w, work)
-    _order_groups(work, scratch)
+    _order_groups(work, scratch.groups)
     _cut_into_chunks(work)
-
-    weight = work.dual_anchor  # of each cover row; the anchor is not dropped until later
-    for j in range(tokens):
-        weight[j] = max(scaling.typical[j], OWN_WEIGHT * abs(point.dual[j]))
-        work.dual_step[j] = 0  # first the changes in the number of pointers over a token
-    span = 0
-    for p in range(len(point.w)):
-        if len(work.variable_of):
-            work.variable_of[p] = work.slot[span] if point.w[p] > 0 else ABSENT
-        if point.w[p] > 0:
-            own, start, span = work.slot[span], work.start[span], span + 1
-            work.value[own] = point.w[p] / WHOLE
-            end, work.stiffness[own] = start + length_of(model.form[p]), 0
-            for j in range(start, end):
-                work.stiffness[own] += weight[j]
-            work.dual_step[start] += 1
-            work.dual_step[end] -= 1
-    degree = np.float32(0)
-    for j in range(tokens):
-        degree += work.dual_step[j]
-        work.dual_step[j] = weight[j] / max(degree, np.float32(1))
+    for block in range(len(model.blocks) - 1):
+        _size_steps(model, scaling, point.dual, work, block, scratch)
 
     mu, taken = point.dual[tokens], 0.0
     for s in range(len(point.z)):
@@ -180,22 +188,22 @@ def lay_out(
     for s in range(len(point.z)):
         if work.group_of[s] != ABSENT:
             own = pointers + work.group_of[s]
-            work.cost[work.group_of[s]], work.value[own] = model.string_cost[s], point.z[s]
+            work.cost[own], work.value[own] = model.string_cost[s], point.z[s]
             work.stiffness[own] = budget_step
-    work.sizes[ROWS] = _list_cuts(cuts, point, work)
+    work.sizes[ROWS] = _list_cuts(cuts, point, work) if len(cuts.demand) else 0
 
 
 @helper
 def _list_spans(model: Model, w: Ints, work: WorkingSet) -> int:
-    """Each span's `slot` holds its group for now."""
+    """Each span's `slot` holds its group for now, its `length` its form, and `trial` its w."""
     kept = 0
     for block in range(len(model.blocks) - 1):
         work.block_first[block] = kept
         for start in range(model.blocks[block], model.blocks[block + 1]):
             for p in range(model.first[start], model.first[start + 1]):
                 # Written in any case and kept by counting, since a branch here is mispredicted.
-                work.start[kept], work.form[kept] = start, model.form[p]
-                work.slot[kept] = model.string[p]
+                work.start[kept], work.length[kept] = start, model.form[p]
+                work.slot[kept], work.trial[kept] = model.string[p], w[p]
                 kept += w[p] > 0
     work.block_first[len(model.blocks) - 1] = kept
     for span in range(kept):
@@ -249,35 +257,72 @@ def _cut_into_chunks(work: WorkingSet) -> None:
 
 
 @helper
+def _size_steps(
+    model: Model, scaling: Scaling, dual: Floats, work: WorkingSet, block: int, scratch: Scratch
+) -> None:
+    """Fill in a block's variables and cover rows. Each row has a weight, which is a price."""
+    low, weight = unsigned(model.blocks[block]), work.dual_step
+    size, sums, rise = unsigned(model.blocks[block + 1]) - low, scratch.reals, scratch.integers
+    for j in range(size):
+        weight[low + j] = max(scaling.typical[low + j], OWN_WEIGHT * abs(dual[low + j]))
+        rise[j] = 0  # how many more pointers cover this token than the one before
+    add_up(weight, signed(low), signed(size), sums)
+    for span in range(unsigned(work.block_first[block]), unsigned(work.block_first[block + 1])):
+        own, start, form = work.slot[span], work.start[span] - low, work.length[span]
+        length = work.length[span] = length_of(form)
+        end, work.value[own] = start + unsigned(length), work.trial[span] / np.float32(WHOLE)
+        work.cost[own] = model.cost[model.tariff[work.start[span]] + form]
+        # After a far heavier document, the difference of two sums can come out too small.
+        work.stiffness[own] = sums[end] - sums[start] + length * SUM_ERROR * sums[end]
+        rise[start] += 1
+        rise[end] -= 1
+    degree = 0
+    for j in range(size):
+        degree += rise[j]
+        weight[low + j] /= np.float32(max(degree, 1))
+
+
+@helper
 def _list_cuts(cuts: Cuts, point: Point, work: WorkingSet) -> int:
     """Those that have a price or are nearly tight, with the paid strings moved to the right."""
-    rows, pointers, before = work.rows, len(point.w), len(point.dual) - len(cuts.demand)
-    count = kept = rows.first[0] = 0
+    rows, before, count = work.rows, len(point.dual) - len(cuts.demand), 0
+    paid, rows.first[0] = work.sizes[POINTERS] + PAID, 0
+    _number_variables(point.w, work)
     for cut in range(len(cuts.demand)):
+        low = listed = kept = unsigned(rows.first[count])
+        for entry in range(unsigned(cuts.first[cut]), unsigned(cuts.first[cut + 1])):
+            own = rows.variable[listed] = work.variable_of[cuts.variable[entry]]
+            rows.coefficient[listed] = cuts.coefficient[entry]
+            listed += unsigned(own != ABSENT)  # which most are
         demand, supply, degree = cuts.demand[cut], np.float32(0), np.float32(0)
-        for entry in range(cuts.first[cut], cuts.first[cut + 1]):
-            variable, coefficient = cuts.variable[entry], cuts.coefficient[entry]
-            if variable < pointers:
-                own = signed(work.variable_of[variable])
-            else:
-                group = work.group_of[variable - pointers]
-                demand -= coefficient * np.float32(group == PAID)
-                own = work.sizes[POINTERS] + group if group > PAID else ABSENT
-            rows.variable[kept], rows.coefficient[kept] = own, coefficient
-            kept += own != ABSENT
-        for entry in range(rows.first[count], kept):
-            supply += rows.coefficient[entry] * work.value[rows.variable[entry]]
-            degree += abs(rows.coefficient[entry])
+        for entry in range(low, listed):
+            variable, coefficient = rows.variable[entry], rows.coefficient[entry]
+            if variable == paid:
+                demand -= coefficient
+                continue
+            rows.variable[kept], rows.coefficient[kept] = variable, coefficient
+            supply, degree = supply + coefficient * work.value[variable], degree + abs(coefficient)
+            kept += unsigned(1)
         weight = CUT_WEIGHT * cuts.typical[cut]
         if point.dual[before + cut] == 0 and (demand <= 0 or supply > demand + NEARLY_TIGHT):
-            kept = signed(rows.first[count])
             continue
-        for entry in range(rows.first[count], kept):
+        for entry in range(low, kept):
             work.stiffness[rows.variable[entry]] += weight * abs(rows.coefficient[entry])
         work.dual_step[before + cut], work.row_origin[count] = weight / max(degree, 1), before + cut
         rows.first[count + 1], rows.demand[count] = kept, demand
         count += 1
     return count
+
+
+@helper
+def _number_variables(w: Ints, work: WorkingSet) -> None:
+    span = unsigned(0)
+    for p in range(len(w)):
+        work.variable_of[p] = (work.slot[span] + 1) * (w[p] > 0) + ABSENT
+        span += unsigned(w[p] > 0)
+    for s in range(len(work.group_of)):
+        group = work.group_of[s]
+        work.variable_of[len(w) + s] = ABSENT if group == ABSENT else work.sizes[POINTERS] + group
 
 
 @kernel
@@ -287,15 +332,16 @@ def store(model: Model, work: WorkingSet, point: Point) -> float:
     That is no bound, but it nears the LP's value long before one does.
     """
     tokens, pointers, rows = len(model.first) - 1, work.sizes[POINTERS], work.rows
-    mu, span = np.float64(point.dual[tokens]), 0
+    mu = np.float64(point.dual[tokens])
     total = -mu * work.sizes[PLACES]
-    for p in range(len(point.w)):
-        if point.w[p] > 0:
-            point.w[p], span = np.rint(work.value[work.slot[span]] * WHOLE), span + 1
+    span, work.slot[pointers] = unsigned(0), 0
+    for p in range(len(point.w)):  # with no branch, which would be mispredicted
+        is_member, parts = point.w[p] > 0, work.value[work.slot[span]] * np.float32(WHOLE)
+        point.w[p], span = np.uint16(np.rint(parts)) * is_member, span + unsigned(is_member)
     for j in range(tokens):
         total += point.dual[j]
     for own in range(pointers):
-        total -= np.float64(work.trial[own]) * work.value[own]
+        total += np.float64(work.cost[own] - work.trial[own]) * work.value[own]
     for s in range(len(point.z)):
         if work.group_of[s] == PAID:
             total += model.string_cost[s]

@@ -125,12 +125,13 @@ def _dive(incumbent: Incumbent, lp: Lp, point: Point, sweeps: int) -> Floats:
     """Push z towards 0 and 1 by making strings cheaper as z rises and dearer as it falls."""
     work, dual = lp.select(point), point.dual.copy()
     groups, group_of = work.sizes[GROUPS], work.group_of
-    price, z = dual[lp.tokens], work.value[work.sizes[POINTERS] :][:groups]
-    cost = work.cost[:groups] + price
+    zs = slice(work.sizes[POINTERS], work.sizes[POINTERS] + groups)
+    price, z = dual[lp.tokens], work.value[zs]
+    cost = work.cost[zs] + price
     tipping = incumbent.random.uniform(*TIPPING, groups).astype(np.float32)
     effort = min(sweeps.bit_length() - 2, 6)
     for pressure in np.geomspace(*PRESSURES, 4 + 2 * effort).tolist():
-        work.cost[:groups] = cost * np.maximum(1 + pressure * (tipping - z), 0.05) - price
+        work.cost[zs] = cost * np.maximum(1 + pressure * (tipping - z), 0.05) - price
         lp.iterate(work, dual, steps=4 + 3 * effort)
     tipped = z + 0.5 - tipping
     del work, z, dual  # at corpus scale, the rest needs their memory

@@ -14,9 +14,9 @@ from ..._support.memory import give_back_free_memory
 from ...kernels import iteration, node, prices, working_set
 from ...kernels.iteration import COVER_ROWS, PRIMAL, SETTING_OUT, SIDE_ROWS, WHOLE_STEP
 from ...kernels.model import IN, OUT, Cuts, Point, Scaling
-from ...kernels.node import Goal, Scratch
+from ...kernels.node import Goal
 from ...kernels.prices import Prices
-from ...kernels.working_set import GROUPS, POINTERS, ROWS, WorkingSet
+from ...kernels.working_set import GROUPS, POINTERS, ROWS, Scratch, WorkingSet
 from ..duality import complete
 from ..presolve import Presolved
 
@@ -138,7 +138,7 @@ class Lp:
 
         self.team.over_blocks(model, choose)
         self.team.checkpoint()
-        working_set.lay_out(model, scaling, self.cuts, point, work, scratch.groups)
+        working_set.lay_out(model, scaling, self.cuts, point, work, scratch)
         return work
 
     def iterate(self, work: WorkingSet, dual: Floats, steps: int) -> None:
@@ -146,8 +146,7 @@ class Lp:
         pointers, groups, rows = work.sizes[[POINTERS, GROUPS, ROWS]].tolist()
         size = pointers + groups + int(work.rows.first[rows])
         self._work[get_ident()] += size * steps
-        room = 2 * (self._longest_block + 1)
-        scratch: defaultdict[int, Floats] = defaultdict(lambda: np.empty(room))
+        scratch: defaultdict[int, Scratch] = defaultdict(partial(Scratch.empty, self.model))
 
         def run(low: int, high: int, phases: int, parts: int, part: int) -> None:
             span, own = (low, high, steps), scratch[get_ident()]
