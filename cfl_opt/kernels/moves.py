@@ -17,6 +17,7 @@ from .prices import add_up
 
 COST, SIZE, LOGGED, WORK, RANDOM = range(5)  # the entries of `Parse.state`
 LEFT_OUT = -1  # the number of a string that stays outside the dictionary
+LONGEST_REPAIR = 16  # in lengths of a pointer, or of 16 tokens
 HOPELESS = 6  # temperatures: a move that misses by so many is taken one time in 400
 AHEAD = 2  # occurrences
 SECOND_CHANCE = 0.2  # how often a move that was hopeless last time is tried again
@@ -157,14 +158,19 @@ def _flip(model: Model, parse: Parse, string: int, limit: float) -> int:
     )
     change = -model.string_cost[string] if is_drop else model.string_cost[string]
     entry, last = signed(parse.first[string]), signed(parse.first[string + 1])
-    position, horizon, logged, work = -1, 0, parse.state[LOGGED], 0
+    position, horizon, furthest, logged, work = -1, 0, 0, parse.state[LOGGED], 0
     while entry < last or position >= horizon:
         if position < horizon:  # this repair is done: on to the next occurrence
             if is_drop and change > limit:
                 break
             position = horizon = signed(starts[entry])
             _look_ahead(model, parse, entry)
-        entry += entry < last and starts[entry] == position
+        if entry < last and starts[entry] == position:
+            span = max(16, position - signed(parse.earliest[position]))
+            entry, furthest = entry + 1, position - LONGEST_REPAIR * span
+        elif position < furthest:
+            change = UNUSABLE
+            break
         new, work = _increment_at(model, parse, position), work + 1
         if new != increment[position]:
             parse.undo[logged, 0], parse.undo[logged, 1] = position, increment[position]

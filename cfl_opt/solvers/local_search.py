@@ -1,4 +1,4 @@
-"""Simulated annealing over dictionaries, and a greedy way to fill a budget."""
+"""Simulated annealing over dictionaries."""
 
 from __future__ import annotations
 
@@ -22,7 +22,6 @@ from ..kernels.moves import (
 from .presolve import Presolved
 
 CHUNK_WORK = 10_000_000  # pointers looked at between checkpoints
-PRICE_FALL = 0.7  # from one sweep to the next, while a budget is being filled
 
 Nearness = tuple[Floats, Floats, float]  # prices, typical prices, and the `reach` of `narrow`
 
@@ -105,22 +104,6 @@ class LocalSearch:
             price = max(0.0, price + 0.5 * stiffness * self.excess)
         if stiffness:
             self.fit_budget()
-
-    def fill_budget(self, savings: Floats) -> None:
-        """Add strings at a falling price, and drop those that are no longer worth it.
-
-        `savings` has the most that each string of the whole model may save. A string is tried
-        only when the price falls to that, or to what it saved when it was last tried.
-        """
-        chosen, last_change, strings = self.parse.chosen, self.parse.last_change, self.strings
-        last_change[:] = np.where(chosen, 0, -savings[self.originals])
-        price = -float(last_change.min())
-        while self.excess < 0 and price >= 1:
-            price *= PRICE_FALL
-            hopeful = strings[chosen[1:] | (last_change[1:] <= -price)]
-            best_first = hopeful[np.argsort(last_change[hopeful], kind="stable")]
-            self.sweep(best_first, Acceptance(price=price))
-        self.fit_budget()
 
     def fit_budget(self) -> None:
         """Drop the strings that are missed least, or add those that save most, until it is full."""

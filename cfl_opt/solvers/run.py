@@ -101,6 +101,17 @@ class Run:
         return self._deaf(until=math.inf)
 
     @contextmanager
+    def ending_with(self, offer: Callable[[], object]) -> Iterator[None]:
+        """Around a search that can take most of the time: its `offer` is made after a `Stop` too."""
+        try:
+            yield
+        except Stop:
+            with self.wrapping_up():
+                offer()
+            raise
+        offer()
+
+    @contextmanager
     def _deaf(self, until: float) -> Iterator[None]:
         before, self._deaf_until = self._deaf_until, until
         try:

@@ -1,4 +1,4 @@
-"""Good covers: a greedy one to fill a budget, and from an LP's point by diving and annealing."""
+"""Good covers: from an LP's point by diving and annealing."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,7 +15,6 @@ from .node_lp import Lp
 from .priced_search import PricedSearch
 
 FRACTIONAL = 0.02  # a z at least this far from 0 and 1
-CANDIDATES_PER_PLACE = 12  # of the greedy search
 
 # Annealing. A temperature is a share of what a string costs per token.
 SWAPS = 0.6  # the share of additions that also try a drop
@@ -31,24 +30,6 @@ LONG_SWEEPS, LONG_HOTTEST = 16, (0.15, 0.3, 0.15, 0.7)  # long searches vary, fo
 DIVE_SWEEPS = 4  # a shorter search is over sooner than a dive
 PRESSURES = 0.15, 2.0  # the first and the last, as shares of a string's cost
 TIPPING = 0.2, 0.6  # a z is pushed up from a random point in this range, which breaks ties
-
-
-def fill_budget(incumbent: Incumbent) -> None:
-    """Add to the incumbent greedily."""
-    presolved, chosen = incumbent.presolved, incumbent.chosen
-    if chosen is None or (places := presolved.model.budget - np.count_nonzero(chosen[1:])) <= 0:
-        return
-    counts, lengths = presolved.census()
-    # A long string saves much at each use, but has many rivals that save nearly as much.
-    promise = counts * np.sqrt(lengths)
-    others = max(0, len(counts) - CANDIDATES_PER_PLACE * int(places))
-    candidates = chosen | presolved.single_tokens()
-    candidates[np.argpartition(promise, others - 1)[others:]] = True
-    search = LocalSearch(presolved, chosen, candidates)
-    per_token = incumbent.cost / float(presolved.text.weights @ presolved.text.lengths)
-    with _offered_if_stopped(search, incumbent):
-        search.fill_budget(counts * lengths * per_token)
-    incumbent.offer(search.best)
 
 
 def improve(incumbent: Incumbent, lp: Lp, point: Point, sweeps: int, onward: bool = False) -> None:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..._support.arrays import Bools, Floats, Ints
-from ...kernels.model import FORMS, PAID, Point
+from ...kernels.model import FORMS, PAID, Model, Point
 from ...kernels.paths import Encoding
 from ..presolve import Presolved
 from ..run import Run
@@ -98,9 +98,13 @@ def _squeezed(presolved: Presolved, cover: Encoding, price: float) -> Encoding |
 
 def encode_at(presolved: Presolved, charge: Floats | Ints) -> Encoding:
     """The cheapest cover if every string may be used, at its charge for each use."""
-    most = 2**60 // len(presolved.model.first)  # so that no path's charges overflow
-    whole = np.minimum(charge, most).astype(np.int64, copy=False)
-    whole[PAID] = 0
-    encoding = presolved.encode(whole)
+    encoding = presolved.encode(chargeable(presolved.model, charge))
     assert encoding is not None
     return encoding
+
+
+def chargeable(model: Model, charge: Floats | Ints) -> Ints:
+    """Whole charges, so small that no path's add up to an overflow."""
+    whole: Ints = np.minimum(charge, 2**60 // len(model.first)).astype(np.int64, copy=False)
+    whole[PAID] = 0
+    return whole

@@ -13,7 +13,8 @@ from ...kernels.prices import Prices
 from ...kernels.team import Team
 from ..presolve import Presolved, presolve
 from ..run import Run
-from .heuristics import fill_budget, improve
+from .first_cover import scale_slopes
+from .heuristics import improve
 from .incumbent import Incumbent
 from .opening import Guess, open_lp
 from .priced_search import PricedSearch
@@ -53,6 +54,8 @@ class Root:
             guess = sample.guess_for(presolved)
         elif presolved.model.has_budget:
             guess = self._start_under_budget()
+        else:
+            scale_slopes(self.incumbent)
 
         self.lp, self.point = open_lp(presolved, self.incumbent.chosen, guess)
         self._adopt(self.lp.best_prices(self.point))
@@ -100,7 +103,7 @@ class Root:
             steps -= self._one_round()
         sweeps = min(2 ** (self.stage + 1), MOST_SWEEPS) if self.stage else 1
         onward = self.stage >= FRESH_STAGES and self.stage % 2 == 0
-        is_left_to_samples = self.stage > 0 and self._has_ample_sample and self._sample is not None
+        is_left_to_samples = self._has_ample_sample and self._sample is not None
         if not is_left_to_samples:
             improve(self.incumbent, self.lp, self.point, sweeps, onward)
         self._work_on_samples(self.effort)
@@ -154,7 +157,8 @@ class Root:
         if incumbent.chosen is None and not incumbent.offer(singles):
             incumbent.offer(np.zeros_like(singles))  # escapes need no string
         if (priced := PricedSearch.if_needed(incumbent)) is None:
-            fill_budget(incumbent)
+            if incumbent.chosen is not None:
+                scale_slopes(incumbent)
             return None
         price = priced.start()
         return None if incumbent.chosen is None else Guess(incumbent.cost, price)
