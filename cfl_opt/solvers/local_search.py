@@ -86,6 +86,11 @@ class LocalSearch:
         chosen[self.originals] = self._best
         return chosen
 
+    def finish(self) -> Bools:
+        """`best`, and an end to the search: at corpus scale, encoding needs its memory."""
+        del self.parse, self.model
+        return self.best
+
     def sweep(self, strings: Ints, rule: Acceptance) -> None:
         done = 0
         while done < len(strings):
@@ -104,6 +109,15 @@ class LocalSearch:
             price = max(0.0, price + 0.5 * stiffness * self.excess)
         if stiffness:
             self.fit_budget()
+
+    def settle(self, price: float) -> None:
+        """Take each move that pays at this price of a place, and then fit the budget."""
+        self.sweep(self.strings, Acceptance(price=price))
+        self.fit_budget()
+
+    def strings_within(self, change: float) -> Ints:
+        """Those that are chosen, or that last would have raised the cost by less than this."""
+        return self.strings[self.parse.chosen[1:] | (self.parse.last_change[1:] < change)]
 
     def fit_budget(self) -> None:
         """Drop the strings that are missed least, or add those that save most, until it is full."""

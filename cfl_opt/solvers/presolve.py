@@ -58,11 +58,18 @@ class Presolved:
         examples[self.model.string] = np.arange(len(self.model.string), dtype=np.int32)
         return examples
 
+    @cached_property
+    def rare_tokens(self) -> int:
+        """How many occur just once."""
+        return int(np.count_nonzero(np.bincount(self.problem.corpus.codes) == 1))
+
     def census(self, by_weight: bool = True) -> tuple[Floats, Ints]:
         """Each string's occurrences and its length; 0 if it has no pointer."""
         strings, weights = len(self.model.string_cost), self.text.position_weights()
         counts, lengths = np.zeros(strings), np.zeros(strings, dtype=np.uint16)
-        add_over_occurrences(self.model, weights if by_weight else np.sign(weights), counts, lengths)
+        add_over_occurrences(
+            self.model, weights if by_weight else np.sign(weights), counts, lengths
+        )
         return counts.astype(np.float32), lengths
 
     def single_tokens(self) -> Bools:

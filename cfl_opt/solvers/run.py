@@ -102,7 +102,7 @@ class Run:
 
     @contextmanager
     def ending_with(self, offer: Callable[[], object]) -> Iterator[None]:
-        """Around a search that can take most of the time: its `offer` is made after a `Stop` too."""
+        """Around a long search, whose `offer` is then made after a `Stop` too."""
         try:
             yield
         except Stop:

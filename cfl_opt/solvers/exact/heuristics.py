@@ -1,18 +1,14 @@
 """Good covers: from an LP's point by diving and annealing."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import numpy as np
 
 from ..._support.arrays import Bools, Floats
 from ...kernels.model import PAID, Model, Point
 from ...kernels.working_set import GROUPS, POINTERS
 from ..local_search import LocalSearch
-from ..run import Stop
-from .incumbent import Incumbent
+from . import priced_search
+from .incumbent import SLACK_PRICE, Incumbent
 from .node_lp import Lp
-from .priced_search import PricedSearch
 
 FRACTIONAL = 0.02  # a z at least this far from 0 and 1
 
@@ -36,47 +32,35 @@ def improve(incumbent: Incumbent, lp: Lp, point: Point, sweeps: int, onward: boo
     """Anneal a rounding of the point or, going `onward`, the incumbent."""
     model, least = lp.model, lp.scaling.least
     price = max(float(point.dual[lp.tokens]), 0.1 * least) if model.has_budget else 0.0
-    reach = min(max(sweeps * REACH_PER_SWEEP, LEAST_REACH), REACH)
-    candidates = _unsure(point, max(reach * least, BUDGET_REACH * price), lp.tokens)
-    # A priced search soon comes near the optimum, but seldom fills a budget to the last place.
-    is_for_last_places = onward or (sweeps >= LONG_SWEEPS and round(price) > 0)
-    priced = None if is_for_last_places else PricedSearch.if_needed(incumbent)
-    if onward and incumbent.chosen is not None:
-        chosen = incumbent.chosen
-    elif priced:
+    # A priced search soon comes near the optimum, but seldom finds the best use of the last places.
+    is_for_last_places = sweeps > 1 and (onward or (sweeps >= LONG_SWEEPS and price > SLACK_PRICE))
+    is_priced = not is_for_last_places and priced_search.is_needed(lp.presolved)
+    if is_priced:
         chosen = point.z > 0.5
+    elif onward and incumbent.chosen is not None:
+        chosen = incumbent.chosen
     else:
         shares = _dive(incumbent, lp, point, sweeps) if sweeps >= DIVE_SWEEPS else None
         chosen = incumbent.round(point, shares)
-    candidates |= np.where(chosen, point.z < 1 - FRACTIONAL, point.z > FRACTIONAL)
 
+    reach = min(max(sweeps * REACH_PER_SWEEP, LEAST_REACH), REACH)
+    candidates = _unsure(point, max(reach * least, BUDGET_REACH * price), lp.tokens)
+    candidates |= np.where(chosen, point.z < 1 - FRACTIONAL, point.z > FRACTIONAL)
     hottest = incumbent.random.choice(LONG_HOTTEST) if sweeps >= LONG_SWEEPS else HOTTEST
     temperatures = _cooling(sweeps, hottest) * (token_cost(model) + BUDGET_HEAT * price)
     near, seed = (point.dual, lp.scaling.typical, reach + 1), int(incumbent.random.integers(2**62))
-    if priced:
+    swaps = SWAPS if sweeps > 2 else 0.0
+
+    if is_priced:
+        priced = priced_search.PricedSearch(incumbent)
         search = priced.among(chosen, candidates, price, near, seed)
+        with incumbent.run.ending_with(lambda: priced.offer(search, price)):
+            search.anneal(temperatures, 0.0, swaps)
     else:
         search = LocalSearch(lp.presolved, chosen, candidates, near, seed)
-    with _offered_if_stopped(search, incumbent):
-        search.anneal(temperatures, 0.0 if priced else price, swaps=SWAPS if sweeps > 2 else 0.0)
+        with incumbent.run.ending_with(lambda: incumbent.offer(search.finish())):
+            search.anneal(temperatures, price, swaps)
     incumbent.work += search.work + len(model.form) // 4  # about what setting out took
-    chosen = search.best
-    del search  # at corpus scale, encoding needs its memory
-    if priced:
-        priced.offer(chosen, price)
-    else:
-        incumbent.offer(chosen)
-
-
-@contextmanager
-def _offered_if_stopped(search: LocalSearch, incumbent: Incumbent) -> Iterator[None]:
-    """On a long text, one search can take most of the time allowed."""
-    try:
-        yield
-    except Stop:
-        with incumbent.run.wrapping_up():
-            incumbent.offer(search.best)
-        raise
 
 
 def token_cost(model: Model) -> float:

@@ -14,14 +14,21 @@ import numpy as np
 from ..._support.arrays import Bools
 from ...kernels.model import ALONE, FORMS, PAID
 from ...kernels.moves import Acceptance
-from ...kernels.paths import Encoding
 from ..local_search import LocalSearch, Nearness
+from ..presolve import Presolved
 from .incumbent import Incumbent, encode_at
 
 RARE_SHARE = 0.2  # of the budget: from so many rare tokens on, this search pays
-FIRST_PRICE = 0.6  # of what the single tokens' cover costs for each place
+FIRST_PRICE = 0.45  # of what the single tokens' cover costs for each place
 STEEPNESS = 4  # for 1% fewer strings, the price must rise by about so many per cent
-RAISINGS, FILLINGS = 6, 3  # the most prices to try, to come within the budget and then to fill it
+RAISINGS = 6  # the most prices to try, to come within the budget
+
+
+def is_needed(presolved: Presolved) -> bool:
+    model, problem = presolved.model, presolved.problem
+    if not model.has_budget or problem.free_tokens or problem.escape is not None:
+        return False
+    return presolved.rare_tokens > RARE_SHARE * model.budget > 0
 
 
 class PricedSearch:
@@ -33,23 +40,16 @@ class PricedSearch:
         self._promise = counts * lengths
         self._is_repeated = counts >= 2 * self._presolved.text.weights.min()
         self._is_single = self._presolved.single_tokens()
-
-    @classmethod
-    def if_needed(cls, incumbent: Incumbent) -> PricedSearch | None:
-        model, problem = incumbent.presolved.model, incumbent.presolved.problem
-        if not model.has_budget or problem.free_tokens or problem.escape is not None:
-            return None
-        rare_tokens = np.count_nonzero(np.bincount(problem.corpus.codes) == 1)
-        return cls(incumbent) if rare_tokens > RARE_SHARE * model.budget > 0 else None
+        self._fitting_price = 0.0  # a guess, from the size of the last cover
 
     def start(self) -> float:
-        """Offer the result of one greedy sweep. Returns a guess at the budget's price."""
-        budget = self._presolved.model.budget
-        price = FIRST_PRICE * self._incumbent.cost / budget
-        chosen = self._swept(self._is_single, self._is_repeated, price)
-        _, cover, price = self._within_budget(chosen, price)
-        self._incumbent.offer(cover.used)
-        return price * (cover.size / budget) ** STEEPNESS
+        """Offer the result of a greedy search. Returns a guess at the budget's price."""
+        price = FIRST_PRICE * self._incumbent.cost / self._presolved.model.budget
+        search = self.among(self._is_single, self._is_repeated, price)
+        with self._incumbent.run.ending_with(lambda: self.offer(search, price)):
+            self._sweep_best_first(search)
+            search.sweep(search.strings_within(price), Acceptance())
+        return self._fitting_price
 
     def among(
         self,
@@ -68,37 +68,25 @@ class PricedSearch:
         lifted, repeated = replace(self._presolved, model=model), self._is_repeated
         return LocalSearch(lifted, chosen & repeated, candidates & repeated, near, seed)
 
-    def offer(self, chosen: Bools, price: float) -> None:
-        """With as many other strings as fit the budget, each used once."""
-        chosen, cover, price = self._within_budget(chosen, round(price))
-        too_low = price / 2
-        for _ in range(FILLINGS if price else 0):
-            trial = self._cover(chosen, middle := (too_low + price) / 2)
-            if trial.size > self._presolved.model.budget:
-                too_low = middle
-            else:
-                cover, price = trial, middle
-        self._incumbent.offer(cover.used)
-
-    def _within_budget(self, chosen: Bools, price: float) -> tuple[Bools, Encoding, float]:
-        """Raise the price until the cover fits."""
-        budget, cover = self._presolved.model.budget, self._cover(chosen, price)
+    def offer(self, search: LocalSearch, price: float) -> None:
+        """Its dictionary and the strings used once, brought to the size of the budget."""
+        presolved, incumbent = self._presolved, self._incumbent
         for _ in range(RAISINGS):
-            if cover.size <= budget:
-                break
-            price = max(round(price) + 1, price * min(cover.size / budget, 2) ** STEEPNESS)
-            chosen = self._swept(chosen, chosen | self._is_single, price)
-            cover = self._cover(chosen, price)
-        return chosen, cover, price
+            chosen = search.best
+            charge = np.where(chosen, 0, presolved.model.string_cost + round(price))
+            cover = encode_at(presolved, charge)
+            self._fitting_price = price * min(cover.size / presolved.model.budget, 2) ** STEEPNESS
+            candidates = cover.used.copy()
+            candidates[search.originals[search.strings_within(price / 2)]] = True
+            fitting = LocalSearch(presolved, cover.used, candidates)
+            fitting.settle(price)
+            if incumbent.offer(fitting.best) or incumbent.run.seconds_left <= 0:
+                return
+            # Phrases around rare words cannot be dropped one at a time.
+            price = max(round(price) + 1, self._fitting_price)
+            search = self.among(chosen, chosen | self._is_single, price)
+            self._sweep_best_first(search)
 
-    def _swept(self, chosen: Bools, candidates: Bools, price: float) -> Bools:
-        search = self.among(chosen, candidates, price)
+    def _sweep_best_first(self, search: LocalSearch) -> None:
         best_first = np.argsort(-self._promise[search.originals[1:]], kind="stable")
         search.sweep(search.strings[best_first], Acceptance())
-        return search.best
-
-    def _cover(self, chosen: Bools, price: float) -> Encoding:
-        # Charges are whole, and tie a lot. Rounded at random, they follow the price smoothly.
-        rounding = self._incumbent.random.random(len(chosen), dtype=np.float32)
-        charge = self._presolved.model.string_cost + price + rounding
-        return encode_at(self._presolved, np.where(chosen, 0, charge))

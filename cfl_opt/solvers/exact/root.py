@@ -13,11 +13,11 @@ from ...kernels.prices import Prices
 from ...kernels.team import Team
 from ..presolve import Presolved, presolve
 from ..run import Run
+from . import priced_search
 from .first_cover import scale_slopes
 from .heuristics import improve
 from .incumbent import Incumbent
 from .opening import Guess, open_lp
-from .priced_search import PricedSearch
 from .proving import TreeNode, proof_of
 from .sample import Sample, sample_sizes
 
@@ -26,7 +26,6 @@ GROWTH = 2**0.5  # of a round's length
 ROUNDS_PER_STAGE = 2
 BOUND_SHARE = 0.3  # of the gap asked for
 MOST_SWEEPS = 256
-FRESH_STAGES = 2  # after so many, every other local search goes on from the incumbent
 AMPLE = 400  # tokens for each place: a sample this long finds covers sooner than the whole text
 SAMPLE_STAGES = 5  # after which a larger sample takes over
 IDLE_STAGES = 2  # the search ends after this many in a row gain next to nothing:
@@ -102,7 +101,7 @@ class Root:
         while steps > 0 and not self._is_bound_enough:
             steps -= self._one_round()
         sweeps = min(2 ** (self.stage + 1), MOST_SWEEPS) if self.stage else 1
-        onward = self.stage >= FRESH_STAGES and self.stage % 2 == 0
+        onward = self.stage % 2 == 0  # every other search sets out afresh from the LP
         is_left_to_samples = self._has_ample_sample and self._sample is not None
         if not is_left_to_samples:
             improve(self.incumbent, self.lp, self.point, sweeps, onward)
@@ -156,12 +155,12 @@ class Root:
         incumbent, singles = self.incumbent, self.presolved.single_tokens()
         if incumbent.chosen is None and not incumbent.offer(singles):
             incumbent.offer(np.zeros_like(singles))  # escapes need no string
-        if (priced := PricedSearch.if_needed(incumbent)) is None:
-            if incumbent.chosen is not None:
-                scale_slopes(incumbent)
-            return None
-        price = priced.start()
-        return None if incumbent.chosen is None else Guess(incumbent.cost, price)
+        if priced_search.is_needed(self.presolved):
+            price = priced_search.PricedSearch(incumbent).start()
+            return None if incumbent.chosen is None else Guess(incumbent.cost, price)
+        if incumbent.chosen is not None:
+            scale_slopes(incumbent)
+        return None
 
     def _next_sample(self) -> Root | None:
         if not self._sizes_left:

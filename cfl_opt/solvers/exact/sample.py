@@ -15,7 +15,7 @@ from ...core.spans import Spans
 from ..presolve import Presolved
 from ..run import Options, Run
 
-LEAST_TOKENS, TOKENS_PER_PLACE = 30_000, 50
+LEAST_TOKENS, TOKENS_PER_PLACE = 30_000, 200
 GROWTH = 4  # from one sample to the next
 LEAST_SAVING = 3  # the text must be so many times longer than its sample
 PIECE_TOKENS, PIECE_STRINGS = 256, 8  # a piece is long enough that its two ends matter little
