@@ -16,6 +16,7 @@ from ..presolve import Presolved
 from ..run import Options, Run
 
 LEAST_TOKENS, TOKENS_PER_PLACE = 30_000, 200
+WEIGHTED_TOKENS_PER_PLACE = 50  # fewer will do, since the sample has all the heavy documents
 GROWTH = 4  # from one sample to the next
 LEAST_SAVING = 3  # the text must be so many times longer than its sample
 PIECE_TOKENS, PIECE_STRINGS = 256, 8  # a piece is long enough that its two ends matter little
@@ -61,7 +62,8 @@ class Sample(Run):
 def sample_sizes(presolved: Presolved) -> list[int]:
     """In tokens, the smallest first. There are none where a sample would not help."""
     problem, model = presolved.problem, presolved.model
-    sizes, size = [], max(LEAST_TOKENS, TOKENS_PER_PLACE * model.budget)
+    per_place = WEIGHTED_TOKENS_PER_PLACE if problem.corpus.is_weighted else TOKENS_PER_PLACE
+    sizes, size = [], max(LEAST_TOKENS, per_place * model.budget)
     while model.has_budget and LEAST_SAVING * size <= model.tokens:
         sizes.append(size)
         size *= GROWTH
