@@ -17,7 +17,7 @@ from .prices import add_up
 
 COST, SIZE, LOGGED, WORK, RANDOM = range(5)  # the entries of `Parse.state`
 LEFT_OUT = -1  # the number of a string that stays outside the dictionary
-LONGEST_REPAIR = 16  # in lengths of a pointer, or of 16 tokens
+LONGEST_REPAIR, LEAST_SPAN = 16, 16  # a repair may run so many pointers' lengths, of so many tokens
 HOPELESS = 6  # temperatures: a move that misses by so many is taken one time in 400
 AHEAD = 2  # occurrences
 SECOND_CHANCE = 0.2  # how often a move that was hopeless last time is tried again
@@ -150,7 +150,11 @@ def sweep(model: Model, parse: Parse, strings: Ints, rule: Acceptance, most_work
 
 @helper
 def _flip(model: Model, parse: Parse, string: int, limit: float) -> int:
-    """The change in cost. A drop only gets dearer as it goes, so it is abandoned past `limit`."""
+    """The change in cost. A drop only gets dearer as it goes, so it is abandoned past `limit`.
+
+    So is a move whose repair runs on and on. Where the dictionary has every string of one length,
+    a longer one shifts all the pointers before it, and each such move would pass over the text.
+    """
     is_drop, increment, starts = parse.chosen[string], parse.increment, parse.starts
     parse.chosen[string], parse.charge[string] = (
         not is_drop,
@@ -166,7 +170,7 @@ def _flip(model: Model, parse: Parse, string: int, limit: float) -> int:
             position = horizon = signed(starts[entry])
             _look_ahead(model, parse, entry)
         if entry < last and starts[entry] == position:
-            span = max(16, position - signed(parse.earliest[position]))
+            span = max(LEAST_SPAN, position - signed(parse.earliest[position]))
             entry, furthest = entry + 1, position - LONGEST_REPAIR * span
         elif position < furthest:
             change = UNUSABLE

@@ -92,7 +92,7 @@ class LocalSearch:
         return self.best
 
     def sweep(self, strings: Ints, rule: Acceptance) -> None:
-        done = 0
+        done, rule = 0, Acceptance._make(map(float, rule))  # any other type would be compiled anew
         while done < len(strings):
             self._checkpoint()
             done += sweep(self.model, self.parse, strings[done:], rule, self._chunk)

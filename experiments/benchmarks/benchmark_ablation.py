@@ -32,12 +32,12 @@ WITHOUT: dict[str, tuple[str, Any] | None] = {
     "dives": ("heuristics.DIVE_SWEEPS", math.inf),
     "polishing": ("node_lp.Lp.best_prices", lambda lp, point: lp.price(point)),
     "the sample": ("root.sample_sizes", lambda _: []),
-    "the greedy start": ("root.fill_budget", lambda _: None),
+    "slope scaling": ("root.scale_slopes", lambda _: None),
     "the priced search": ("priced_search.RARE_SHARE", math.inf),
 }
-AT_THE_ROOT = ("nothing", "swaps", "dives", "polishing")
+AT_THE_ROOT = ("nothing", "swaps", "dives", "polishing", "slope scaling")
 IN_THE_TREE = ("cuts", "fixing", "probes")
-UNDER_A_BUDGET = ("the sample", "the greedy start")
+UNDER_A_BUDGET = ("the sample",)
 TO_PROVE = {
     "hard": ("run-abc-240", "bases-200", "purines-160", "chars-alice-1000", "words-asyoulik-20000"),
     "reference": ("milton-c500", "alice-w3000", "posts-d20"),  # at λ = 1, if there are several

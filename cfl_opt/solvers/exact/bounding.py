@@ -20,9 +20,10 @@ from .proving import TreeNode
 if TYPE_CHECKING:
     from .simplex import Simplex
 
-FIRST_STEPS, ROUNDS, GROWTH = 40, 7, 1.4  # that a node may get
+FIRST_STEPS, ROUNDS, GROWTH = 28, 8, 1.4  # that a node may get
 BRIEF_POINTERS = 20_000  # with more, each round is a call of its own, between looks at the clock
-LONG_TEXT = 2_500  # tokens: prices then take twice as long to settle, and gain from polishing
+LONG_TEXT = 2_500  # tokens: prices then gain from polishing, and take longer to settle:
+LONG_FIRST_STEPS = 80
 MAX_SIMPLEX_POINTERS = 300_000
 SMALL_POINTERS, WIDE_SPREAD = 2_000, 1_000  # the second is a ratio of weights
 RESOLUTION = 0.01  # of a typical price: the iteration settles no finer margin than this
@@ -87,7 +88,7 @@ class Bounder:
         """Iterate until the node closes, or clearly will not."""
         lp, point = self.lp, node.point
         is_long = lp.tokens > LONG_TEXT
-        steps = steps or FIRST_STEPS * (1 + is_long)
+        steps = steps or (LONG_FIRST_STEPS if is_long else FIRST_STEPS)
         at_a_time = rounds if len(point.w) < BRIEF_POINTERS else 1
         for done in range(0, rounds, at_a_time):
             goal = Goal(self.cutoff, self.hopeful, int(steps * GROWTH**done), at_a_time)

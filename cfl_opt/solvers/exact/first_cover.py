@@ -7,7 +7,7 @@ get cheaper, and rare ones die out. This is slope scaling (Kim and Pardalos, 199
 
 import numpy as np
 
-from ..._support.arrays import Bools, Floats
+from ..._support.arrays import Bools, Floats, Ints
 from ...kernels.model import PAID
 from ...kernels.paths import Encoding, cheapest_path
 from ..local_search import LocalSearch
@@ -69,10 +69,10 @@ def _fill_budget(incumbent: Incumbent, price: float) -> None:
     search = LocalSearch(presolved, chosen, chosen | promising | presolved.single_tokens())
     with incumbent.run.ending_with(lambda: incumbent.offer(search.best)):
         for _ in range(SWEEPS):
-            search.anneal(np.zeros(1), price, swaps=0)
+            search.anneal(np.zeros(1), price, swaps=0.0)
 
 
-def _greatest(values: Floats, count: int) -> Bools:
+def _greatest(values: Floats | Ints, count: int) -> Bools:
     is_among = np.zeros(len(values), dtype=np.bool_)
     others = max(0, len(values) - count)
     is_among[np.argpartition(values, others - 1)[others:]] = True
