@@ -28,8 +28,8 @@ def test_the_ten_line_solver(tmp_path):
             encoding="utf-8",
         )
         assert done.returncode == 0, done.stderr
-        # Each line that is shown, up to the dots, is printed in its order.
-        printed = (line.rstrip() for line in done.stdout.splitlines())
-        assert all(line in printed for line in shown.partition("…")[0].splitlines()), done.stdout
+        expected, is_cut, _ = shown.partition("…")
+        printed = "".join(line.rstrip() + "\n" for line in done.stdout.splitlines())
+        assert (printed[: len(expected)] if is_cut or not shown else printed) == expected
     assert len((tmp_path / "pieces.py").read_text().splitlines()) == 10
     assert (tmp_path / "paper" / "profile.png").exists()

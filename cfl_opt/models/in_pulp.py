@@ -141,8 +141,7 @@ class PulpModel:
         require_usable(solver := default_solver() if solver is None else solver)
         objective = self.model.objective
         reason = self._run(limited(solver, clock.limit), _moderate(objective))
-        bounds = {bound for x in objective for bound in (x.lowBound, x.upBound)}
-        if reason == "infeasible" and bounds & NO_BOUND:
+        if reason == "infeasible" and any({x.lowBound, x.upBound} & NO_BOUND for x in objective):
             # Solvers say "infeasible or unbounded". With nothing to optimise, only one is left.
             nothing = objective - objective  # CBC fails unless each variable is still named
             reason = self._run(limited(solver, clock.limit - clock.seconds), nothing)

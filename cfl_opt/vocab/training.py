@@ -197,10 +197,10 @@ def train(
 
     Examples
     --------
-    >>> words = dict.fromkeys(["abc", "abd", "abe", "bc", "bd", "be"], 10)
-    >>> vocabulary = train(words, 256 + 3, pattern=None)
+    >>> words = {"abc": 10, "abd": 10, "bc": 15, "bd": 15}
+    >>> vocabulary = train(words, 256 + 2, pattern=None)
     >>> vocabulary.status, vocabulary.training.tokens, sorted(vocabulary.entries)
-    ('optimal', 90, [b'bc', b'bd', b'be'])
+    ('optimal', 70, [b'bc', b'bd'])
     """
     special, eos_token, pad_token = to_special_tokens(special_tokens, eos_token, pad_token)
     size, pattern = to_integer(size, "the size", least=1), to_pattern(pattern)

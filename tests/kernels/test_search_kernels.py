@@ -130,3 +130,15 @@ def test_moves_keep_the_cost_of_the_cheapest_path(swaps):
             assert chosen[PAID] and search.excess == chosen.sum() - 1 - model.budget
             changes += search.cost != before
     assert changes > 50
+
+
+def test_a_move_whose_repair_would_pass_over_the_whole_text_is_given_up():
+    corpus = cfl.generators.random_text(20_000, "ab", seed=1)
+    presolved = presolve(cfl.Problem(corpus, 16, costs="pointers", overlap=False, max_strings=999))
+    counts, lengths = presolved.census()
+    chosen, candidates = lengths <= 4, (lengths == 15) & (counts == 1)
+    search = LocalSearch(presolved, chosen, candidates)
+    before, increments = search.cost, search.parse.increment.copy()
+    search.sweep(search.strings[-200:], Acceptance())
+    assert search.work < 200 * 400  # a whole pass for each would be fifty times that
+    assert search.cost == before and np.array_equal(search.parse.increment, increments)

@@ -3,6 +3,7 @@
 import json
 import pickle
 import shutil
+import sys
 from fractions import Fraction
 from pathlib import Path
 
@@ -54,9 +55,7 @@ def test_flags_and_their_choices_stay():
 def test_json_keys_stay():
     kinds = [kind for kind in surface.COMMAND_LINES if Path(f"{kind}.json").exists()]
     assert len(kinds) >= 11
-    try:
-        import tokenizers  # noqa: F401
-    except ImportError:  # Wine cannot load it
+    if sys.platform == "win32":  # tried under Wine, which cannot load `tokenizers`
         kinds = [kind for kind in kinds if kind not in ("training", "audit")]
     for kind, old in {kind: read(f"{kind}.json") for kind in kinds}.items():
         new = printed(*surface.COMMAND_LINES[kind])

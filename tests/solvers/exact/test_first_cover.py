@@ -1,0 +1,50 @@
+"""The covers that come before any price is known."""
+
+import pytest
+
+import cfl_opt as cfl
+from cfl_opt.solvers.exact.first_cover import scale_slopes
+from cfl_opt.solvers.exact.incumbent import Incumbent
+from cfl_opt.solvers.exact.priced_search import PricedSearch
+from cfl_opt.solvers.local_search import LocalSearch
+from cfl_opt.solvers.presolve import presolve
+from cfl_opt.solvers.run import Options, Run, Stop
+
+BASES = 60_000
+
+
+def with_single_tokens(problem):
+    presolved = presolve(problem, merge=True)
+    incumbent = Incumbent(Run(problem, Options()), presolved, may_rescale=False)
+    assert incumbent.offer(presolved.single_tokens())
+    return incumbent
+
+
+@pytest.mark.parametrize("overlap", [False, True])
+@pytest.mark.parametrize(
+    ("options", "tiling"),
+    [
+        ({"costs": "pointers", "max_strings": 300}, BASES // 4),
+        ({"costs": "length"}, BASES // 4 + 4 * 4**4),
+    ],
+)
+def test_random_bases_cost_no_more_than_with_every_string_of_one_length(options, tiling, overlap):
+    corpus = cfl.generators.random_text(BASES, "acgt", seed=3)
+    incumbent = with_single_tokens(cfl.Problem(corpus, 8, overlap=overlap, **options))
+    scale_slopes(incumbent)
+    assert incumbent.run.finish("converged").objective <= 1.02 * tiling
+
+
+def test_a_priced_search_that_is_stopped_still_gives_its_cover(monkeypatch):
+    corpus = cfl.Corpus.from_tokens([f"we met guest{n} at noon".split() for n in range(40)])
+    problem = cfl.Problem(corpus, 5, costs="pointers", max_strings=len(corpus.vocabulary))
+    incumbent = with_single_tokens(problem)
+
+    def stop(search, change):
+        monkeypatch.undo()
+        raise Stop("time_limit")
+
+    monkeypatch.setattr(LocalSearch, "strings_within", stop)
+    with pytest.raises(Stop):
+        PricedSearch(incumbent).start()
+    assert incumbent.run.finish("time_limit").objective == 40
