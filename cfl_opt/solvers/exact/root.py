@@ -21,6 +21,7 @@ from .opening import Guess, open_lp
 from .proving import TreeNode, proof_of
 from .sample import Sample, sample_sizes
 
+SMALL_POINTERS = 200_000  # with fewer, a round of the LP takes milliseconds
 FIRST_STEPS, MOST_STEPS = 15, 240  # in a round
 GROWTH = 2**0.5  # of a round's length
 ROUNDS_PER_STAGE = 2
@@ -43,6 +44,7 @@ class Root:
         team = Team(run.options.threads, run.checkpoint)
         self.presolved = presolved = presolve(run.problem, team, merge=True, known_cost=run.cost)
         self.scale = presolved.units.scale
+        self._is_small = len(presolved.model.form) < SMALL_POINTERS
         self.incumbent = Incumbent(run, presolved, may_rescale=not isinstance(run, Sample))
         self._offer_known_covers()
         self._sizes_left = [] if isinstance(run, Sample) else sample_sizes(presolved)
@@ -53,7 +55,7 @@ class Root:
             guess = sample.guess_for(presolved)
         elif presolved.model.has_budget:
             guess = self._start_under_budget()
-        else:
+        elif not self._is_small:
             scale_slopes(self.incumbent)
 
         self.lp, self.point = open_lp(presolved, self.incumbent.chosen, guess)
@@ -96,13 +98,17 @@ class Root:
 
     def work_one_stage(self) -> None:
         gap, estimate = self.gap, self.estimate
-        rounds = ROUNDS_PER_STAGE if self.stage else 1  # a first good cover cannot wait
+        # On a long text, a first good cover cannot wait.
+        rounds = ROUNDS_PER_STAGE if self.stage or self._is_small else 1
         steps = rounds * min(FIRST_STEPS * 2**self.stage, MOST_STEPS)
         while steps > 0 and not self._is_bound_enough:
             steps -= self._one_round()
         sweeps = min(2 ** (self.stage + 1), MOST_SWEEPS) if self.stage else 1
         onward = self.stage % 2 == 0  # every other search sets out afresh from the LP
         is_left_to_samples = self._has_ample_sample and self._sample is not None
+        if not self.stage:  # the first search goes on from this or the first cover
+            self.incumbent.round(self.point)
+            self.run.checkpoint()
         if not is_left_to_samples:
             improve(self.incumbent, self.lp, self.point, sweeps, onward)
         self._work_on_samples(self.effort)
