@@ -39,6 +39,11 @@ class Brancher:
         self._record[ALL] = 1e-3, 1e-3, 1e-2  # a faint guess, which the first trial outweighs
         self._rises, self._near = 0.0, NEAR * token_cost(model)
 
+    @property
+    def usual_rise(self) -> float:
+        """Of the LP, from a node to its child; 0 before the first branch."""
+        return self._rises / self._record.item(ALL, TRIALS)
+
     def split(self, parent: Node, bounder: Bounder) -> Split:
         """Branch, and bound both children. This only reads the record, so threads can share it."""
         distance, scores = bounder.distance(parent), np.zeros((3, len(self._record)))
@@ -53,7 +58,7 @@ class Brancher:
             sizes = scores.item(1, string), scores.item(2, string)
             return Trial(string, children, (rises[0], rises[1]), sizes)
 
-        usual = self._rises / self._record.item(ALL, TRIALS)
+        usual = self.usual_rise
         probes = (
             int(min(MOST_PROBES, (distance / usual - SHALLOW) * PROBES_PER_RISE)) if usual else 0
         )

@@ -6,6 +6,7 @@ Nodes are split in batches, and what each finds is merged in order, so threads c
 from __future__ import annotations
 
 import heapq
+import math
 from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
@@ -27,6 +28,8 @@ SEARCH_EFFORT = 0.08  # positions that local search repairs for each step of one
 FRUITLESS = 4  # searches in a row that halve that
 ONWARD_EVERY = 3  # one search in so many goes on from the incumbent
 SWEEPS, MOST_SWEEPS = 16, 256
+OUT_OF_REACH = 3e7  # nodes × pointers: in so large a tree, a cheaper cover is the likelier gain
+EAGERNESS = 4  # searches then get so many times the effort and the length
 FINEST_COST = 2**40  # units; of a dearer cover, floating point cannot tell the last one
 PATIENCE = 500_000  # nodes × pointers spent on a gap that floating point cannot see
 
@@ -96,13 +99,23 @@ class Tree:
         if self.incumbent.cost < self._last_gain[0]:
             self._last_gain = self.incumbent.cost, self._searches_made
         effort = SEARCH_EFFORT / (1 + (self._searches_made - self._last_gain[1]) / FRUITLESS)
+        stretch = 1
+        if self._is_out_of_reach():
+            effort, stretch = EAGERNESS * SEARCH_EFFORT, EAGERNESS
         if self.incumbent.work - self._work_before > effort * self.lp.work:
             return []
         self._searches_made += 1
         lowest_bit = self._searches_made & -self._searches_made
-        sweeps = min(SWEEPS * lowest_bit, MOST_SWEEPS)
+        sweeps = stretch * min(SWEEPS * lowest_bit, MOST_SWEEPS)
         onward = self._searches_made % ONWARD_EVERY == 0
         return [partial(improve, self.incumbent, self.lp, self._top_point.copy(), sweeps, onward)]
+
+    def _is_out_of_reach(self) -> bool:
+        """The tree doubles with each usual rise that lies between its top and the cutoff."""
+        if len(self._heap) < OPEN_PER_SPLIT:  # the usual rise is not known yet
+            return False
+        doublings = math.log2(OUT_OF_REACH / len(self._top_point.w))
+        return self._bounder.distance(self._cutter.top) > doublings * self._brancher.usual_rise
 
     def _merge(self, node: Node, split: Split) -> None:
         self._brancher.learn(split)
