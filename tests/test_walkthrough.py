@@ -29,7 +29,8 @@ def test_the_ten_line_solver(tmp_path):
         )
         assert done.returncode == 0, done.stderr
         expected, is_cut, _ = shown.partition("…")
-        printed = "".join(line.rstrip() + "\n" for line in done.stdout.splitlines())
+        lines = (line.rstrip() for line in done.stdout.splitlines() if "──" not in line)  # no rules
+        printed = "".join(line + "\n" for line in lines)
         assert (printed[: len(expected)] if is_cut or not shown else printed) == expected
     assert len((tmp_path / "pieces.py").read_text().splitlines()) == 10
     assert (tmp_path / "paper" / "profile.png").exists()

@@ -4,7 +4,7 @@ from .._support.arrays import Floats
 from .jit import kernel
 from .model import FREE, WHOLE, Model, Point, length_of
 
-LEAST_MOVE = 0.02
+LEAST_MOVE, LEAST_SCORE = 0.02, 1e-30
 ALL, TRIALS = 0, 2  # in a record of pseudo-costs: the row of all strings, and the column of counts
 
 
@@ -30,3 +30,5 @@ def score_strings(model: Model, point: Point, record: Floats, distance: float, o
             # Rising far past the cutoff is worth no more, and the floor lets one side count alone.
             rise = min(rate * out[1 + side, s] / distance, 1.5) + 0.02
             out[0, s] *= rise if side or not is_fractional else rise**0.6
+        if not out[0, s] > 0:  # whatever the iteration has made of its numbers, a FREE string wins
+            out[0, s] = LEAST_SCORE

@@ -183,7 +183,7 @@ def lay_out(
         taken += point.z[s] * (work.group_of[s] > PAID)
     overfill = max(1.0, taken / max(1, work.sizes[PLACES]))  # shows that μ is far too low
     can_bind = groups > work.sizes[PLACES] + 1 or mu > 0
-    budget_step = BUDGET_WEIGHT * max(mu, scaling.least) * overfill * can_bind
+    budget_step = BUDGET_WEIGHT * max(_size_of(scaling, mu), scaling.least) * overfill * can_bind
     work.dual_step[tokens] = budget_step / groups
     for s in range(len(point.z)):
         if work.group_of[s] != ABSENT:
@@ -191,6 +191,12 @@ def lay_out(
             work.cost[own], work.value[own] = model.string_cost[s], point.z[s]
             work.stiffness[own] = budget_step
     work.sizes[ROWS] = _list_cuts(cuts, point, work) if len(cuts.demand) else 0
+
+
+@helper
+def _size_of(scaling: Scaling, price: float) -> float:
+    """Capped, for where an LP has no solution, prices that set their own steps would overflow."""
+    return min(abs(price), scaling.ceiling / scaling.scale)
 
 
 @helper
@@ -264,7 +270,8 @@ def _size_steps(
     low, weight = unsigned(model.blocks[block]), work.dual_step
     size, sums, rise = unsigned(model.blocks[block + 1]) - low, scratch.reals, scratch.integers
     for j in range(size):
-        weight[low + j] = max(scaling.typical[low + j], OWN_WEIGHT * abs(dual[low + j]))
+        own_size = _size_of(scaling, dual[low + j])
+        weight[low + j] = max(scaling.typical[low + j], OWN_WEIGHT * own_size)
         rise[j] = 0  # how many more pointers cover this token than the one before
     add_up(weight, signed(low), signed(size), sums)
     for span in range(unsigned(work.block_first[block]), unsigned(work.block_first[block + 1])):

@@ -138,7 +138,6 @@ def test_a_move_whose_repair_would_pass_over_the_whole_text_is_given_up():
     counts, lengths = presolved.census()
     chosen, candidates = lengths <= 4, (lengths == 15) & (counts == 1)
     search = LocalSearch(presolved, chosen, candidates)
-    before, increments = search.cost, search.parse.increment.copy()
     search.sweep(search.strings[-200:], Acceptance())
     assert search.work < 200 * 400  # a whole pass for each would be fifty times that
-    assert search.cost == before and np.array_equal(search.parse.increment, increments)
+    assert search.cost == presolved.encode_with(search.best).cost

@@ -92,7 +92,8 @@ class Bounder:
         at_a_time = rounds if len(point.w) < BRIEF_POINTERS else 1
         for done in range(0, rounds, at_a_time):
             goal = Goal(self.cutoff, self.hopeful, int(steps * GROWTH**done), at_a_time)
-            prices, node.estimate = lp.converge(point, goal, node.estimate)
+            prices, estimate = lp.converge(point, goal, node.estimate)
+            node.estimate = min(lp.scaling.ceiling / self.scale, estimate)  # also if that is NaN
             self.take(node, prices)
             is_worth_polishing = is_long or self.cutoff < node.estimate * self.scale
             if node.value <= self.cutoff and is_worth_polishing:

@@ -4,6 +4,7 @@ import random
 from dataclasses import replace
 from fractions import Fraction
 
+import numpy as np
 import pytest
 from helpers import (
     COST_MODELS,
@@ -15,6 +16,8 @@ from helpers import (
 )
 
 import cfl_opt as cfl
+from cfl_opt.kernels.branching import score_strings
+from cfl_opt.kernels.model import FREE, OUT
 from cfl_opt.solvers.exact.incumbent import rounded
 from cfl_opt.solvers.exact.opening import open_lp
 from cfl_opt.solvers.exact.sample import Sample, sample_sizes
@@ -232,3 +235,24 @@ def test_a_dictionary_from_a_sample_keeps_every_rule(small_samples):
             sampled += 1
             assert proved(problem) == cfl.solve(problem, "brute").objective
     assert sampled > 20
+
+
+def test_prices_stay_finite_where_a_node_has_no_cover():
+    texts, weights = ["cbcacbcc", "cbc", "bbcbbaabacaba"], [10**12, 2, 10**12]
+    corpus = cfl.Corpus.from_texts(texts, "char", weights=weights)
+    problem = cfl.Problem(corpus, 5, lam=3, overlap=False, max_strings=4)
+    lp, point = open_lp(presolve(problem))
+    point.status[1:] = OUT
+    point.status[1] = FREE
+    for _ in range(100):
+        lp.advance(point, 100)
+    assert np.isfinite(point.dual).all()
+    assert proved(problem) == 51 * 10**12 + 12
+
+
+def test_a_free_string_is_branched_on_even_if_the_iteration_gives_no_numbers():
+    lp, point = open_lp(presolve(char_problem("babbabaaabbab", k=3)))
+    point.status[1:4], point.z[:] = OUT, np.nan
+    scores, record = np.zeros((3, len(point.z))), np.full((len(point.z), 3), np.nan)
+    score_strings(lp.model, point, record, np.nan, scores)
+    assert np.array_equal(scores[0] > 0, point.status == FREE)
