@@ -13,9 +13,12 @@ from ..core.corpus import Corpus
 from ..core.problem import Problem
 from ..core.result import Result
 from ..generators import random_text
+from ..kernels.iteration import WHOLE_STEP, iterate
 from ..kernels.jit import has_compiled, is_missing_from_cache
+from ..kernels.model import Cuts
 from ..kernels.moves import sweep
 from ..kernels.parity import Lists, odd_sets
+from ..kernels.working_set import Scratch, WorkingSet
 from .local_search import LocalSearch
 from .presolve import presolve
 
@@ -44,7 +47,9 @@ def _toys_left() -> Iterator[Problem]:
 def _compile_late_kernels(_: Report) -> None:
     logging.getLogger("cfl_opt").disabled = True  # the user has been told
     presolved = presolve(Problem(random_text(20, "ab")))
-    singles = presolved.single_tokens()
+    model, singles = presolved.model, presolved.single_tokens()
+    work, dual, no_steps = WorkingSet.empty(model, Cuts.empty()), np.zeros(0, np.float32), (0, 0, 0)
+    iterate(model, work, dual, no_steps, (WHOLE_STEP, 0, 1), Scratch.empty(model))
     LocalSearch(presolved, singles, ~singles).anneal(np.zeros(1), price=0.0, swaps=0.0)
     nothing = Lists(np.zeros(1, dtype=np.int64), np.zeros(0, dtype=np.int64))
     odd_sets(nothing, nothing, np.zeros(0, dtype=np.bool_), np.zeros(0), nothing.entries)

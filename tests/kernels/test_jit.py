@@ -11,6 +11,7 @@ from helpers import char_problem
 
 import cfl_opt as cfl
 from cfl_opt.kernels import parity
+from cfl_opt.kernels.iteration import iterate
 from cfl_opt.kernels.jit import kernel
 from cfl_opt.kernels.moves import begin_parse, narrow, sweep
 from cfl_opt.solvers.compiling import _compile_late_kernels, _toys_left
@@ -62,4 +63,5 @@ def test_a_solve_needs_the_very_kernels_that_the_second_process_compiles(monkeyp
     _compile_late_kernels(print)
     for problem in _toys_left.__wrapped__():
         assert cfl.solve(problem, prove=True, threads=1).status == "optimal"
-    assert [len(k.signatures) for k in (narrow, begin_parse, sweep, parity._search)] == [1] * 4
+    kernels = iterate, narrow, begin_parse, sweep, parity._search
+    assert [len(kernel.signatures) for kernel in kernels] == [1] * 5
