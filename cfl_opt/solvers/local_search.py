@@ -40,7 +40,7 @@ class LocalSearch:
         whole, self._start, self._checkpoint = presolved.model, chosen, presolved.team.checkpoint
         give_back_free_memory(len(whole.form))
         self.originals = np.append(PAID, 1 + np.flatnonzero(candidates[1:]))
-        self.model = model = _narrowed(presolved, chosen, self.originals, near)
+        self.model = model = narrowed(presolved, chosen, self.originals, near)
         self.strings = np.arange(1, len(self.originals), dtype=np.uint32)
         tokens, strings = model.tokens, len(self.originals)
         # More than a cover costs, unless one such charge for each token would overflow.
@@ -133,7 +133,10 @@ class LocalSearch:
             strings = strings[parse.chosen[strings] == is_over]
 
 
-def _narrowed(presolved: Presolved, chosen: Bools, originals: Ints, near: Nearness | None) -> Model:
+def narrowed(
+    presolved: Presolved, chosen: Bools, originals: Ints, near: Nearness | None = None
+) -> Model:
+    """The model whose strings are the `originals`. Other `chosen` ones need no z."""
     whole = presolved.model
     number = np.where(chosen, np.int32(PAID), np.int32(LEFT_OUT))
     number[originals] = np.arange(len(originals))

@@ -29,14 +29,14 @@ class Incumbent:
 
     def offer(self, chosen: Bools) -> bool:
         """Returns whether these strings give a cover within the budget."""
-        return self._consider(self.presolved.encode_with(chosen))
+        return self.consider(self.presolved.encode_with(chosen))
 
     def round(self, point: Point, shares: Floats | None = None) -> Bools:
         """Returns the strings of a cover. Only a very tight budget leaves it over that."""
-        self._consider(encoding := rounded(self.presolved, point, shares))
+        self.consider(encoding := rounded(self.presolved, point, shares))
         return encoding.used
 
-    def _consider(self, encoding: Encoding | None) -> bool:
+    def consider(self, encoding: Encoding | None) -> bool:
         presolved, run = self.presolved, self.run
         if encoding is None or encoding.size > presolved.model.budget:
             return False

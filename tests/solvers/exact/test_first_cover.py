@@ -1,5 +1,8 @@
 """The covers that come before any price is known."""
 
+import random
+from string import ascii_lowercase
+
 import pytest
 
 import cfl_opt as cfl
@@ -50,3 +53,14 @@ def test_a_priced_search_that_is_stopped_still_gives_its_cover(monkeypatch):
     with pytest.raises(Stop):
         PricedSearch(incumbent).start()
     assert incumbent.run.finish("time_limit").objective == 40
+
+
+def test_a_large_k_does_not_spend_the_budget_on_lines_that_occur_once():
+    draw = random.Random(5)
+    words = ["".join(draw.choices(ascii_lowercase, k=draw.randint(2, 8))) + " " for _ in range(60)]
+    lines = ["".join(draw.choices(words, k=10)) for _ in range(400)]
+    rules = {"overlap": False, "free_tokens": True, "max_strings": 100}
+    problem = cfl.Problem(cfl.Corpus.from_texts(lines, "char"), 70, costs="pointers", **rules)
+    incumbent = with_single_tokens(problem)
+    scale_slopes(incumbent)
+    assert incumbent.cost <= 1.05 * 10 * len(lines)  # the words alone give one pointer each
