@@ -49,8 +49,9 @@ def _fill_budget(incumbent: Incumbent) -> None:
     )
     assert chosen is not None
     counts, lengths = presolved.census()
+    is_repeated = counts > np.median(presolved.text.position_weights())  # or in a heavy document
     # A long string saves much at each use, but has many rivals that save nearly as much.
-    promise = counts * np.sqrt(lengths) * (counts > presolved.text.weights.min())
+    promise = counts * np.sqrt(lengths) * is_repeated
     singles = presolved.single_tokens()
     candidates = chosen | singles | _greatest(promise, SHARING_PER_PLACE * budget)
     originals = np.append(PAID, 1 + np.flatnonzero(candidates[1:]))

@@ -16,7 +16,7 @@ from ..presolve import Presolved
 from ..run import Options, Run
 
 LEAST_TOKENS, TOKENS_PER_PLACE = 30_000, 200
-WEIGHTED_TOKENS_PER_PLACE = 50  # fewer will do, since the sample has all the heavy documents
+MOST_WORTH = 4  # where tokens are heavy, so many times fewer will do: a sample takes the heaviest
 GROWTH = 4  # from one sample to the next
 LEAST_SAVING = 3  # the text must be so many times longer than its sample
 PIECE_TOKENS, PIECE_STRINGS = 256, 8  # a piece is long enough that its two ends matter little
@@ -62,7 +62,9 @@ class Sample(Run):
 def sample_sizes(presolved: Presolved) -> list[int]:
     """In tokens, the smallest first. There are none where a sample would not help."""
     problem, model = presolved.problem, presolved.model
-    per_place = WEIGHTED_TOKENS_PER_PLACE if problem.corpus.is_weighted else TOKENS_PER_PLACE
+    corpus = problem.corpus
+    mean_weight = corpus.weights.astype(float) @ corpus.lengths / corpus.token_count
+    per_place = round(TOKENS_PER_PLACE / min(mean_weight, MOST_WORTH))
     sizes, size = [], max(LEAST_TOKENS, per_place * model.budget)
     while model.has_budget and LEAST_SAVING * size <= model.tokens:
         sizes.append(size)

@@ -18,6 +18,7 @@ from helpers import (
 import cfl_opt as cfl
 from cfl_opt.kernels.branching import score_strings
 from cfl_opt.kernels.model import FREE, OUT
+from cfl_opt.solvers.exact import sample
 from cfl_opt.solvers.exact.incumbent import rounded
 from cfl_opt.solvers.exact.opening import open_lp
 from cfl_opt.solvers.exact.sample import Sample, sample_sizes
@@ -256,3 +257,15 @@ def test_a_free_string_is_branched_on_even_if_the_iteration_gives_no_numbers():
     scores, record = np.zeros((3, len(point.z))), np.full((len(point.z), 3), np.nan)
     score_strings(lp.model, point, record, np.nan, scores)
     assert np.array_equal(scores[0] > 0, point.status == FREE)
+
+
+def test_a_few_weights_of_two_do_not_make_a_sample_small():
+    documents = cfl.generators.random_text(200_000, "abcd", documents=100).documents
+
+    def sizes(weights):
+        corpus = cfl.Corpus.from_tokens(documents, weights=weights)
+        return sample_sizes(presolve(cfl.Problem(corpus, 2, max_strings=12), merge=True))
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sample, "LEAST_TOKENS", 1)
+        assert sizes([2] + [1] * 99)[0] > 0.95 * sizes(None)[0] > 3 * sizes([50] * 100)[0]
