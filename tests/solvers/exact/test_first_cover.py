@@ -25,19 +25,19 @@ def with_single_tokens(problem):
 
 @pytest.mark.parametrize("overlap", [False, True])
 @pytest.mark.parametrize(
-    ("options", "tiling"),
+    ("options", "tiling", "excess"),
     [
-        ({"costs": "pointers", "max_strings": 300}, BASES // 4),
-        ({"costs": "length"}, BASES // 4 + 4 * 4**4),
+        ({"costs": "pointers", "max_strings": 300}, BASES // 4, 0.02),
+        ({"costs": "length"}, BASES // 4 + 4 * 4**4, 0.1),
     ],
 )
 def test_random_bases_cost_about_as_much_as_with_every_string_of_one_length(
-    options, tiling, overlap
+    options, tiling, excess, overlap
 ):
     corpus = cfl.generators.random_text(BASES, "acgt", seed=3)
     incumbent = with_single_tokens(cfl.Problem(corpus, 8, overlap=overlap, **options))
     scale_slopes(incumbent)
-    assert incumbent.run.finish("converged").objective <= 1.1 * tiling
+    assert incumbent.run.finish("converged").objective <= (1 + excess) * tiling
 
 
 def test_a_priced_search_that_is_stopped_still_gives_its_cover(monkeypatch):
