@@ -31,6 +31,16 @@ def test_counted_words_give_a_result_that_check_verifies():
     assert (verdict["proved_optimal"], verdict["objective"]) == (True, 90)
 
 
+def test_check_says_why_a_vocabulary_is_not_about_its_own_text():
+    Path("text.txt").write_text("to be or not to be")
+    run("vocab", "train", "text.txt", "--size", "258", "-o", "r.json")
+    assert "holds counted words" in run("check", "r.json", "text.txt", status=1).stdout
+    run("decode", "r.json", "-o", "words.jsonl")
+    rows = map(json.loads, Path("words.jsonl").read_text().splitlines())
+    counts = {bytes(row["tokens"]): row["weight"] for row in rows}
+    assert counts == {b" be": 2, b"to": 1, b" to": 1, b" or": 1, b" not": 1}
+
+
 def test_compressed_standard_input_with_progress_and_a_note(monkeypatch):
     monkeypatch.setattr(vocab, "SECONDS_PER_LINE", -1)
     done = run("vocab", "train", "-", "--size", "300", "--json", input=gzip.compress(b"to be to"))
