@@ -17,7 +17,7 @@ from .prices import add_up
 
 COST, SIZE, LOGGED, WORK, RANDOM = range(5)  # the entries of `Parse.state`
 LEFT_OUT = -1  # the number of a string that stays outside the dictionary
-LONGEST_REPAIR, LEAST_SPAN = 16, 16  # a repair may run so many pointers' lengths, of so many tokens
+LEAST_SPAN = 16  # tokens: in the limit on a repair, no pointer counts as shorter
 HOPELESS = 6  # temperatures: a move that misses by so many is taken one time in 400
 AHEAD = 2  # occurrences
 SECOND_CHANCE = 0.2  # how often a move that was hopeless last time is tried again
@@ -30,6 +30,7 @@ class Parse(NamedTuple):
     charge: Ints  # what a pointer pays for its string: 0 if that is chosen, or else the next
     unchosen_charge: Ints
     skip_cost: int  # of leaving a token uncovered, so that every dictionary has a cost
+    longest_repair: int  # in pointers' lengths
     increment: Ints
     earliest: Ints  # for each position, where the first pointer over it starts
     first: Ints  # string s occurs at starts[first[s]:first[s + 1]], from right to left
@@ -171,7 +172,7 @@ def _flip(model: Model, parse: Parse, string: int, limit: float) -> int:
             _look_ahead(model, parse, entry)
         if entry < last and starts[entry] == position:
             span = max(LEAST_SPAN, position - signed(parse.earliest[position]))
-            entry, furthest = entry + 1, position - LONGEST_REPAIR * span
+            entry, furthest = entry + 1, position - parse.longest_repair * span
         elif position < furthest:
             change = UNUSABLE
             break

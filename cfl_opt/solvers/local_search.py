@@ -22,6 +22,7 @@ from ..kernels.moves import (
 from .presolve import Presolved
 
 CHUNK_WORK = 10_000_000  # pointers looked at between checkpoints
+LONGEST_REPAIR = 16  # pointers' lengths: a move that shifts more of the cover is given up
 
 Nearness = tuple[Floats, Floats, float]  # prices, typical prices, and the `reach` of `narrow`
 
@@ -36,6 +37,7 @@ class LocalSearch:
         candidates: Bools,
         near: Nearness | None = None,
         seed: int = 0,
+        longest_repair: int = LONGEST_REPAIR,
     ) -> None:
         whole, self._start, self._checkpoint = presolved.model, chosen, presolved.team.checkpoint
         give_back_free_memory(len(whole.form))
@@ -51,6 +53,7 @@ class LocalSearch:
             charge=np.empty(strings, dtype=np.int64),
             unchosen_charge=unchosen,
             skip_cost=prohibitive,
+            longest_repair=longest_repair,
             increment=np.empty(tokens, dtype=np.int64),
             earliest=np.empty(tokens, dtype=np.uint32),
             first=np.zeros(strings + 2, dtype=np.uint32),

@@ -141,3 +141,15 @@ def test_a_move_whose_repair_would_pass_over_the_whole_text_is_given_up():
     search.sweep(search.strings[-200:], Acceptance())
     assert search.work < 200 * 400  # a whole pass for each would be fifty times that
     assert search.cost == presolved.encode_with(search.best).cost
+
+
+def test_with_no_limit_on_repairs_every_saving_is_exact():
+    corpus = cfl.generators.random_text(2_000, "ab", seed=1)
+    presolved = presolve(cfl.Problem(corpus, 16, costs="pointers", overlap=False, max_strings=999))
+    counts, lengths = presolved.census()
+    chosen, candidates = lengths <= 4, (lengths == 15) & (counts == 1)
+    search = LocalSearch(presolved, chosen, candidates, longest_repair=presolved.model.tokens)
+    search.sweep(search.strings[-20:], Acceptance(tolerance=-np.inf))
+    for string in search.strings[-20:]:
+        more = chosen | (np.arange(len(chosen)) == search.originals[string])
+        assert search.parse.last_change[string] == presolved.encode_with(more).cost - search.cost

@@ -21,7 +21,7 @@ def search(run: Run) -> None:
     if run.problem.escape is not None and np.count_nonzero(chosen) > model.budget:
         chosen[:] = False
     attempts.encode(chosen)
-    local = LocalSearch(presolved, chosen, candidates=np.ones_like(chosen))
+    local = LocalSearch(presolved, chosen, np.ones_like(chosen), longest_repair=model.tokens)
     parse, strings = local.parse, np.arange(len(chosen), dtype=np.uint32)
     # Adding a string saves at most its cost at each further use. Under a budget, savings
     # seldom grow, so twice the first stands in for that.
