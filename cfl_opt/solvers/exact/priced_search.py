@@ -17,6 +17,7 @@ from ...kernels.moves import Acceptance
 from ..local_search import LocalSearch, Nearness
 from ..presolve import Presolved
 from .incumbent import Incumbent, encode_at
+from .opening import Guess
 
 RARE_SHARE = 0.2  # of the budget: from so many rare tokens on, this search pays
 FIRST_PRICE = 0.45  # of what the single tokens' cover costs for each place
@@ -42,14 +43,21 @@ class PricedSearch:
         self._is_single = self._presolved.single_tokens()
         self._fitting_price = 0.0  # a guess, from the size of the last cover
 
-    def start(self) -> float:
-        """Offer the result of a greedy search. Returns a guess at the budget's price."""
-        price = FIRST_PRICE * self._incumbent.cost / self._presolved.model.budget
+    def start(self) -> Guess | None:
+        """Offer the result of a greedy search. Returns a guess at the LP's optimum, if it has one.
+
+        It has none if the single tokens do not fit. The cover's size then hardly answers to the
+        price, which climbs far too high and would set the LP's steps wrong for good.
+        """
+        incumbent, budget = self._incumbent, self._presolved.model.budget
+        price = FIRST_PRICE * incumbent.cost / budget
         search = self.among(self._is_single, self._is_repeated, price)
-        with self._incumbent.run.ending_with(lambda: self.offer(search, price)):
+        with incumbent.run.ending_with(lambda: self.offer(search, price)):
             self._sweep_best_first(search)
             search.sweep(search.strings_within(price), Acceptance())
-        return self._fitting_price
+        if incumbent.chosen is None or np.count_nonzero(self._is_single) > budget:
+            return None
+        return Guess(incumbent.cost, self._fitting_price)
 
     def among(
         self,

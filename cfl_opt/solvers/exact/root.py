@@ -162,8 +162,7 @@ class Root:
         if incumbent.chosen is None and not incumbent.offer(singles):
             incumbent.offer(np.zeros_like(singles))  # escapes need no string
         if priced_search.is_needed(self.presolved):
-            price = priced_search.PricedSearch(incumbent).start()
-            return None if incumbent.chosen is None else Guess(incumbent.cost, price)
+            return priced_search.PricedSearch(incumbent).start()
         if incumbent.chosen is not None:
             scale_slopes(incumbent)
         return None

@@ -1,6 +1,7 @@
 """The covers that come before any price is known."""
 
 import random
+from importlib.resources import files
 from string import ascii_lowercase
 
 import pytest
@@ -9,6 +10,7 @@ import cfl_opt as cfl
 from cfl_opt.solvers.exact.first_cover import scale_slopes
 from cfl_opt.solvers.exact.incumbent import Incumbent
 from cfl_opt.solvers.exact.priced_search import PricedSearch
+from cfl_opt.solvers.exact.root import Root
 from cfl_opt.solvers.local_search import LocalSearch
 from cfl_opt.solvers.presolve import presolve
 from cfl_opt.solvers.run import Options, Run, Stop
@@ -64,3 +66,13 @@ def test_a_large_k_does_not_spend_the_budget_on_lines_that_occur_once():
     incumbent = with_single_tokens(problem)
     scale_slopes(incumbent)
     assert incumbent.cost <= 1.05 * 10 * len(lines)  # the words alone give one pointer each
+
+
+def test_a_priced_search_that_cannot_fit_the_budget_does_not_mislead_the_lp():
+    words = cfl.read_corpus(str(files("cfl_opt") / "data" / "sample.txt")).documents[0][:200]
+    problem = cfl.Problem(cfl.Corpus.from_tokens([words[:100], words[100:]]), 5, max_strings=34)
+    run = Run(problem.replace(lam="1/10"), Options(warm_start=cfl.solve(problem)))
+    root = Root(run, last_resort=None)
+    for _ in range(4):
+        root.work_one_stage()
+    assert run.bound >= 0.9 * cfl.relax(run.problem).objective
