@@ -1,6 +1,7 @@
 """Number the strings that occur more than once, one length at a time."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,81 +9,85 @@ from .._support.arrays import Floats, Ints
 from .jit import kernel, prefetch, signed
 from .model import ALONE, ESCAPE, FORMS, PAID, Model, length_of
 
-AHEAD = 16  # entries: how early a far load begins
+AHEAD = 32  # entries: how early a far load begins
+
+
+class Groups(NamedTuple):
+    """The occurrences of some strings of one length, with those of each string together."""
+
+    sizes: Ints
+    starts: Ints
+    firsts: Ints  # the first pointer at each start, kept here since looking it up is a far load
 
 
 def number_strings(
-    codes: Ints, first: Ints, escapes: int, checkpoint: Callable[[], None]
+    codes: Ints, offsets: Ints, first: Ints, escapes: int, checkpoint: Callable[[], None]
 ) -> tuple[Ints, int]:
     """Each pointer's string, or PAID if that occurs once; and one more than the highest number.
 
-    Position j has `escapes` pointers with no string, and then one of each length from 1 up.
+    Documents begin at `offsets`. Position j has `escapes` pointers with no string, and then one
+    of each length from 1 up.
     """
-    string = np.zeros(first[-1], dtype=np.uint32)
-    # A group holds the starts of one string. Split by the next token, it gives those one longer.
-    starts, sizes, new_starts, new_sizes, following = (
-        np.empty(len(codes) + 1, dtype=np.uint32) for _ in range(5)
-    )
-    starts[:], sizes[0] = np.arange(len(starts), dtype=np.uint32), len(codes)
-    tallies = np.zeros((3, codes.max(initial=0) + 2), dtype=np.uint32)
-    groups, count, length = 1, 1, 1
-    while groups:
+    string, tokens = np.zeros(first[-1], dtype=np.uint32), len(codes)
+    past_the_end = int(codes.max(initial=0)) + 1
+    codes = np.append(codes, np.zeros(1, codes.dtype))
+    # The empty string starts everywhere. Split by the next token, a group gives those one longer.
+    old = Groups(np.empty_like(first), np.arange(tokens + 1, dtype=np.uint32), first.copy())
+    new, following = Groups(*map(np.empty_like, old)), np.empty_like(first)
+    tallies = np.zeros((3, past_the_end + 1), dtype=np.uint32)
+    old.sizes[0], groups, count = tokens, 1, 1
+    for length in range(1, int(np.diff(first).max(initial=0)) - escapes + 1):
         checkpoint()
-        text, old, new = (codes, first, string), (starts, sizes[:groups]), (new_starts, new_sizes)
-        groups = _split_groups(text, old, new, following, tallies, length, escapes, count)
-        starts, sizes, new_starts, new_sizes = new_starts, new_sizes, starts, sizes
-        count, length = count + groups, length + 1
+        groups = _split_groups(codes[length - 1 :], old, groups, new, following, tallies)
+        if not groups:
+            break
+        _number_groups(new, groups, count, string[escapes + length - 1 :])
+        old, new, count = new, old, count + groups
+        codes[offsets] = past_the_end  # no string goes on into the next document
     return string, count
 
 
 @kernel
 def _split_groups(
-    text: tuple[Ints, Ints, Ints],
-    old: tuple[Ints, Ints],
-    new: tuple[Ints, Ints],
-    following: Ints,
-    tallies: Ints,
-    length: int,
-    escapes: int,
-    count: int,
+    next_code: Ints, old: Groups, groups: int, new: Groups, following: Ints, tallies: Ints
 ) -> int:
-    """Number the repeated strings of one length from `count` on, and return how many there are."""
-    (codes, first, string), (starts, sizes), (new_starts, new_sizes) = text, old, new
-    tally, part, cursor = tallies[0], tallies[1], tallies[2]
-    past_the_end, offset = len(tally) - 1, escapes + length - 1
-    entries = 0
+    """Split so many groups by the `next_code` of each start. Returns how many parts repeat."""
+    tally, is_repeated, cursor = tallies[0], tallies[1], tallies[2]
+    sizes, past_the_end, entries = old.sizes[:groups], len(tally) - 1, 0
     for size in sizes:
         entries += size
     for entry in range(entries):  # a loop of its own, so that these far reads overlap
-        start, later = starts[entry], starts[min(entry + AHEAD, entries - 1)]
-        prefetch(first, later)
-        prefetch(codes, later + length)
-        fits = first[start] + offset < first[start + 1]
-        following[entry] = codes[start + length - 1] if fits else past_the_end
+        prefetch(next_code, old.starts[min(entry + AHEAD, entries - 1)])
+        following[entry] = next_code[old.starts[entry]]
     parts = filled = low = 0
     for size in sizes:
         for entry in range(low, low + size):
             tally[following[entry]] += 1
-            part[following[entry]] = PAID
+            is_repeated[following[entry]] = False
         tally[past_the_end] = 0
         for entry in range(low, low + size):
             token = following[entry]
             if tally[token] > 1:
-                part[token], cursor[token], new_sizes[parts] = count + parts, filled, tally[token]
+                is_repeated[token], cursor[token], new.sizes[parts] = True, filled, tally[token]
                 parts, filled = parts + 1, filled + tally[token]
             tally[token] = 0
-            if part[token] != PAID:
-                new_starts[cursor[token]] = starts[entry]
+            if is_repeated[token]:
+                new.starts[cursor[token]] = old.starts[entry]
+                new.firsts[cursor[token]] = old.firsts[entry]
                 cursor[token] += 1
         low += size
-    low = 0
-    for group in range(parts):
-        for entry in range(low, low + new_sizes[group]):
-            prefetch(first, new_starts[min(entry + 2 * AHEAD, filled - 1)])
-            prefetch(string, first[new_starts[min(entry + AHEAD, filled - 1)]] + offset)
-            string[first[new_starts[entry]] + offset] = count + group
-        low += new_sizes[group]
     return parts
+
+
+@kernel
+def _number_groups(found: Groups, groups: int, count: int, string: Ints) -> None:
+    """Number so many groups from `count` on. `string` begins at a pointer of their length."""
+    low, last = 0, len(found.firsts) - 1
+    for group in range(groups):
+        for entry in range(low, low + found.sizes[group]):
+            prefetch(string, found.firsts[min(entry + AHEAD, last)])
+            string[found.firsts[entry]] = count + group
+        low += found.sizes[group]
 
 
 @kernel

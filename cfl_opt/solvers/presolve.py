@@ -183,7 +183,7 @@ def _every_pointer(
     escapes, tokens = int(problem.escape is not None), int(text.offsets[-1])
     first = np.zeros(tokens + 1, dtype=np.uint32)
     np.cumsum(np.minimum(tokens_to_end(text.lengths), problem.longest) + escapes, out=first[1:])
-    string, count = number_strings(text.codes(), first, escapes, team.checkpoint)
+    string, count = number_strings(text.codes(), text.offsets, first, escapes, team.checkpoint)
     renumbered = np.zeros(count, dtype=np.uint32)
 
     places = problem.rules.open_places
