@@ -20,6 +20,7 @@ from ..core.tokenizer import String
 from ..errors import InputError
 
 GRACE = 0.25  # seconds that starting may take, however short the time limit
+OVERTIME = 1.0  # seconds past the limit, at most, for a start that has found no cover yet
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class Run:
         self.best_spans: Spans | None = None
         self._proof: Callable[[], Proof | None] = lambda: None  # built only when the run ends
         self._proved = Fraction(0)
-        self._is_within_gap, self._deaf_until = False, 0.0
+        self._is_within_gap, self._deaf_until, self._overtime = False, 0.0, 0.0
         self._trace: list[Progress] = []
         self._clock = Clock(options.time_limit)
 
@@ -89,12 +90,22 @@ class Run:
             return
         if self._is_within_gap:
             raise Stop("gap")
-        if self.seconds_left <= 0:
+        if self.seconds_left + (self._overtime if self.cost is None else 0) <= 0:
             raise Stop("time_limit")
 
-    def starting(self) -> AbstractContextManager[None]:
-        """Around a method's first cover and bound, which a small problem gets at any limit."""
-        return self._deaf(until=GRACE)
+    @contextmanager
+    def starting(self) -> Iterator[None]:
+        """Around a method's first cover and bound, which a small problem gets at any limit.
+
+        A large one gets a little overtime for its first cover. To stop without one saves nothing,
+        since `finish` then takes about as long to build a far worse one.
+        """
+        self._overtime = min(OVERTIME, self.options.time_limit / 2)
+        try:
+            with self._deaf(until=GRACE):
+                yield
+        finally:
+            self._overtime = 0.0
 
     def wrapping_up(self) -> AbstractContextManager[None]:
         """Around the little work that saves what a `Stop` would lose."""
