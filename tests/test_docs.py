@@ -28,6 +28,7 @@ from cfl_opt.cli.main import main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+WALKTHROUGH = "validation.md"  # test_walkthrough.py runs its commands, and is stricter
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -64,7 +65,7 @@ def test_examples_run(page, tmp_path, monkeypatch, capsys):
         if language == "python":
             exec(code, namespace)
             printed = capsys.readouterr().out
-        elif language == "sh":
+        elif language == "sh" and page.name != WALKTHROUGH:
             done = subprocess.run(["bash", "-ec", code], capture_output=True, encoding="utf-8")
             assert done.returncode == 0, code + done.stderr
             printed = done.stdout + done.stderr
