@@ -60,8 +60,7 @@ class Trie:
         """As `occurrences`, but at the start of these spans only, and with indices into them."""
         if not self.levels:
             return
-        unknown = len(self.code_of)
-        recode = np.array([self.code_of.get(t, unknown) for t in corpus.vocabulary], dtype=np.int32)
+        recode = self.recoding(corpus)
         spans, parents = np.arange(len(starts)), np.zeros(len(starts), dtype=np.int64)
         for length, (keys, complete) in enumerate(self.levels, start=1):
             fits = lengths[spans] >= length
@@ -73,6 +72,20 @@ class Trie:
             whole = complete[parents] >= 0
             if whole.any():
                 yield length, spans[whole], complete[parents[whole]]
+
+    def recoding(self, corpus: Text) -> Ints:
+        """The trie's code for each of the corpus's."""
+        unknown = len(self.code_of)
+        return np.array([self.code_of.get(t, unknown) for t in corpus.vocabulary], dtype=np.int32)
+
+    def nodes(self) -> Ints:
+        """Three rows, with the root first: each node's parent, last token and string, or −1."""
+        levels, above = [np.full((3, 1), -1)], 0
+        for keys, complete in self.levels:
+            parents, codes = np.divmod(keys, len(self.code_of) + 1)
+            levels.append(np.stack((above + parents, codes, complete)))
+            above += levels[-2].shape[1]
+        return np.hstack(levels)
 
     def _key(self, parents: Ints, codes: Ints) -> Ints:
         return parents * (len(self.code_of) + 1) + codes

@@ -179,7 +179,7 @@ def require_permitted(problem: Problem, strings: Iterable[String]) -> None:
         raise InputError(f"the string {quoted(problem.corpus, string)} is {rule}")
 
 
-def first_cover(problem: Problem) -> Spans | None:
+def first_cover(problem: Problem) -> Cover | None:
     """A quick cover that keeps the rules; None if those tried are all over the budget.
 
     Where there is none even without a budget, an `InfeasibleError` names a token at fault.
@@ -187,8 +187,7 @@ def first_cover(problem: Problem) -> Spans | None:
     _ = problem.rules.open_places  # refuses more required strings than the budget holds
     for spans in _plain_covers(problem):
         with suppress(InputError):
-            feasible_cover(problem, spans)
-            return spans
+            return feasible_cover(problem, spans)
     return None
 
 

@@ -10,7 +10,7 @@ from .._support.arrays import Floats
 from .._support.child import Child
 from .._support.clock import Clock
 from .._support.rationals import to_integer, to_seconds
-from ..core.cover import feasible_cover, first_cover
+from ..core.cover import first_cover
 from ..core.problem import Problem, require_problem
 from ..core.rules import budget_too_small
 from ..errors import InputError
@@ -184,8 +184,7 @@ def with_prices(lp: Relaxation, proposed: Floats) -> Relaxation:
 def first_fractional_cover(problem: Problem, seconds: float, threads: int | None) -> Relaxation:
     """Any one that keeps the rules. Prices, not a solver's status, show that there is none."""
     clock = Clock(seconds)
-    if (spans := first_cover(problem)) is not None:
-        cover = feasible_cover(problem, spans)
+    if (cover := first_cover(problem)) is not None:
         return Relaxation(
             problem,
             objective=float(cover.cost(problem)),
@@ -193,7 +192,7 @@ def first_fractional_cover(problem: Problem, seconds: float, threads: int | None
             strings=dict.fromkeys(cover.dictionary, 1.0),
             prices=np.zeros(problem.corpus.token_count),
             spans=cover.spans,
-            w=np.ones(len(spans.positions)),
+            w=np.ones(len(cover.spans.positions)),
         )
     # At these costs the objective is the Σ z that the budget limits.
     counting = problem.replace(costs="constant", lam=0, max_strings=None)

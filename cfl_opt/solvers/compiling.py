@@ -19,6 +19,7 @@ from ..kernels.model import Cuts
 from ..kernels.moves import sweep
 from ..kernels.parity import Lists, odd_sets
 from ..kernels.working_set import Scratch, WorkingSet
+from .encoding import usable_pointers
 from .local_search import LocalSearch
 from .presolve import presolve
 
@@ -32,7 +33,7 @@ def with_all_compiled(solve: Callable[[], Result], prove: Callable[[Problem], Re
         if has_compiled() and result.stop_reason != "interrupted":
             with suppress(KeyboardInterrupt):  # which must not lose the result
                 for problem in _toys_left():
-                    prove(problem)
+                    usable_pointers(problem, prove(problem).dictionary)  # as a long text does
     return result
 
 

@@ -17,8 +17,9 @@ from ..core.problem import Problem, require_problem
 from ..core.result import Result
 from ..core.spans import Spans, all_escaped, in_order, no_cover, tiling
 from ..core.spelling import Splitter, quoted
-from ..core.tokenizer import Token
+from ..core.tokenizer import String, Token
 from ..errors import InputError
+from ..kernels.matching import find_matches
 from ..kernels.model import ESCAPE, FORMS, PAID, UNUSABLE, Model, blocks_of
 from ..kernels.paths import cheapest_path, distances
 from .units import MAX_STEPS
@@ -62,13 +63,18 @@ def encode(problem: Problem, dictionary: Iterable[Sequence[Token]]) -> Result:
         if not 1 <= len(string) <= problem.k:
             raise InputError(f"{quoted(corpus, string)} must have 1 to k = {problem.k} tokens")
     require_permitted(problem, strings)
-    if problem.free_tokens:
-        strings += filter(problem.rules.permits, zip(corpus.vocabulary))
-    matches = list(Trie([*strings, *problem.require]).occurrences(corpus))
-    usable, _ = by_position(matches)
+    usable = usable_pointers(problem, strings)
     if isinstance(spans := cheapest_parse(problem, usable), int):
         raise InputError(str(no_cover(corpus, usable, spans, "nothing")))
     return Result(problem, feasible_cover(problem, spans), None, "encode", "converged")
+
+
+def usable_pointers(problem: Problem, dictionary: Sequence[String]) -> Spans:
+    """Those into a dictionary, the required strings and any free tokens, sorted."""
+    strings = [*dictionary, *problem.require]
+    if problem.free_tokens:
+        strings += filter(problem.rules.permits, zip(problem.corpus.vocabulary))
+    return Spans(*find_matches(Trie(strings), problem.corpus))
 
 
 def fewest_pointers(corpus: Corpus, matches: Matches) -> tuple[Ints, Ints]:
@@ -92,8 +98,11 @@ def cheapest_pointers(problem: Problem) -> Cover:
     return feasible_cover(problem, spans)
 
 
-def cheapest_parse(problem: Problem, usable: Spans) -> Spans | int:
-    """A cheapest cover by these sorted pointers and any escapes, or where all get stuck."""
+def cheapest_parse(problem: Problem, usable: Spans, may_round: bool = False) -> Spans | int:
+    """A cheapest cover by these sorted pointers and any escapes, or where all get stuck.
+
+    Named costs that need more than 64 bits are slow to compare, unless it `may_round` them.
+    """
     corpus, costs = problem.corpus, problem.costs
     if problem.escape is not None:
         usable = in_order(Spans(*map(np.append, usable, all_escaped(corpus))))
@@ -101,8 +110,9 @@ def cheapest_parse(problem: Problem, usable: Spans) -> Spans | int:
         # Only the ratio of the two costs matters, since a document has one weight throughout.
         both = Fraction(costs.per_pointer), problem.escape or Fraction(0)
         pointer, escape = (cost // common_divisor(both) for cost in both)
-        if max(pointer, escape) * corpus.token_count < MAX_STEPS:
-            path = cheapest_among(corpus, usable, problem.overlap, pointer, escape)
+        step = 1 + max(pointer, escape) * corpus.token_count // MAX_STEPS
+        if step == 1 or may_round:
+            path = cheapest_among(corpus, usable, problem.overlap, pointer // step, escape // step)
             return path if isinstance(path, int) else Spans(*(part[path] for part in usable))
     pairs = zip(usable.positions.tolist(), usable.lengths.tolist(), strict=True)
     return cheapest_exactly(problem, pairs, problem.effective_costs.pointer_cost)

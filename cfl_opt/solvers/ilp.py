@@ -62,7 +62,7 @@ def search(run: Run) -> None:
     if run.options.solver is not None:
         require_usable(run.options.solver)
     if (start := first_cover(problem)) is not None:
-        run.propose(start)
+        run.propose(start.spans)
     scale = Scale.of(problem, run.cost)
     while (reason := _solve_at(run, scale)) in ("converged", "gap") and not scale.is_whole:
         # A cheaper cover lowers the ceiling, and so brings finer costs into the solver's view.

@@ -63,6 +63,13 @@ class Presolved:
         """How many occur just once."""
         return int(np.count_nonzero(np.bincount(self.problem.corpus.codes) == 1))
 
+    @cached_property
+    def tightness(self) -> float:
+        """The share of the budget that the single tokens would take, where a cover needs them."""
+        if self.problem.escape is not None:
+            return 0.0
+        return np.count_nonzero(self.single_tokens()) / max(self.model.budget, 1)
+
     def census(self, by_weight: bool = True) -> tuple[Floats, Ints]:
         """Each string's occurrences and its length; 0 if it has no pointer."""
         strings, weights = len(self.model.string_cost), self.text.position_weights()
@@ -140,11 +147,12 @@ def presolve(
     merge: bool = False,
     fold: bool = True,
     known_cost: Fraction | None = None,
+    text: Arrangement | None = None,
 ) -> Presolved:
     """With `merge`, equal documents are covered as one. With `fold`, a string that occurs once
     needs no z either, and its pointer pays for it; but under a budget it must be counted."""
     require_memory(problem)
-    text, units = Arrangement.of(problem, merge), Units.of(problem, known_cost)
+    text, units = text or Arrangement.of(problem, merge), Units.of(problem, known_cost)
     model = _apply_lists(problem, text, _every_pointer(problem, text, units, fold, team), team)
     if problem.forbid or problem.allow is not None:
         _require_path(model, text)

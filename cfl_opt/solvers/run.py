@@ -12,7 +12,7 @@ from typing import Any
 from .._support.clock import Clock
 from .._support.rationals import round_up
 from ..core.certificate import Proof
-from ..core.cover import feasible_cover, first_cover
+from ..core.cover import Cover, feasible_cover, first_cover
 from ..core.problem import Problem
 from ..core.result import Progress, Result
 from ..core.spans import Spans
@@ -20,7 +20,6 @@ from ..core.tokenizer import String
 from ..errors import InputError
 
 GRACE = 0.25  # seconds that starting may take, however short the time limit
-OVERTIME = 1.0  # seconds past the limit, at most, for a start that has found no cover yet
 
 
 @dataclass(frozen=True)
@@ -53,9 +52,10 @@ class Run:
         self.cost: Fraction | None = None
         self.bound: Fraction | None = None
         self.best_spans: Spans | None = None
+        self._checked: Cover | None = None  # the best spans' cover, if it had to be built already
         self._proof: Callable[[], Proof | None] = lambda: None  # built only when the run ends
         self._proved = Fraction(0)
-        self._is_within_gap, self._deaf_until, self._overtime = False, 0.0, 0.0
+        self._is_within_gap, self._deaf_until = False, 0.0
         self._trace: list[Progress] = []
         self._clock = Clock(options.time_limit)
 
@@ -69,10 +69,12 @@ class Run:
 
     def propose(self, spans: Spans, cost: Fraction | None = None) -> None:
         """Offer a cover of the corpus. Its `cost`, where known, saves scoring each proposal."""
+        checked = None
         if cost is None:
-            cost = feasible_cover(self.problem, spans).cost(self.problem)
+            checked = feasible_cover(self.problem, spans)
+            cost = checked.cost(self.problem)
         if self.cost is None or cost < self.cost:
-            self.best_spans, self.cost = spans, cost
+            self.best_spans, self._checked, self.cost = spans, checked, cost
             self._record()
 
     def raise_bound(self, bound: Fraction, proof: Callable[[], Proof] | None = None) -> None:
@@ -90,22 +92,12 @@ class Run:
             return
         if self._is_within_gap:
             raise Stop("gap")
-        if self.seconds_left + (self._overtime if self.cost is None else 0) <= 0:
+        if self.seconds_left <= 0:
             raise Stop("time_limit")
 
-    @contextmanager
-    def starting(self) -> Iterator[None]:
-        """Around a method's first cover and bound, which a small problem gets at any limit.
-
-        A large one gets a little overtime for its first cover. To stop without one saves nothing,
-        since `finish` then takes about as long to build a far worse one.
-        """
-        self._overtime = min(OVERTIME, self.options.time_limit / 2)
-        try:
-            with self._deaf(until=GRACE):
-                yield
-        finally:
-            self._overtime = 0.0
+    def starting(self) -> AbstractContextManager[None]:
+        """Around a method's first cover and bound, which a small problem gets at any limit."""
+        return self._deaf(until=GRACE)
 
     def wrapping_up(self) -> AbstractContextManager[None]:
         """Around the little work that saves what a `Stop` would lose."""
@@ -133,12 +125,15 @@ class Run:
     def finish(self, stop_reason: str) -> Result:
         problem, proof = self.problem, self._proof()
         self._proof = lambda: proof  # lets the solver's arrays go before the cover is built
-        if (spans := self.best_spans or first_cover(problem)) is None:
+        if self.best_spans is None:
+            cover = first_cover(problem)
+        else:
+            cover = self._checked or feasible_cover(problem, self.best_spans)
+        if cover is None:
             if stop_reason == "interrupted":
                 raise KeyboardInterrupt
             cause = "the time limit came" if stop_reason == "time_limit" else "the method ended"
             raise InputError(f"{cause} before any cover within the budget was found")
-        cover = feasible_cover(problem, spans)
         objective = cover.cost(problem)
         if proof is not None:
             self.bound = max(self.bound or Fraction(0), proof.bound or Fraction(0))

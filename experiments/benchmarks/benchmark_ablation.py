@@ -31,7 +31,7 @@ WITHOUT: dict[str, tuple[str, Any] | None] = {
     "swaps": ("heuristics.SWAPS", 0.0),
     "dives": ("heuristics.DIVE_SWEEPS", math.inf),
     "polishing": ("node_lp.Lp.best_prices", lambda lp, point: lp.price(point)),
-    "the sample": ("root.sample_sizes", lambda _: []),
+    "the sample": ("ladder.sample_sizes", lambda *_: []),
     "slope scaling": ("root.scale_slopes", lambda _: None),
     "the priced search": ("priced_search.RARE_SHARE", math.inf),
 }

@@ -65,7 +65,7 @@ def test_a_result_keeps_its_escapes_apart():
 
 def test_no_rule_on_strings_applies_to_an_escape():
     problem = char_problem("ab", max_strings=0, forbid=["a"], allow=[], escape="1/2")
-    assert feasible_cover(problem, first_cover(problem)).cost(problem) == 1
+    assert first_cover(problem).cost(problem) == 1
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from helpers import char_problem, random_problem, random_rules
 from lp_oracle import lp_by_scipy
 
 import cfl_opt as cfl
-from cfl_opt.core.cover import feasible_cover, first_cover
+from cfl_opt.core.cover import first_cover
 
 
 @pytest.mark.parametrize("costs", ["length", "custom"])
@@ -20,7 +20,7 @@ def test_without_a_budget_there_is_one_whenever_any_cover_exists(costs):
         problem = random_rules(random_problem(seed, costs), seed).replace(max_strings=None)
         cover = None
         with suppress(cfl.InfeasibleError):
-            cover = feasible_cover(problem, first_cover(problem))
+            cover = first_cover(problem)
         outcomes.append(cover is None)
         assert (cover is None) == (lp_by_scipy(problem) is None)
     assert 0 < sum(outcomes) < 30
@@ -28,7 +28,7 @@ def test_without_a_budget_there_is_one_whenever_any_cover_exists(costs):
 
 def test_it_shares_strings_to_stay_within_a_budget():
     problem = char_problem("axb", "cxb", "dxb", "a", "c", "d", k=2, forbid=["x"], max_strings=4)
-    assert ("x", "b") in feasible_cover(problem, first_cover(problem)).dictionary
+    assert ("x", "b") in first_cover(problem).dictionary
 
 
 def test_a_novel_without_its_commonest_word_needs_no_search(shared):

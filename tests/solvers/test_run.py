@@ -1,11 +1,13 @@
 """When a run stops, on a clock that the test sets."""
 
+from fractions import Fraction
+
 import pytest
 
 import cfl_opt as cfl
 from cfl_opt._support.clock import Clock
 from cfl_opt.core.spans import tiling
-from cfl_opt.solvers.run import Options, Run, Stop
+from cfl_opt.solvers.run import GRACE, Options, Run, Stop
 
 PROBLEM = cfl.Problem(cfl.Corpus.from_texts(["banana"], "char"))
 
@@ -19,13 +21,18 @@ def stops_at(seconds, run, monkeypatch):
     return False
 
 
-@pytest.mark.parametrize(("limit", "end"), [(1, 1.5), (2, 3), (60, 61)])
-def test_only_a_start_with_no_cover_gets_overtime(limit, end, monkeypatch):
+@pytest.mark.parametrize(("limit", "end"), [(0, GRACE), (2, 2)])
+def test_only_a_short_limit_is_put_off_and_only_for_a_start(limit, end, monkeypatch):
     run = Run(PROBLEM, Options(time_limit=limit))
     with run.starting():
         assert not stops_at(end - 0.01, run, monkeypatch)
         assert stops_at(end, run, monkeypatch)
     assert stops_at(limit, run, monkeypatch)
-    with run.starting():
-        run.propose(tiling(PROBLEM.corpus, 1))
-        assert stops_at(limit, run, monkeypatch)
+
+
+def test_the_result_has_the_best_cover_whether_or_not_its_cost_was_given():
+    run = Run(PROBLEM, Options())
+    run.propose(tiling(PROBLEM.corpus, 1))
+    run.propose(tiling(PROBLEM.corpus, 2), cost=Fraction(7))
+    run.propose(tiling(PROBLEM.corpus, 3))
+    assert run.finish("converged").dictionary == (("b", "a"), ("n", "a"))

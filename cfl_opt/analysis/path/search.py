@@ -142,8 +142,8 @@ class Search:
     def _first_cover(self, cheapest: Cover, seconds: float) -> Cover:
         with suppress(InputError):
             return feasible_cover(self.problem, cheapest.spans)
-        if (spans := first_cover(self.problem)) is not None:
-            return feasible_cover(self.problem, spans)
+        if (cover := first_cover(self.problem)) is not None:
+            return cover
         return solve(self.problem.with_lam(1), time_limit=seconds, gap=1, **self.options).cover
 
     def _bound_of(self, result: Result) -> Fraction:

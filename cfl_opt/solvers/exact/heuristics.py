@@ -7,6 +7,7 @@ from ...kernels.model import PAID, Model, Point
 from ...kernels.working_set import GROUPS, POINTERS
 from ..local_search import LocalSearch
 from . import priced_search
+from .first_cover import most_promising
 from .incumbent import SLACK_PRICE, Incumbent
 from .node_lp import Lp
 
@@ -17,6 +18,7 @@ SWAPS = 0.6  # the share of additions that also try a drop
 REACH = 1.5  # typical prices: the margin up to which a string is a candidate in a long search
 LEAST_REACH, REACH_PER_SWEEP = 0.3, 0.1
 BUDGET_REACH = 0.08  # the same, as a share of the budget's price
+FIRST_PER_PLACE = 6  # further candidates in the first search
 BUDGET_HEAT = 0.13  # the share of the budget's price that counts as a cost per token
 HOTTEST, COOLEST = 0.3, 0.12
 HEAT_PER_SWEEP = 0.05  # a short search cannot cool down from more
@@ -46,6 +48,8 @@ def improve(incumbent: Incumbent, lp: Lp, point: Point, sweeps: int, onward: boo
     reach = min(max(sweeps * REACH_PER_SWEEP, LEAST_REACH), REACH)
     candidates = _unsure(point, max(reach * least, BUDGET_REACH * price), lp.tokens)
     candidates |= np.where(chosen, point.z < 1 - FRACTIONAL, point.z > FRACTIONAL)
+    if sweeps == 1 and model.has_budget and not is_priced:  # the margins tell little as yet
+        candidates |= chosen | most_promising(lp.presolved, FIRST_PER_PLACE)
     hottest = incumbent.random.choice(LONG_HOTTEST) if sweeps >= LONG_SWEEPS else HOTTEST
     temperatures = _cooling(sweeps, hottest) * (token_cost(model) + BUDGET_HEAT * price)
     near, seed = (point.dual, lp.scaling.typical, reach + 1), int(incumbent.random.integers(2**62))

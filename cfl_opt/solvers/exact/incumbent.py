@@ -36,7 +36,8 @@ class Incumbent:
         self.consider(encoding := rounded(self.presolved, point, shares))
         return encoding.used
 
-    def consider(self, encoding: Encoding | None) -> bool:
+    def consider(self, encoding: Encoding | None, pointers_of: Presolved | None = None) -> bool:
+        """The cover's pointers may be those of a narrowed model."""
         presolved, run = self.presolved, self.run
         if encoding is None or encoding.size > presolved.model.budget:
             return False
@@ -44,7 +45,8 @@ class Incumbent:
         if is_cheaper or encoding.cost == self.cost:  # ties keep the search moving
             self.chosen, self.cost = encoding.used, min(encoding.cost, presolved.units.cap)
         if is_cheaper:
-            run.propose(presolved.spans_of(encoding), presolved.exact_cost(encoding.cost))
+            spans = (pointers_of or presolved).spans_of(encoding)
+            run.propose(spans, presolved.exact_cost(encoding.cost))
             if self._may_rescale and run.cost and presolved.units.could_be_finer(run.cost):
                 raise Rescale
         return True

@@ -17,10 +17,8 @@ from ...kernels.moves import Acceptance
 from ..local_search import LocalSearch, Nearness
 from ..presolve import Presolved
 from .incumbent import Incumbent, encode_at
-from .opening import Guess
 
 RARE_SHARE = 0.2  # of the budget: from so many rare tokens on, this search pays
-FIRST_PRICE = 0.45  # of what the single tokens' cover costs for each place
 STEEPNESS = 4  # for 1% fewer strings, the price must rise by about so many per cent
 RAISINGS = 6  # the most prices to try, to come within the budget
 
@@ -41,23 +39,6 @@ class PricedSearch:
         self._promise = counts * lengths
         self._is_repeated = counts >= 2 * self._presolved.text.weights.min()
         self._is_single = self._presolved.single_tokens()
-        self._fitting_price = 0.0  # a guess, from the size of the last cover
-
-    def start(self) -> Guess | None:
-        """Offer the result of a greedy search. Returns a guess at the LP's optimum, if it has one.
-
-        It has none if the single tokens do not fit. The cover's size then hardly answers to the
-        price, which climbs far too high and would set the LP's steps wrong for good.
-        """
-        incumbent, budget = self._incumbent, self._presolved.model.budget
-        price = FIRST_PRICE * incumbent.cost / budget
-        search = self.among(self._is_single, self._is_repeated, price)
-        with incumbent.run.ending_with(lambda: self.offer(search, price)):
-            self._sweep_best_first(search)
-            search.sweep(search.strings_within(price), Acceptance())
-        if incumbent.chosen is None or np.count_nonzero(self._is_single) > budget:
-            return None
-        return Guess(incumbent.cost, self._fitting_price)
 
     def among(
         self,
@@ -83,7 +64,6 @@ class PricedSearch:
             chosen = search.best
             charge = np.where(chosen, 0, presolved.model.string_cost + round(price))
             cover = encode_at(presolved, charge)
-            self._fitting_price = price * min(cover.size / presolved.model.budget, 2) ** STEEPNESS
             candidates = cover.used.copy()
             candidates[search.originals[search.strings_within(price / 2)]] = True
             fitting = LocalSearch(presolved, cover.used, candidates)
@@ -91,10 +71,8 @@ class PricedSearch:
             if incumbent.offer(fitting.best) or incumbent.run.seconds_left <= 0:
                 return
             # Phrases around rare words cannot be dropped one at a time.
-            price = max(round(price) + 1, self._fitting_price)
+            crowding = min(cover.size / presolved.model.budget, 2)
+            price = max(round(price) + 1, price * crowding**STEEPNESS)
             search = self.among(chosen, chosen | self._is_single, price)
-            self._sweep_best_first(search)
-
-    def _sweep_best_first(self, search: LocalSearch) -> None:
-        best_first = np.argsort(-self._promise[search.originals[1:]], kind="stable")
-        search.sweep(search.strings[best_first], Acceptance())
+            best_first = np.argsort(-self._promise[search.originals[1:]], kind="stable")
+            search.sweep(search.strings[best_first], Acceptance())

@@ -9,26 +9,29 @@ import numpy as np
 
 from ...core.result import Result
 from ...core.spans import Spans
+from ...kernels.model import Point
 from ...kernels.prices import Prices
 from ...kernels.team import Team
-from ..presolve import Presolved, presolve
+from ..arrangement import Arrangement
+from ..presolve import Presolved, presolve, require_memory
 from ..run import Run
-from . import priced_search
-from .first_cover import scale_slopes
+from .first_cover import fill_budget, scale_slopes
 from .heuristics import improve
 from .incumbent import Incumbent
+from .ladder import Ladder, offer_dictionary
+from .node_lp import Lp
 from .opening import Guess, open_lp
 from .proving import TreeNode, proof_of
-from .sample import Sample, sample_sizes
+from .sample import Sample
 
 SMALL_POINTERS = 200_000  # with fewer, a round of the LP takes milliseconds
+MID_POINTERS = 2_500_000  # with fewer, a second way to open it is worth its time
 FIRST_STEPS, MOST_STEPS = 15, 240  # in a round
 GROWTH = 2**0.5  # of a round's length
 ROUNDS_PER_STAGE = 2
 BOUND_SHARE = 0.3  # of the gap asked for
 MOST_SWEEPS = 256
-AMPLE = 400  # tokens for each place: a sample this long finds covers sooner than the whole text
-SAMPLE_STAGES = 5  # after which a larger sample takes over
+TIGHT = 0.5  # from this tightness on, some single tokens may have to go, which no sample shows
 IDLE_STAGES = 2  # the search ends after this many in a row gain next to nothing:
 NEGLIGIBLE_OF_GAP, NEGLIGIBLE_OF_COST = 0.02, 2e-5
 
@@ -40,26 +43,23 @@ class Root:
     """
 
     def __init__(self, run: Run, last_resort: Callable[[Run], Spans]) -> None:
-        self.run, self._last_resort = run, last_resort
+        self.run = run
+        require_memory(run.problem)
+        text, known_spans = Arrangement.of(run.problem, merge=True), run.best_spans
+        self._ladder = Ladder(run, text, partial(Root, last_resort=last_resort))
+
         team = Team(run.options.threads, run.checkpoint)
-        self.presolved = presolved = presolve(run.problem, team, merge=True, known_cost=run.cost)
+        self.presolved = presolved = presolve(run.problem, team, known_cost=run.cost, text=text)
         self.scale = presolved.units.scale
         self._is_small = len(presolved.model.form) < SMALL_POINTERS
         self.incumbent = Incumbent(run, presolved, may_rescale=not isinstance(run, Sample))
-        self._offer_known_covers()
-        self._sizes_left = [] if isinstance(run, Sample) else sample_sizes(presolved)
-        self._has_ample_sample = max(self._sizes_left, default=-1) >= AMPLE * presolved.model.budget
-        self._sample, self._sample_credit, guess = self._next_sample(), 0, None
-        if (sample := self._sample) is not None:
-            self._work_on_samples(effort=presolved.model.tokens // 2)
-            guess = sample.guess_for(presolved)
-        elif presolved.model.has_budget:
-            guess = self._start_under_budget()
-        elif not self._is_small:
-            scale_slopes(self.incumbent)
+        self._offer_known_covers(known_spans)
 
-        self.lp, self.point = open_lp(presolved, self.incumbent.chosen, guess)
-        self._adopt(self.lp.best_prices(self.point))
+        openings = map(self._opening, self._find_first_cover())
+        prices, self.lp, self.point = max(openings, key=lambda opening: opening[0].bound)
+        self._adopt(prices)
+        if self._ladder.rung is not None and presolved.tightness >= TIGHT:
+            fill_budget(self.incumbent)
         if self.incumbent.chosen is None:
             self.incumbent.round(self.point)
         if self.incumbent.chosen is None:
@@ -105,13 +105,13 @@ class Root:
             steps -= self._one_round()
         sweeps = min(2 ** (self.stage + 1), MOST_SWEEPS) if self.stage else 1
         onward = self.stage % 2 == 0  # every other search sets out afresh from the LP
-        is_left_to_samples = self._has_ample_sample and self._sample is not None
+        is_left_to_samples = self._ladder.will_do_alone and self.presolved.tightness < TIGHT
         if not self.stage:  # the first search goes on from this or the first cover
             self.incumbent.round(self.point)
             self.run.checkpoint()
         if not is_left_to_samples:
             improve(self.incumbent, self.lp, self.point, sweeps, onward)
-        self._work_on_samples(self.effort)
+        self._ladder.climb(self.effort, self.incumbent)
         self.run.checkpoint()
         negligible = max(NEGLIGIBLE_OF_GAP * gap, NEGLIGIBLE_OF_COST * self.incumbent.cost)
         # While the estimate rises, the bound is yet to follow.
@@ -146,9 +146,9 @@ class Root:
         proof = partial(proof_of, self.presolved, TreeNode(bound.value, bound))
         self.run.raise_bound(self.presolved.bound(bound.value), proof)
 
-    def _offer_known_covers(self) -> None:
+    def _offer_known_covers(self, best: Spans | None) -> None:
         presolved, start = self.presolved, self.run.options.warm_start
-        covers = [self.run.best_spans, start.cover.spans if isinstance(start, Result) else None]
+        covers = [best, start.cover.spans if isinstance(start, Result) else None]
         known = [presolved.strings_at(spans) for spans in covers if spans is not None]
         if isinstance(start, tuple):
             known.append(presolved.strings_among(start))
@@ -156,41 +156,25 @@ class Root:
             if not self.incumbent.offer(chosen):  # under a budget, holes take single tokens
                 self.incumbent.offer(chosen | presolved.single_tokens())
 
-    def _start_under_budget(self) -> Guess | None:
-        """A first cover, since the LP takes long to find the price of a budget."""
-        incumbent, singles = self.incumbent, self.presolved.single_tokens()
-        if incumbent.chosen is None and not incumbent.offer(singles):
-            incumbent.offer(np.zeros_like(singles))  # escapes need no string
-        if priced_search.is_needed(self.presolved):
-            return priced_search.PricedSearch(incumbent).start()
-        if incumbent.chosen is not None:
-            scale_slopes(incumbent)
-        return None
+    def _opening(self, guess: Guess | None) -> tuple[Prices, Lp, Point]:
+        lp, point = open_lp(self.presolved, self.incumbent.chosen, guess)
+        return lp.best_prices(point), lp, point
 
-    def _next_sample(self) -> Root | None:
-        if not self._sizes_left:
-            return None
-        run = Sample(self.run, self.presolved, self._sizes_left.pop(0))
-        try:
-            return Root(run, self._last_resort)
-        finally:  # also if time has run out, since there may be no other cover
-            if run.best_spans is not None:
-                with run.wrapping_up():
-                    self._offer_dictionary_of(run)
+    def _find_first_cover(self) -> list[Guess | None]:
+        """Returns guesses to open the LP with, since it takes long to find a budget's price.
 
-    def _work_on_samples(self, effort: int) -> None:
-        """On ever larger ones. A small one is soon learned by heart, and then misleads."""
-        self._sample_credit += effort
-        while (sample := self._sample) is not None and sample.effort <= self._sample_credit:
-            if sample.stage >= SAMPLE_STAGES or sample.gap <= 0:
-                self._sample = self._next_sample()
-                continue
-            self._sample_credit -= sample.effort
-            cost = sample.incumbent.cost
-            sample.work_one_stage()
-            if sample.incumbent.cost < cost:
-                self._offer_dictionary_of(sample.run)
-
-    def _offer_dictionary_of(self, sample: Run) -> None:
-        assert isinstance(sample, Sample)
-        self.incumbent.offer(self.presolved.strings_at(sample.best_in_corpus()))
+        With None it looks for a price itself. That and slope scaling's can each be far off.
+        """
+        presolved, rung = self.presolved, self._ladder.rung
+        if not presolved.model.has_budget:
+            self._ladder.rung = None
+            if not self._is_small:
+                scale_slopes(self.incumbent)
+            return [None]
+        if rung is None:
+            guess = fill_budget(self.incumbent)
+            return [guess, None] if guess and len(presolved.model.form) < MID_POINTERS else [guess]
+        self._ladder.climb(presolved.model.tokens // 2, self.incumbent)
+        if self.incumbent.chosen is None:
+            offer_dictionary(rung, self.incumbent)
+        return [rung.guess_for(presolved)]

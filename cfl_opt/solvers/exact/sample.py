@@ -10,9 +10,11 @@ import numpy as np
 
 from ..._support.arrays import Floats, Ints, ranges
 from ...core.costs import AffineCosts
+from ...core.cover import feasible_cover
 from ...core.problem import Problem, required_spans
 from ...core.spans import Spans
-from ..presolve import Presolved
+from ..arrangement import Arrangement
+from ..encoding import cheapest_parse, usable_pointers
 from ..run import Options, Run
 
 LEAST_TOKENS, TOKENS_PER_PLACE = 30_000, 200
@@ -25,9 +27,9 @@ PIECE_TOKENS, PIECE_STRINGS = 256, 8  # a piece is long enough that its two ends
 class Sample(Run):
     """A run on some pieces of the text, which keeps the main run's time."""
 
-    def __init__(self, main: Run, presolved: Presolved, size: int) -> None:
+    def __init__(self, main: Run, text: Arrangement, size: int) -> None:
         problem, corpus = main.problem, main.problem.corpus
-        pieces, weights = _weighted_pieces(presolved, size)
+        pieces, weights = _weighted_pieces(text, problem.longest, size)
         # With each token as a document, a dictionary for the sample covers the whole text too.
         tokens = np.full(len(corpus.vocabulary), -1)
         tokens[corpus.codes] = np.arange(corpus.token_count)
@@ -58,15 +60,27 @@ class Sample(Run):
         assert self.best_spans is not None
         return Spans(self._origin[self.best_spans.positions], self.best_spans.lengths)
 
+    def cover_whole_text(self) -> None:
+        """Give the main run a cover by the best dictionary. That needs no index of its text."""
+        assert self.best_spans is not None
+        whole, dictionary = (
+            self._main.problem,
+            feasible_cover(self.problem, self.best_spans).dictionary,
+        )
+        spans = cheapest_parse(whole, usable_pointers(whole, dictionary), may_round=True)
+        assert not isinstance(spans, int)  # the sample has every token as a document
+        self._main.propose(spans)
 
-def sample_sizes(presolved: Presolved) -> list[int]:
+
+def sample_sizes(problem: Problem, text: Arrangement) -> list[int]:
     """In tokens, the smallest first. There are none where a sample would not help."""
-    problem, model = presolved.problem, presolved.model
-    corpus = problem.corpus
+    corpus, places = problem.corpus, problem.rules.open_places
+    if places is None:
+        return []
     mean_weight = corpus.weights.astype(float) @ corpus.lengths / corpus.token_count
     per_place = round(TOKENS_PER_PLACE / min(mean_weight, MOST_WORTH))
-    sizes, size = [], max(LEAST_TOKENS, per_place * model.budget)
-    while model.has_budget and LEAST_SAVING * size <= model.tokens:
+    sizes, size = [], max(LEAST_TOKENS, per_place * places)
+    while LEAST_SAVING * size <= text.offsets[-1]:
         sizes.append(size)
         size *= GROWTH
     is_possible = (
@@ -83,9 +97,9 @@ def _any_piece_has_a_cover(problem: Problem) -> bool:
     return fits and all(map(problem.rules.permits, singles))
 
 
-def _weighted_pieces(presolved: Presolved, size: int) -> tuple[Spans, Ints]:
+def _weighted_pieces(text: Arrangement, longest: int, size: int) -> tuple[Spans, Ints]:
     """Every heavy piece, and an even spread of light ones that each stand for several."""
-    text, width = presolved.text, max(PIECE_TOKENS, PIECE_STRINGS * presolved.problem.longest)
+    width = max(PIECE_TOKENS, PIECE_STRINGS * longest)
     counts = -(-text.lengths // width)
     within = width * ranges(np.zeros_like(counts), counts)
     starts = np.repeat(text.offsets[:-1], counts) + within

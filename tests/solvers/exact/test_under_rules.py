@@ -18,6 +18,7 @@ from helpers import (
 import cfl_opt as cfl
 from cfl_opt.kernels.branching import score_strings
 from cfl_opt.kernels.model import FREE, OUT
+from cfl_opt.solvers.arrangement import Arrangement
 from cfl_opt.solvers.exact import sample
 from cfl_opt.solvers.exact.incumbent import rounded
 from cfl_opt.solvers.exact.opening import open_lp
@@ -188,7 +189,7 @@ def test_a_sample_takes_heavy_documents_and_weighs_as_much_as_the_text():
     light = cfl.generators.random_text(40_000, "abcd", documents=2000).documents
     corpus = cfl.Corpus.from_tokens([*light, list("heavy")], weights=[1] * 2000 + [500])
     problem = cfl.Problem(corpus, max_strings=12)
-    part = Sample(Run(problem, Options()), presolve(problem, merge=True), 3000).problem.corpus
+    part = Sample(Run(problem, Options()), Arrangement.of(problem, True), 3000).problem.corpus
     assert part.token_count == pytest.approx(3000, rel=0.15)
     assert part.weights[part.documents.index(tuple("heavy"))] == 500
     assert part.weights @ part.lengths == pytest.approx(corpus.weights @ corpus.lengths, rel=0.1)
@@ -225,14 +226,14 @@ def test_a_sample_leaves_out_tokens_that_do_not_occur():
     corpus = cfl.generators.random_text(4000, "abcd", documents=200)
     corpus = replace(corpus, vocabulary=(*corpus.vocabulary, "x", "y"))
     problem = cfl.Problem(corpus, max_strings=12)
-    part = Sample(Run(problem, Options()), presolve(problem, merge=True), 300).problem.corpus
+    part = Sample(Run(problem, Options()), Arrangement.of(problem, True), 300).problem.corpus
     assert sorted(d for d in part.documents if len(d) == 1) == [("a",), ("b",), ("c",), ("d",)]
 
 
 def test_a_dictionary_from_a_sample_keeps_every_rule(small_samples):
     sampled = 0
     for problem in (*feasible_problems(200, tokens=12), *escape_problems(40)):
-        if sample_sizes(presolve(problem, merge=True)):
+        if sample_sizes(problem, Arrangement.of(problem, merge=True)):
             sampled += 1
             assert proved(problem) == cfl.solve(problem, "brute").objective
     assert sampled > 20
@@ -264,7 +265,8 @@ def test_a_few_weights_of_two_do_not_make_a_sample_small():
 
     def sizes(weights):
         corpus = cfl.Corpus.from_tokens(documents, weights=weights)
-        return sample_sizes(presolve(cfl.Problem(corpus, 2, max_strings=12), merge=True))
+        problem = cfl.Problem(corpus, 2, max_strings=12)
+        return sample_sizes(problem, Arrangement.of(problem, merge=True))
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(sample, "LEAST_TOKENS", 1)
