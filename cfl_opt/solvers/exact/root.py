@@ -101,6 +101,7 @@ class Root:
         # On a long text, a first good cover cannot wait.
         rounds = ROUNDS_PER_STAGE if self.stage or self._is_small else 1
         steps = rounds * min(FIRST_STEPS * 2**self.stage, MOST_STEPS)
+        steps -= self._one_round()  # in any case, since the estimate may have been too low
         while steps > 0 and not self._is_bound_enough:
             steps -= self._one_round()
         sweeps = min(2 ** (self.stage + 1), MOST_SWEEPS) if self.stage else 1

@@ -14,6 +14,8 @@ from helpers import COST_MODELS, char_problem, random_problem
 import cfl_opt as cfl
 from cfl_opt import generators
 from cfl_opt.core.certificate import Branch, Cuts, Prices
+from cfl_opt.solvers.exact.root import Root
+from cfl_opt.solvers.run import Options, Run
 
 AWKWARD = (0, 1e-7, 1e6, 0.1 + 0.2, 1 - 1e-12, 0.37, 10**7 + Fraction(1, 3))
 DNA = cfl.Problem(generators.random_text(90, "acgt"))
@@ -171,6 +173,16 @@ def test_at_the_limit_the_partial_tree_proves_the_bound(lam, limit):
 def test_stops_at_the_gap():
     result = cfl.solve(HARD, gap=0.2)
     assert result.stop_reason == "gap" and 0 < result.gap <= 0.2
+
+
+def test_the_bound_rises_on_although_it_once_seemed_enough_for_the_gap():
+    problem = cfl.Problem(generators.random_text(3000, "acgt"))
+    root = Root(Run(problem, Options(gap=Fraction(1, 20))), last_resort=None)
+    while not root._is_bound_enough:
+        root.work_one_stage()
+    bound = root.bound.value
+    root.work_one_stage()
+    assert root.bound.value > bound
 
 
 def test_a_large_corpus_falls_back_on_anytime(monkeypatch):
