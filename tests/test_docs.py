@@ -53,6 +53,7 @@ def lines_not_printed(shown, printed):
     return missing
 
 
+@pytest.mark.slow
 @each_page
 def test_examples_run(page, tmp_path, monkeypatch, capsys):
     if sys.platform == "win32" and "sh" in dict(blocks(page)):

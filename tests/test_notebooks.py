@@ -49,6 +49,7 @@ def case(file):
     return pytest.param(file, id=f"{file.parent.name}/{file.stem}", marks=marks)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("file", [case(file) for file in LESSONS + SOLUTIONS])
 def test_a_notebook_runs_and_draws_what_was_saved(file, kernel):
     saved, fresh = read(file), read(file)

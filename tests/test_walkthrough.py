@@ -13,6 +13,7 @@ import pytest
 PAGE = Path(__file__).parents[1] / "docs" / "validation.md"
 
 
+@pytest.mark.slow
 @pytest.mark.posix
 def test_the_ten_line_solver(tmp_path):
     shutil.copy(files("cfl_opt") / "data" / "sample.txt", tmp_path)

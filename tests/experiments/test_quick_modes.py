@@ -8,6 +8,7 @@ from matplotlib import image
 from experiments.__main__ import main, script_names, scripts
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", script_names())
 def test_quick_mode_writes_its_table_and_figure(name, tmp_path):
     if name == "explorer" and not shutil.which("chromium"):
