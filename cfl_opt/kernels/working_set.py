@@ -178,10 +178,13 @@ def lay_out(
     for block in range(len(model.blocks) - 1):
         _size_steps(model, scaling, point.dual, work, block, scratch)
 
-    mu, taken = point.dual[tokens], 0.0
+    # Strings that are only held at z = 1 count as takers. At a low μ they can leave no place at
+    # all, and an overfill measured against the rest would send μ far past its value.
+    mu, taken, undecided = point.dual[tokens], 0.0, model.budget + 1
     for s in range(len(point.z)):
-        taken += point.z[s] * (work.group_of[s] > PAID)
-    overfill = max(1.0, taken / max(1, work.sizes[PLACES]))  # shows that μ is far too low
+        taken += point.z[s] * (point.status[s] == FREE)
+        undecided -= point.status[s] == IN
+    overfill = max(1.0, taken / max(1, undecided))  # shows that μ is far too low
     can_bind = groups > work.sizes[PLACES] + 1 or mu > 0
     budget_step = BUDGET_WEIGHT * max(_size_of(scaling, mu), scaling.least) * overfill * can_bind
     work.dual_step[tokens] = budget_step / groups
