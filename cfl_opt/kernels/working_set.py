@@ -187,7 +187,8 @@ def lay_out(
     overfill = max(1.0, taken / max(1, undecided))  # shows that μ is far too low
     can_bind = groups > work.sizes[PLACES] + 1 or mu > 0
     budget_step = BUDGET_WEIGHT * max(_size_of(scaling, mu), scaling.least) * overfill * can_bind
-    work.dual_step[tokens] = budget_step / groups
+    most_excess = groups + max(0, -work.sizes[PLACES])  # so one step adds at most `budget_step`
+    work.dual_step[tokens] = budget_step / most_excess
     for s in range(len(point.z)):
         if work.group_of[s] != ABSENT:
             own = pointers + work.group_of[s]

@@ -239,6 +239,21 @@ def test_a_dictionary_from_a_sample_keeps_every_rule(small_samples):
     assert sampled > 20
 
 
+def test_a_budgets_price_does_not_run_away_from_a_point_that_ignores_the_budget():
+    words = cfl.generators.zipf(20_000, 3000, seed=1).vocabulary
+    corpus = cfl.Corpus.from_texts(words, "char", weights=range(1, len(words) + 1))
+    rules = {"overlap": False, "free_tokens": True, "max_strings": len(words) // 2}
+    presolved = presolve(cfl.Problem(corpus, 8, costs="pointers", **rules))
+    lp, point = open_lp(presolved)
+    lp.price(point)
+    for _ in range(20):
+        lp.advance(point, 30)
+    settled = point.dual[-1]
+    point.z[:], point.dual[-1] = 1, 0
+    lp.advance(point, 15)
+    assert 0 < point.dual[-1] < settled
+
+
 def test_prices_stay_finite_where_a_node_has_no_cover():
     texts, weights = ["cbcacbcc", "cbc", "bbcbbaabacaba"], [10**12, 2, 10**12]
     corpus = cfl.Corpus.from_texts(texts, "char", weights=weights)
