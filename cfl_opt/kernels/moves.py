@@ -51,6 +51,7 @@ class Acceptance(NamedTuple):
     price: float = 0.0
     stiffness: float = 0.0
     swaps: float = 0.0  # the share of additions that also try to drop a neighbour
+    patience: float = 0.0  # how far past the tolerance a drop is still weighed
 
 
 @kernel
@@ -129,7 +130,7 @@ def sweep(model: Model, parse: Parse, strings: Ints, rule: Acceptance, most_work
         if was_hopeless and not is_swap and _random(state) > SECOND_CHANCE:
             continue
         state[LOGGED], dropped = 0, PAID
-        change = last_change[string] = _flip(model, parse, string, allowed + far)
+        change = last_change[string] = _flip(model, parse, string, allowed + far + rule.patience)
         if change > allowed and is_swap:
             dropped, growth, allowed = _neighbour(model, parse, string), 0, tolerance
             change += (

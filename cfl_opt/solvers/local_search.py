@@ -132,7 +132,9 @@ class LocalSearch:
             least = changes[best[-1]]
             if least >= (parse.skip_cost / 2 if is_over else 0):
                 return
-            self.sweep(strings[best], Acceptance(tolerance=float(least)))
+            # A drop that is given up at once looks barely worse, and would come up again and again.
+            patience = max(0.0, float(least))
+            self.sweep(strings[best], Acceptance(tolerance=float(least), patience=patience))
             strings = strings[parse.chosen[strings] == is_over]
 
 
