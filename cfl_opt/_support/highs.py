@@ -19,14 +19,22 @@ def own_threads() -> Iterator[None]:
 
 
 def pivot(
-    highs: Any, pivots: int, checkpoint: Callable[[], None], seconds: float = math.inf
+    highs: Any,
+    pivots: int,
+    checkpoint: Callable[[], None],
+    seconds: float = math.inf,
+    seconds_left: Callable[[], float] = lambda: math.inf,
 ) -> bool:
-    """Run the simplex, with a checkpoint after so many pivots or seconds. True at an optimum."""
+    """Run the simplex, and return True at an optimum.
+
+    A checkpoint comes after so many pivots or seconds, and when no seconds are left.
+    """
     highs.setOptionValue("simplex_iteration_limit", pivots)
     with own_threads():
         while True:
             checkpoint()
-            highs.setOptionValue("time_limit", highs.getRunTime() + seconds)  # it counts all runs
+            allowed = min(seconds, max(0.0, seconds_left()))
+            highs.setOptionValue("time_limit", highs.getRunTime() + allowed)  # it counts all runs
             highs.run()
             status = highs.getModelStatus().name
             if status not in ("kIterationLimit", "kTimeLimit"):

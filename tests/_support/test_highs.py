@@ -8,6 +8,10 @@ import pytest
 from helpers import char_problem
 
 import cfl_opt as cfl
+from cfl_opt.kernels.team import Team
+from cfl_opt.solvers.exact.opening import open_lp
+from cfl_opt.solvers.exact.simplex import Simplex
+from cfl_opt.solvers.presolve import presolve
 
 PROBLEM = char_problem("aabbaabab", k=3)
 
@@ -76,3 +80,15 @@ def test_the_users_highs_has_its_own_threads_before_and_after_ours(name, monkeyp
 def test_a_fork_after_our_solve_can_solve():
     printed = subprocess.check_output([sys.executable, "-c", FORK_AFTER_A_PATH], text=True)
     assert printed.split() == ["6.0", "0"]
+
+
+def test_the_simplex_looks_at_the_clock_when_no_time_is_left():
+    looks = iter([None])  # one before it sets out; a second ends the search
+    presolved = presolve(cfl.Problem(cfl.generators.random_text(300)))
+    lp, point = open_lp(presolved)
+    simplex = Simplex(lp, presolved.units.cap)
+    lp.team = Team(checkpoint=lambda: next(looks))
+    with pytest.raises(StopIteration):
+        simplex.solve(point.status, seconds_left=lambda: 0)
+    looks = iter([None])
+    assert simplex.solve(point.status, seconds_left=lambda: 60) is not None

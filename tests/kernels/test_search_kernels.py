@@ -108,7 +108,9 @@ def test_the_iteration_and_the_simplex_reach_the_value_of_the_textbook_lp():
         best = lp.best_prices(point).bound
         for _ in range(40):
             best = max(best, lp.advance(point, 200)[0].bound)
-        exact = lp.best_prices(Simplex(lp, presolved.units.cap).solve(point.status)).bound
+        exact = lp.best_prices(
+            Simplex(lp, presolved.units.cap).solve(point.status, lambda: 60)
+        ).bound
         for value in (best, exact):
             assert expected * 0.99 - 0.02 <= presolved.bound(value) <= expected + 1e-7
 

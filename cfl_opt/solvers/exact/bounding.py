@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -134,9 +135,9 @@ class Bounder:
         is_too_fine, z = self._resolution > max(1, self.distance(node)), node.point.z
         return is_too_fine or not np.count_nonzero(z - z * z > FRACTIONAL * (1 - FRACTIONAL))
 
-    def solve_by_simplex(self, node: Node) -> None:
+    def solve_by_simplex(self, node: Node, seconds_left: Callable[[], float]) -> None:
         """If HiGHS fails, the node is left as it is, to be split."""
-        if (point := self._simplex.solve(node.point.status)) is not None:
+        if (point := self._simplex.solve(node.point.status, seconds_left)) is not None:
             self.take(node, prices := self.lp.best_prices(point))
             node.point = point._replace(dual=point.dual.astype(np.float32))
             node.estimate = max(node.value, prices.bound) / self.scale

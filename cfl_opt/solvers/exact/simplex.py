@@ -3,6 +3,8 @@
 Only its duals are used, as prices. Its status and its objective are not.
 """
 
+from collections.abc import Callable
+
 import highspy
 import numpy as np
 from scipy.sparse import csr_array
@@ -59,11 +61,12 @@ class Simplex:
         self._add(cut_matrix(lp), lp.cuts.demand)
         self._add(links, np.zeros(len(linked)))
 
-    def solve(self, status: Ints) -> Point | None:
+    def solve(self, status: Ints, seconds_left: Callable[[], float]) -> Point | None:
         """The optimum of a node's LP at full precision, or None if HiGHS gives up."""
         highs, lp = self._highs, self.lp
         highs.changeColsBounds(len(status), self._z, 1.0 * (status == IN), 1.0 * (status != OUT))
-        if not pivot(highs, max(200, SLICE_WORK // highs.getNumRow()), lp.team.checkpoint):
+        pivots = max(200, SLICE_WORK // highs.getNumRow())
+        if not pivot(highs, pivots, lp.team.checkpoint, seconds_left=seconds_left):
             return None
         solution = highs.getSolution()
         x, duals = np.clip(solution.col_value, 0, 1), np.array(solution.row_dual) * self._unit

@@ -130,7 +130,7 @@ class Tree:
         if self._is_open(node) and not bounder.is_decided(node) and bounder.needs_simplex(node):
             self.incumbent.round(node.point)
             if self._is_open(node):
-                bounder.solve_by_simplex(node)
+                bounder.solve_by_simplex(node, lambda: self.incumbent.run.seconds_left)
                 self.incumbent.round(node.point)
         if self._is_open(node) and bounder.is_decided(node):
             self._settle(node)
