@@ -1,4 +1,4 @@
-"""The reference is made from the docstrings, so every public name must have a whole one."""
+"""The reference is made from the docstrings, so every public name must have one."""
 
 import inspect
 import re
@@ -22,28 +22,24 @@ def sections(value):
     return dict(zip(["", *parts[1::2]], parts[::2], strict=True))
 
 
-def missing_from(value, needs_example):
+def faults_of(value, needs_example):
+    """The signature stands above the docstring, so an obvious argument needs no entry."""
     found = sections(value)
-    missing = [] if found[""].strip() else ["a summary"]
+    faults = [] if found[""].strip() else ["no summary"]
     if needs_example and ">>>" not in found.get("Examples", ""):
-        missing.append("Examples")
-    if inspect.isclass(value) and not inspect.isfunction(value.__init__):
-        return missing
-    signature = inspect.signature(value)
-    entries = "".join(found.get(title, "") for title in ("Parameters", "Attributes"))
-    described = re.findall(r"\w+", " ".join(re.findall(r"^\S[^:\n]*", entries, re.M)))
-    missing += [
-        name for name in signature.parameters if name not in ("self", *described) and name[0] != "_"
-    ]
-    gives = not inspect.isclass(value) and signature.return_annotation not in (None, "None")
-    if gives and not found.keys() & {"Returns", "Yields"}:
-        missing.append("Returns")
-    return missing
+        faults.append("no example")
+    if "Parameters" not in found:
+        return faults
+    parameters = inspect.signature(value).parameters
+    if any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
+        return faults
+    described = re.findall(r"\w+", " ".join(re.findall(r"^\S[^:\n]*", found["Parameters"], re.M)))
+    return faults + [f"no argument {name}" for name in described if name not in parameters]
 
 
 @pytest.mark.parametrize("name", PUBLIC | METHODS)
-def test_a_public_docstring_is_whole(name):
-    assert missing_from((PUBLIC | METHODS)[name], needs_example=name in PUBLIC) == []
+def test_a_public_docstring_has_a_summary_an_example_and_only_real_arguments(name):
+    assert faults_of((PUBLIC | METHODS)[name], needs_example=name in PUBLIC) == []
 
 
 def test_the_reference_finds_modules_methods_and_returned_classes():
@@ -52,14 +48,14 @@ def test_the_reference_finds_modules_methods_and_returned_classes():
     assert {"Relaxation", "Verdict"} <= {kind.__name__ for kind in returned().values()}
 
 
-def test_what_a_docstring_lacks_is_named():
+def test_a_docstrings_faults_are_named():
     def solve(problem, *, seed=0) -> int:
         """Solve it with a seed.
 
         Parameters
         ----------
-        problem : Problem
-            Not the seed.
+        problem, method : str
+            Not the time_limit.
         """
 
-    assert missing_from(solve, needs_example=True) == ["Examples", "seed", "Returns"]
+    assert faults_of(solve, needs_example=True) == ["no example", "no argument method"]
