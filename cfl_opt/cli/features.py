@@ -16,10 +16,10 @@ from ..errors import InputError
 from ..features import fitting
 from ..features.counting import COUNTS
 from ..features.dictionary import Dictionary
-from ..features.matrix_files import FILES, Totals, write_files
-from ..features.streaming import Rows, counted_on_disk
+from ..features.streaming import FILES, Totals, write_streamed, write_whole
 from ..reading import Input, Reader
-from .options import OUTPUT_PATH, json_option, parse_gap, problem_options
+from . import options
+from .options import OUTPUT_PATH
 from .output import describe_progress, force_option, live_status, note, print_json, show
 from .source import Source
 
@@ -32,7 +32,7 @@ FOR_APPLYING = ("jobs", "scheduler")
 
 
 @click.command("features", context_settings={"show_default": True})
-@problem_options
+@options.problem_options
 @click.option("--out", type=OUTPUT_PATH, metavar="FOLDER", required=True, help="For the files.")
 @click.option("--dictionary", "saved", metavar="FILE", help="Use this dictionary.json as it is.")
 @click.option(
@@ -53,16 +53,10 @@ FOR_APPLYING = ("jobs", "scheduler")
     help="Above 1, keep only the strings with so many pointers.",
 )
 @click.option("--max-features", type=click.IntRange(min=1), help="Keep only the most used.")
-@click.option(
-    "--gap",
-    metavar="NUMBER",
-    default=str(fitting.GAP),
-    callback=parse_gap,
-    help="Stop at this gap.",
-)
+@options.gap_option(fitting.GAP)
 @click.option("--time-limit", type=float, metavar="SECONDS", help="For the solve.")
-@click.option("--seed", type=int, default=0, help="The same seed gives the same dictionary.")
-@click.option("--threads", type=int, help="For the solve.  [default: every core]")
+@options.seed_option
+@options.threads_option
 @click.option(
     "--result",
     "result_file",
@@ -73,7 +67,7 @@ FOR_APPLYING = ("jobs", "scheduler")
 @click.option("--jobs", default=1, help="With --dictionary: files at once; -1 for every core.")
 @click.option("--scheduler", metavar="ADDRESS", help="With --dictionary: use this Dask cluster.")
 @force_option
-@json_option
+@options.json_option
 def command(
     source: Source,
     out: Path,
@@ -106,7 +100,7 @@ def command(
         if saved is None:
             found, result, dictionary = _learn(source, result_file is not None, **learning)
             dictionary = replace(dictionary, counts=counts or dictionary.counts)
-            totals, stop_reason = _write_whole(out, dictionary, found), result.stop_reason
+            totals, stop_reason = write_whole(out, dictionary, found), result.stop_reason
             if result_file is not None:
                 result.save(result_file)
         else:
@@ -149,26 +143,10 @@ def _apply(
     letters = (token for string in dictionary.strings for token in string)
     if dictionary.tokenizer.unit == "char" and any(str(letter).islower() for letter in letters):
         source = replace(source, keep_case=True)  # folded sequences would have none of them
-    if source.texts:
-        found = source.read_fully(dictionary.tokenizer)
-        dictionary.require_plain_steps(found.corpus.unit)
-        return _write_whole(out, dictionary, found)
     reader = Reader(source.files.like(dictionary.tokenizer), any_size=True)
-    with (
-        live_status("Counting") as update,
-        counted_on_disk(dictionary, reader, out, jobs, scheduler, update) as batches,
-    ):
-        if not (totals := Totals.of(batches)).tokens:
-            raise InputError(": ".join(["the input is empty", *reader.empty_files[:1]]))
-        write_files(out, dictionary, batches, totals)
-    reader.note_blank_lines()
-    return totals
-
-
-def _write_whole(out: Path, dictionary: Dictionary, found: Input) -> Totals:
-    rows = Rows.of(found, dictionary)
-    write_files(out, dictionary, [rows], totals := Totals.of([rows]))
-    return totals
+    with live_status("Counting") as show_status:
+        sharing = {"jobs": jobs, "scheduler": scheduler, "status": show_status}
+        return write_streamed(out, dictionary, reader, **sharing)
 
 
 def _report(
@@ -176,11 +154,11 @@ def _report(
 ) -> None:
     origin = dictionary.origin
     summary = {
-        "documents": totals.documents,
+        "documents": totals["documents"],
         "features": len(dictionary.names),
         "counts": dictionary.counts,
-        "tokens": totals.tokens,
-        "uncovered_tokens": totals.uncovered_tokens,
+        "tokens": totals["tokens"],
+        "uncovered_tokens": totals["uncovered_tokens"],
         "gap": origin and origin.gap,
         "min_count": origin and origin.min_count,
         "rules": origin and origin.rules,

@@ -210,23 +210,31 @@ threads_option = click.option(
 )
 
 
-def parse_gap(context: click.Context, option: click.Parameter, text: str) -> Fraction:
-    if (gap := to_gap(text)) > 1:
-        raise InputError(f"--gap is a share of the cost, such as 5% or 0.05, not {text}")
-    return gap
+# → seed: int
+seed_option = click.option(
+    "--seed", type=int, default=0, help="The same seed gives the same dictionary."
+)
+
+
+def gap_option(default: float) -> Decorator:
+    """→ gap: Fraction"""
+
+    def parse(context: click.Context, option: click.Parameter, text: str) -> Fraction:
+        if (gap := to_gap(text)) > 1:
+            raise InputError(f"--gap is a share of the cost, such as 5% or 0.05, not {text}")
+        return gap
+
+    meaning = "Stop at this gap: 1% or 0.01."
+    return click.option(
+        "--gap", metavar="SHARE", default=str(default), callback=parse, help=meaning
+    )
 
 
 # → limits: dict[str, Any], for solve(problem, **limits)
 solver_options = _stacked(
     time_limit_option,
-    click.option(
-        "--gap",
-        metavar="SHARE",
-        default="0",
-        callback=parse_gap,
-        help="Stop at this gap: 1% or 0.01.",
-    ),
-    click.option("--seed", type=int, default=0, help="The same seed gives the same dictionary."),
+    gap_option(0),
+    seed_option,
     threads_option,
     _bundled("limits", dict, "time_limit", "gap", "seed", "threads"),
 )

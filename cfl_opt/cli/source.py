@@ -7,9 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
 from importlib import resources
+from itertools import compress
 from pathlib import Path
-
-import numpy as np
 
 from .._support.files import at_home, file_name
 from .._support.trie import Trie
@@ -91,7 +90,7 @@ class Source(Files):
         return found.corpus, found.stated
 
     def read_fully(self, default: Tokenizer | None = None) -> Input:
-        """As `read`, with the file and the line of each document.
+        """As `read`, with the record of each document.
 
         It is tokenised like `default` where the options leave that open. With no `default` it is
         for a new problem, and too many tokens for that are refused as they come.
@@ -106,9 +105,7 @@ class Source(Files):
         if self.keep_case and found.stated is not None and corpus.tokenizer == Tokenizer("word"):
             raise InputError("--keep-case cannot apply: the instance is already in lower case")
         if not corpus.token_count:
-            no_words = "it has no words (for punctuation, use --unit char)"
-            why = no_words if corpus.unit == "word" else "every document is blank"
-            raise InputError(f"the input is empty: {next(iter(reader.empty_files), why)}")
+            raise reader.no_tokens(corpus.unit)
         return found
 
     @property
@@ -136,8 +133,7 @@ class Source(Files):
 def _note_absent(corpus: Corpus, strings: Sequence[String], path: str) -> None:
     """A list in another layout, case or encoding would otherwise have no effect, in silence."""
     distinct = list(dict.fromkeys(filter(None, strings)))
-    found = {i for _, _, which in Trie(distinct).occurrences(corpus) for i in np.unique(which)}
-    absent = [string for i, string in enumerate(distinct) if i not in found]
+    absent = list(compress(distinct, Trie(distinct).examples(corpus, len(distinct)) < 0))
     if not distinct:
         warnings.warn(f"{file_name(path)} lists no string", stacklevel=1)
     elif corpus.unit in ("word", "char") and any(type(s[0]) is int for s in absent):

@@ -11,47 +11,39 @@ from .._support.arrays import Ints
 from .._support.trie import Trie
 from ..core.corpus import Corpus
 from ..core.tokenizer import Token
-from ..errors import InputError
-from ..solvers.encoding import Matches, by_position, cheapest_among, fewest_pointers
+from ..solvers.encoding import Matches, by_position, cheapest_among
 
 COUNTS = ("occurrences", "pointers")  # the first is the default
 
 
-def count_strings(corpus: Corpus, trie: Trie, size: int, counts: str) -> "csr_matrix[np.int64]":
-    """A column for each of the trie's `size` strings, and one for the tokens that none covers."""
-    require_counts(counts)
+def count_strings(
+    corpus: Corpus, trie: Trie, size: int, counts: str, overlap: bool
+) -> "csr_matrix[np.int64]":
+    """A column for each of the trie's `size` strings, and one for the tokens that none covers.
+
+    Pointers are as few as they can be. With no `overlap`, they first leave as few tokens as they
+    can between them, and those count as uncovered.
+    """
     matches = list(trie.occurrences(corpus))
-    uncovered = np.flatnonzero(farthest_ends(corpus, matches) <= np.arange(corpus.token_count))
-    matches.append((1, uncovered, np.full(len(uncovered), size)))
-    if counts == "pointers":
-        positions, columns = fewest_pointers(corpus, matches)
-    else:
+    are_tiles = counts == "pointers" and not overlap
+    # Among tiles, any token may be left that is not itself a string.
+    covering = [match for match in matches if match[0] == 1] if are_tiles else matches
+    left = np.flatnonzero(farthest_ends(corpus, covering) <= np.arange(corpus.token_count))
+    matches.append((1, left, np.full(len(left), size)))
+    if counts == "occurrences":
         positions = np.concatenate([positions for _, positions, _ in matches])
         columns = np.concatenate([strings for _, _, strings in matches])
+    else:
+        usable, columns = by_position(matches)
+        if are_tiles:
+            usable.lengths[columns == size] = 0  # an escape, dearer than a document's pointers
+        escape_cost = int(corpus.lengths.max(initial=0)) + 1
+        path = cheapest_among(corpus, usable, overlap, escape_cost=escape_cost)
+        positions, columns = usable.positions[path], columns[path]
+        del usable  # to make room for the matrix
     rows = np.repeat(np.arange(len(corpus), dtype=np.int32), corpus.lengths)[positions]
     ones = np.ones(len(rows), dtype=np.int64)
     return csr_matrix((ones, (rows, columns)), shape=(len(corpus), size + 1))
-
-
-def count_tiles(corpus: Corpus, trie: Trie, size: int) -> "csr_matrix[np.int64]":
-    """A column for each of the trie's `size` strings, and one for the tokens left between them.
-
-    Each document leaves as few tokens as it can, and then has as few pointers as it can.
-    """
-    tokens = corpus.token_count
-    single = np.full(tokens, size)  # the string of one token at each position, or the last column
-    matches: list[tuple[int, Ints, Ints]] = [(1, np.arange(tokens), single)]
-    for length, at, found in trie.occurrences(corpus):
-        if length == 1:
-            single[at] = found
-        else:
-            matches.append((length, at, found))
-    usable, columns = by_position(matches)
-    usable.lengths[columns == size] = 0  # a token that is left is an escape
-    path = cheapest_among(corpus, usable, False, escape_cost=int(corpus.lengths.max(initial=0)) + 1)
-    assert not isinstance(path, int)  # every token can be left out
-    cells = corpus.document_of(usable.positions[path]), columns[path]
-    return csr_matrix((np.ones(len(path), np.int64), cells), shape=(len(corpus), size + 1))
 
 
 def without_tokens(corpus: Corpus, unwanted: Set[Token]) -> Corpus:
@@ -66,11 +58,6 @@ def without_tokens(corpus: Corpus, unwanted: Set[Token]) -> Corpus:
         codes=(np.cumsum(is_kept, dtype=np.int32) - 1)[corpus.codes[stays]],
         offsets=np.append(0, np.cumsum(stays))[corpus.offsets],
     )
-
-
-def require_counts(counts: object) -> None:
-    if counts not in COUNTS:
-        raise InputError(f"counts must be {' or '.join(COUNTS)}, not {counts!r:.60}")
 
 
 def farthest_ends(corpus: Corpus, matches: Matches) -> Ints:

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, filterfalse
-from os import PathLike
 from typing import Annotated, Literal
 
 import msgspec
@@ -15,15 +14,16 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from .._support.arrays import Ints
+from .._support.files import PathName
 from .._support.json_files import FractionText, header, read_format, read_json, write_json
 from .._support.moved import PickledByFields
+from .._support.tables import show_string
 from .._support.trie import Trie
 from ..core.corpus import MAX_WEIGHTED_TOKENS, Corpus
 from ..core.problem import MAX_STRING_LENGTH
 from ..core.tokenizer import String, Token, Tokenizer, token_order
 from ..errors import InputError
-from .counting import count_strings, count_tiles, farthest_ends, without_tokens
-from .names import feature_names
+from .counting import count_strings, farthest_ends, without_tokens
 
 
 class Origin(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -43,15 +43,17 @@ class TokenizerShape(msgspec.Struct):
 
 
 class DictionaryShape(msgspec.Struct, kw_only=True):
+    """The file's fields, under the names that `Dictionary` has for them."""
+
     tokenizer: TokenizerShape
     counts: Literal["occurrences", "pointers"]
     binary: bool = False
     uncovered_column: bool = False
-    dictionary: list[String]
-    uses: list[Annotated[int, msgspec.Meta(ge=0, le=MAX_WEIGHTED_TOKENS)]] | None = None
+    strings: tuple[String, ...] = msgspec.field(name="dictionary")
+    uses: tuple[Annotated[int, msgspec.Meta(ge=0, le=MAX_WEIGHTED_TOKENS)], ...] | None = None
     origin: Origin | None = None
     overlap: bool = True
-    stop_words: list[Token] = []
+    stop_words: frozenset[Token] = frozenset()
     token_pattern: str | None = None
     preprocessed: bool = False
     strip_accents: Literal["ascii", "unicode"] | None = None
@@ -119,9 +121,7 @@ class Dictionary(PickledByFields):
         self._require_same_tokens(corpus)
         if self.stop_words:
             corpus = without_tokens(corpus, self.stop_words)
-        if self.counts == "pointers" and not self.overlap:
-            return count_tiles(corpus, self._trie, len(self.strings))
-        return count_strings(corpus, self._trie, len(self.strings), self.counts)
+        return count_strings(corpus, self._trie, len(self.strings), self.counts, self.overlap)
 
     def columns_from(self, tally: csr_matrix[np.int64]) -> tuple[csr_matrix[np.int64], Ints]:
         """What `matrix` returns, from the `tally`."""
@@ -142,14 +142,6 @@ class Dictionary(PickledByFields):
         ends = farthest_ends(start, list(self._trie.occurrences(start)))[:settled]
         return int(np.flatnonzero(ends <= np.arange(1, settled + 1)).max(initial=-1)) + 1
 
-    def require_plain_steps(self, unit: str) -> None:
-        """Refuse an input of text, if it must take steps that only `CFLVectorizer` has."""
-        if unit != "token" and (self.preprocessed or self.token_pattern or self.strip_accents):
-            raise InputError(
-                "this dictionary's text went through a preprocessor, token_pattern or "
-                "strip_accents: use CFLVectorizer.load, or give tokens"
-            )
-
     def _require_same_tokens(self, corpus: Corpus) -> None:
         """Refuse text that was split otherwise, of which the strings would match little."""
         ours, theirs = self.tokenizer, corpus.tokenizer
@@ -167,50 +159,39 @@ class Dictionary(PickledByFields):
                 f"the dictionary's tokens are {ours.to_json()}, the text's are {theirs.to_json()}"
             )
 
-    def save(self, path: str | PathLike[str]) -> None:
+    def save(self, path: PathName) -> None:
         """Write the file, in the lowest version that can hold it."""
         if callable(self.strip_accents):
             raise InputError("a function as strip_accents cannot be saved: use a preprocessor")
-        shape = DictionaryShape(
-            tokenizer=TokenizerShape(self.tokenizer.unit, self.tokenizer.lowercase),
-            counts=self.counts,  # type: ignore[arg-type]
-            binary=self.binary,
-            uncovered_column=self.uncovered_column,
-            dictionary=list(self.strings),
-            uses=None if self.uses is None else list(self.uses),
-            origin=self.origin,
-            overlap=self.overlap,
-            stop_words=sorted(self.stop_words, key=token_order),
-            token_pattern=self.token_pattern,
-            preprocessed=self.preprocessed,
-            strip_accents=self.strip_accents,  # type: ignore[arg-type]
-        )
-        fields = msgspec.to_builtins(shape)
-        plain = DictionaryShape(tokenizer=shape.tokenizer, counts=shape.counts, dictionary=[])
+        own = {name: getattr(self, name) for name in DictionaryShape.__struct_fields__}
+        own["tokenizer"] = TokenizerShape(self.tokenizer.unit, self.tokenizer.lowercase)
+        own["stop_words"] = sorted(self.stop_words, key=token_order)
+        fields = msgspec.to_builtins(DictionaryShape(**own))
         for name in _SINCE:
-            if fields[name] == getattr(plain, name):
+            if getattr(self, name) == getattr(Dictionary, name):  # its default
                 del fields[name]
         version = max(_SINCE.get(name, 1) for name in fields)
         write_json(path, header("dictionary", version) | fields)
 
     @classmethod
-    def load(cls, path: str | PathLike[str]) -> Dictionary:
+    def load(cls, path: PathName) -> Dictionary:
         """Read and check a file of any version."""
         saved = read_format(read_json(path), "dictionary", DictionaryShape)
-        tokenizer = Tokenizer(saved.tokenizer.unit, saved.tokenizer.lowercase)
-        uses = None if saved.uses is None else tuple(saved.uses)
-        strings = tuple(saved.dictionary)
-        return cls(
-            tokenizer,
-            strings,
-            saved.counts,
-            saved.binary,
-            uses,
-            saved.origin,
-            saved.uncovered_column,
-            saved.overlap,
-            frozenset(saved.stop_words),
-            saved.token_pattern,
-            saved.preprocessed,
-            saved.strip_accents,
-        ).checked()
+        fields = msgspec.structs.asdict(saved)
+        fields["tokenizer"] = Tokenizer(saved.tokenizer.unit, saved.tokenizer.lowercase)
+        return cls(**fields).checked()
+
+
+def feature_names(strings: Sequence[String], unit: str) -> list[str]:
+    """The strings as tables show them, and then the column of uncovered tokens. No two are alike.
+
+    >>> feature_names([("a", "b"), ("a b",)], "token")
+    ['a b', '"a b"', '<uncovered>']
+    """
+    if unit == "token" and all(isinstance(token, str) for string in strings for token in string):
+        unit = "word"  # with no integer to mistake it for, "7" needs no quotes
+    names = [show_string(string, unit) for string in strings]
+    uncovered = "<uncovered>"
+    while uncovered in names:
+        uncovered = f"<{uncovered}>"
+    return [*names, uncovered]

@@ -1,5 +1,6 @@
 """The strings of a dictionary that the user supplies: texts, tuples of tokens, or names."""
 
+import json
 import re
 import warnings
 from collections.abc import Iterable, Mapping, Set
@@ -10,11 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from ..core.tokenizer import String, token_order
+from .._support.tables import show_string
+from ..core.tokenizer import String, Token, token_order
 from ..errors import InputError
-from .names import named_string
 from .splitting import Splitting
 
+_ESCAPE = re.compile(r"\\(?:[\\nrt]|x[0-9a-f]{2}|u[0-9a-f]{4}|U00(?:0[0-9a-f]|10)[0-9a-f]{4})")
+_SPELT_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[^\s"]+')
+_PYTHON_ESCAPE = re.compile(r"\\\\|\\(x[0-9a-f]{2}|U00(?:0[0-9a-f]|10)[0-9a-f]{4})")
 _UNCOVERED = re.compile(r"<+uncovered>+")
 # Without white space, or the apostrophe of `don't` and the hyphen of `e-mail`, it means the same.
 _SEPARATOR = re.compile(r"\s|(?<=\w)['’-](?=\w)")
@@ -98,3 +102,32 @@ def _from_name(name: str | bytes, splitting: Splitting) -> String:
         return string
     is_same_but_for_case = [str(t).lower() for t in as_text] == [t.lower() for t in spelt]
     return as_text if is_same_but_for_case else tuple(spelt)
+
+
+def named_string(name: str, unit: str) -> String | None:
+    r"""The string that has this name, or None if there is none. Bare digits are an integer.
+
+    >>> named_string(r"a␣\n", "char"), named_string('a "b c" 7', "token")
+    (('a', ' ', '\n'), ('a', 'b c', 7))
+    """
+    try:
+        if unit == "token":
+            string = tuple(map(_named_token, _SPELT_TOKEN.findall(name)))
+        else:
+            text = _ESCAPE.sub(_unescaped, name.replace("␣", " "))
+            string = tuple(text) if unit == "char" else tuple(text.encode("latin-1"))
+    except ValueError:
+        return None
+    # Where no token is an integer, text such as 007 has no quotes.
+    spellings = {show_string(string, u) for u in ((unit, "word") if unit == "token" else (unit,))}
+    return string if name in spellings else None
+
+
+def _named_token(spelt: str) -> Token:
+    if spelt.startswith('"'):  # JSON, in which what cannot be printed is then escaped as in Python
+        return str(json.loads(_PYTHON_ESCAPE.sub(lambda m: _unescaped(m) if m[1] else m[0], spelt)))
+    return int(spelt) if re.fullmatch("-?[1-9][0-9]*|0", spelt) else spelt
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    return escape[0].encode().decode("unicode_escape")

@@ -4,30 +4,33 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import replace
-from os import PathLike
+from contextlib import suppress
+from dataclasses import KW_ONLY, dataclass, replace
+from functools import partial
 from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 from scipy.sparse import csr_array, csr_matrix
 
+from .._support.files import PathName
 from .._support.rationals import Number, to_integer
 from ..core.corpus import Corpus
 from ..core.costs import Costs
 from ..core.problem import Problem
-from ..core.tokenizer import Token, token_order
+from ..core.tokenizer import Token, Tokenizer, token_order
 from ..errors import InputError
 from . import fitting
-from .counting import COUNTS, require_counts, without_tokens
+from .counting import COUNTS, without_tokens
 from .dictionary import Dictionary
-from .splitting import Document, Documents, Splitting, TextSteps
+from .splitting import Document, Documents, Splitting, _string_names, _tokens
 from .supplied import supplied_strings
 
 try:
     from sklearn import get_config
     from sklearn.base import BaseEstimator, TransformerMixin
     from sklearn.exceptions import ConvergenceWarning
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
     from sklearn.utils.validation import check_is_fitted
 except ModuleNotFoundError:
     raise ImportError("CFLVectorizer needs scikit-learn: pip install 'cfl-opt[learn]'") from None
@@ -38,7 +41,8 @@ Matrix: TypeAlias = "csr_matrix[Any] | csr_array[Any]"
 UNCOVERED_WARNING = "tokens that no string of the dictionary covers were left out"
 
 
-class CFLVectorizer(TextSteps, TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[misc, call-arg]
+@dataclass(eq=False, repr=False)  # scikit-learn asks for an __init__ that only stores
+class CFLVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[misc, call-arg]
     """Count the strings of a dictionary that compresses the training text.
 
     It stands in for scikit-learn's ``CountVectorizer``. Documents are texts; lists of tokens,
@@ -117,133 +121,59 @@ class CFLVectorizer(TextSteps, TransformerMixin, BaseEstimator, auto_wrap_output
     [[3, 1, 1, 1, 2]]
     """
 
-    # For pickles that were saved without them: the values that they were fitted with.
-    min_count: int = 1
-    every_token: bool = False
+    k: int = 5
+    lam: Number = fitting.LAM
+    _: KW_ONLY
+    counts: str = COUNTS[0]
+    uncovered: str = "ignore"
+    min_count: int = fitting.MIN_COUNT
+    every_token: bool = True
     max_strings: int | None = None
     free_tokens: bool | None = None
     overlap: bool = True
-    escape: Number | None = None
     min_df: float = 1
     max_df: float = 1.0
+    min_uses: int = 1
+    max_features: int | None = None
+    dictionary: Iterable[Document] | Mapping[Document, int] | None = None
+    unit: str = "word"
+    lowercase: bool = True
+    strip_accents: str | Callable[[str], str] | None = None
+    preprocessor: Callable[[Any], Any] | None = None
+    tokenizer: Callable[[Any], Iterable[Token]] | None = None
+    token_pattern: str | None = None
+    stop_words: str | Collection[Token] | None = None
+    binary: bool = False
+    dtype: DTypeLike = np.int64
+    costs: str | Costs = "length"
+    escape: Number | None = None
+    gap: Number = fitting.GAP
+    time_limit: float | None = None
+    seed: int = 0
+    threads: int | None = None
+
     _lists_uncovered = False  # whether `dictionary` names that column
 
-    def __init__(
-        self,
-        k: int = 5,
-        lam: Number = fitting.LAM,
-        *,
-        counts: str = COUNTS[0],
-        uncovered: str = "ignore",
-        min_count: int = fitting.MIN_COUNT,
-        every_token: bool = True,
-        max_strings: int | None = None,
-        free_tokens: bool | None = None,
-        overlap: bool = True,
-        min_df: float = 1,
-        max_df: float = 1.0,
-        min_uses: int = 1,
-        max_features: int | None = None,
-        dictionary: Iterable[Document] | Mapping[Document, int] | None = None,
-        unit: str = "word",
-        lowercase: bool = True,
-        strip_accents: str | Callable[[str], str] | None = None,
-        preprocessor: Callable[[Any], Any] | None = None,
-        tokenizer: Callable[[Any], Iterable[Token]] | None = None,
-        token_pattern: str | None = None,
-        stop_words: str | Collection[Token] | None = None,
-        binary: bool = False,
-        dtype: DTypeLike = np.int64,
-        costs: str | Costs = "length",
-        escape: Number | None = None,
-        gap: Number = fitting.GAP,
-        time_limit: float | None = None,
-        seed: int = 0,
-        threads: int | None = None,
-    ) -> None:
-        self.k = k
-        self.lam = lam
-        self.counts = counts
-        self.uncovered = uncovered
-        self.min_count = min_count
-        self.every_token = every_token
-        self.max_strings = max_strings
-        self.free_tokens = free_tokens
-        self.overlap = overlap
-        self.min_df = min_df
-        self.max_df = max_df
-        self.min_uses = min_uses
-        self.max_features = max_features
-        self.dictionary = dictionary
-        self.unit = unit
-        self.lowercase = lowercase
-        self.strip_accents = strip_accents
-        self.preprocessor = preprocessor
-        self.tokenizer = tokenizer
-        self.token_pattern = token_pattern
-        self.stop_words = stop_words
-        self.binary = binary
-        self.dtype = dtype
-        self.costs = costs
-        self.escape = escape
-        self.gap = gap
-        self.time_limit = time_limit
-        self.seed = seed
-        self.threads = threads
-
     def fit(self, raw_documents: Documents, y: object = None) -> Self:
-        """Learn the dictionary.
+        """Learn the dictionary. The labels `y` play no part.
 
-        Parameters
-        ----------
-        raw_documents : iterable or Corpus
-            The training documents.
-        y : ignored
-            Labels play no part.
-
-        Returns
-        -------
-        CFLVectorizer
-            This one.
-
-        Raises
-        ------
-        InputError
-            If a parameter or a document is invalid, or no string is left.
+        It raises an `InputError` if a parameter or a document is invalid, or no string is left.
         """
-        splitting = self._splitting(self._tokenizer_for(raw_documents))
+        splitting = self._splitting(raw_documents)
         corpus = splitting.corpus(raw_documents) if self.dictionary is None else None
         return self._fit(corpus, splitting)
 
     def transform(self, raw_documents: Documents) -> Matrix:
         """Count the dictionary's strings in each document, whatever the other documents are.
 
-        Parameters
-        ----------
-        raw_documents : iterable or Corpus
-            Any documents.
-
-        Returns
-        -------
-        scipy.sparse.csr_matrix
-            A row for each document, and a column for each feature. It is a ``csr_array`` where
-            scikit-learn is set to ``sparse_interface="sparray"``.
+        The ``csr_matrix`` has a row for each document, and a column for each feature. It is a
+        ``csr_array`` where scikit-learn is set to ``sparse_interface="sparray"``.
         """
-        return self._count(self._splitting(self._fitted().tokenizer).corpus(raw_documents))
+        return self._count(self._splitting(self._fitted()).corpus(raw_documents))
 
     def fit_transform(self, raw_documents: Documents, y: object = None) -> Matrix:
-        """Do `fit` and then `transform`, with the text read once.
-
-        Parameters
-        ----------
-        raw_documents, y
-            As in `fit`.
-
-        Returns
-        -------
-        scipy.sparse.csr_matrix
-        """
-        splitting = self._splitting(self._tokenizer_for(raw_documents))
+        """Do `fit` and then `transform`, with the text read once."""
+        splitting = self._splitting(raw_documents)
         corpus = splitting.corpus(raw_documents)
         return self._fit(corpus, splitting)._count(corpus)
 
@@ -253,73 +183,50 @@ class CFLVectorizer(TextSteps, TransformerMixin, BaseEstimator, auto_wrap_output
         return self._fitted().columns
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
-        """Name the columns. No two share a name.
-
-        Parameters
-        ----------
-        input_features : ignored
-            Pipelines pass it.
-
-        Returns
-        -------
-        numpy.ndarray of str
-        """
+        """Name the columns. No two share a name. Pipelines pass `input_features`, to no effect."""
         return np.array(self._fitted().names, dtype=object)
 
     def inverse_transform(self, X: Any) -> list[NDArray[np.object_]]:
-        """Name the nonzero columns of each row.
-
-        Parameters
-        ----------
-        X : array or sparse matrix
-            As `transform` gives it.
-
-        Returns
-        -------
-        list of numpy.ndarray
-        """
+        """Name the nonzero columns of each row of a matrix, as `transform` gives it."""
         names = self.get_feature_names_out()
         return [names[columns] for columns in csr_matrix(X).tolil().rows]
 
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write a ``cfl-opt/dictionary`` file, with all but `tokenizer` and `preprocessor`.
+    def build_preprocessor(self) -> Callable[[Any], Any]:
+        """The first step, from a document to text: `preprocessor`, or else case and accents."""
+        return self._current_splitting().prepared
 
-        Parameters
-        ----------
-        path : path
-            The file, which is replaced.
+    def build_tokenizer(self) -> Callable[[Any], list[Token]]:
+        """The second step, from that text to tokens: `tokenizer`, `token_pattern` or `unit`."""
+        return partial(_tokens, self._current_splitting())
 
-        Raises
-        ------
-        InputError
-            If it cannot be written.
+    def get_stop_words(self) -> frozenset[Token] | None:
+        """The words that the third step takes out, if any."""
+        return self._stop_words(self._current_splitting().tokenizer) or None
+
+    def build_analyzer(self) -> Callable[[Any], list[str]]:
+        """All the steps, from a document to the names of its strings, the shortest first.
+
+        Those are all its strings of up to k tokens, in the dictionary or not.
         """
+        splitting = self._current_splitting()
+        longest = max([self.k, *map(len, getattr(self, "dictionary_", ()))])
+        return partial(_string_names, splitting, self._stop_words(splitting.tokenizer), longest)
+
+    def save(self, path: PathName) -> None:
+        """Write a ``cfl-opt/dictionary`` file, with all but `tokenizer` and `preprocessor`."""
         self._fitted().save(path)
 
     @classmethod
     def load(
         cls,
-        path: str | PathLike[str],
+        path: PathName,
         tokenizer: Callable[[Any], Iterable[Token]] | None = None,
         preprocessor: Callable[[Any], Any] | None = None,
     ) -> Self:
         """Read a vectorizer whose `dictionary` is the file's, so that refitting keeps the columns.
 
-        Parameters
-        ----------
-        path : path
-            What `save` or ``cfl-opt features`` wrote.
-        tokenizer, preprocessor : callable, optional
-            The functions that it was fitted with, which no file can hold.
-
-        Returns
-        -------
-        CFLVectorizer
-
-        Raises
-        ------
-        InputError
-            If the file is malformed, or the functions are not those that it needs.
+        The file is one that `save` or ``cfl-opt features`` wrote. No file can hold a function, so
+        pass the `tokenizer` and the `preprocessor` that it was fitted with.
         """
         saved = Dictionary.load(path)
         if tokenizer is not None and saved.tokenizer.unit != "token":
@@ -353,6 +260,52 @@ class CFLVectorizer(TextSteps, TransformerMixin, BaseEstimator, auto_wrap_output
         tags.requires_fit = self.dictionary is None
         return tags
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A pickle that was saved without these two was fitted with the papers' values."""
+        super().__setstate__({"min_count": 1, "every_token": False} | state)
+
+    def _splitting(self, like: Dictionary | Documents) -> Splitting:
+        """The steps that the settings describe. A dictionary or a corpus has its own tokens."""
+        how = self.strip_accents or None
+        if not (callable(how) or how in ("ascii", "unicode", None)):
+            raise InputError(f"strip_accents must be ascii, unicode or a function, not {how!r:.60}")
+        lowercase = bool(self.lowercase) and self.preprocessor is None
+        has_pattern = self.token_pattern is not None and self.unit in ("word", "token")
+        if isinstance(like, Dictionary | Corpus):
+            tokenizer = like.tokenizer
+        elif self.tokenizer is not None or has_pattern:
+            tokenizer = Tokenizer("token", lowercase)
+        else:
+            tokenizer = Tokenizer.for_text(self.unit, lowercase)
+        how = how if self.preprocessor is None else None
+        return Splitting(tokenizer, self.tokenizer, self.token_pattern, self.preprocessor, how)
+
+    def _current_splitting(self) -> Splitting:
+        return self._splitting(getattr(self, "_dictionary", []))
+
+    def _stop_words(self, tokenizer: Tokenizer) -> frozenset[Token]:
+        words = self.stop_words
+        if isinstance(words, str) and words == "english":
+            words = ENGLISH_STOP_WORDS
+        elif isinstance(words, str | bytes) or not isinstance(words, Collection | None):
+            raise InputError(f'stop_words must be "english" or a list, not {words!r:.60}')
+        return frozenset(() if words is None or tokenizer.unit in ("char", "byte") else words)
+
+    def _warn_of_idle_settings(self, splitting: Splitting, stop_words: frozenset[Token]) -> None:
+        unit = splitting.tokenizer.unit
+        for name in ("stop_words", "token_pattern"):
+            if getattr(self, name) is not None and unit in ("char", "byte"):
+                warnings.warn(f"{name} is for words, and has no effect on {unit}s", stacklevel=4)
+        if self.token_pattern is not None and self.tokenizer is not None:
+            warnings.warn("token_pattern has no effect beside a tokenizer", stacklevel=4)
+        pieces: set[Token] = set()
+        for word in stop_words:
+            with suppress(Exception):  # the user's functions may take documents that are not text
+                pieces.update(splitting.tokens(word))
+        if stray := sorted(map(str, pieces - stop_words)):
+            message = f"some stop words are not split as the text is, and leave {stray!s:.200}"
+            warnings.warn(message, stacklevel=4)
+
     def _fit(self, corpus: Corpus | None, splitting: Splitting) -> Self:
         self._require_choices()
         stop_words = self._stop_words(splitting.tokenizer)
@@ -376,6 +329,7 @@ class CFLVectorizer(TextSteps, TransformerMixin, BaseEstimator, auto_wrap_output
             raise InputError(f"the training documents hold no tokens{but}")
         documents = int(corpus.weights.sum())
         least, most = fitting.document_range(self.min_df, self.max_df, documents)
+        are_free = self.max_strings is not None if self.free_tokens is None else self.free_tokens
         problem = Problem(
             corpus,
             self.k,
@@ -385,9 +339,7 @@ class CFLVectorizer(TextSteps, TransformerMixin, BaseEstimator, auto_wrap_output
             overlap=self.overlap,
             min_count=self.min_count,
             max_strings=self.max_strings,
-            free_tokens=(
-                self.max_strings is not None if self.free_tokens is None else self.free_tokens
-            ),
+            free_tokens=are_free,
         )
         limits: Any = {"time_limit": self.time_limit, "seed": self.seed, "threads": self.threads}
         result = fitting.solve_to_gap(problem, self.gap, ConvergenceWarning, prove=False, **limits)
@@ -431,12 +383,13 @@ class CFLVectorizer(TextSteps, TransformerMixin, BaseEstimator, auto_wrap_output
             stop_words=self._stop_words(old.tokenizer),
             token_pattern=self.token_pattern if is_by_pattern else None,
             preprocessed=self.preprocessor is not None,
-            strip_accents=self._splitting(old.tokenizer).strip_accents,
+            strip_accents=self._splitting(old).strip_accents,
         )
         self._dictionary = old if new == old else new  # the old one has its index built
         return self._dictionary
 
     def _require_choices(self) -> None:
-        require_counts(self.counts)
+        if self.counts not in COUNTS:
+            raise InputError(f"counts must be {' or '.join(COUNTS)}, not {self.counts!r:.60}")
         if self.uncovered not in ("warn", "count", "ignore"):
             raise InputError(f"uncovered must be warn, count or ignore, not {self.uncovered!r:.60}")

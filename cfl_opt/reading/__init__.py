@@ -8,11 +8,9 @@ from collections.abc import Iterable
 
 from .._support.files import PathName
 from ..core.corpus import Corpus
-from .collecting import Input
 from .content import read_list
-from .files import Files
-from .finding import File, files_read, find_files
-from .reader import Reader
+from .files import File, Files, files_read, find_files
+from .reader import Input, Reader
 from .records import Record
 
 __all__ = ["File", "Files", "Input", "Reader", "Record", "files_read", "find_files", "read_list"]
@@ -41,6 +39,9 @@ def read_corpus(
     All four may have `id` and `label`. In FASTA and FASTQ each sequence is a document, of
     characters unless `unit` is `byte`.
 
+    The documents come in the order of `paths`, and a file that is named twice is read once. A file
+    that cannot be read, is malformed or could be read in two ways raises an `InputError`.
+
     Parameters
     ----------
     paths : path or iterable of paths
@@ -67,16 +68,6 @@ def read_corpus(
         Make each blank line or row an empty document. Otherwise it is left out, with a warning.
     encoding : str
         That of the files. It is never guessed.
-
-    Returns
-    -------
-    Corpus
-        The documents in the order of `paths`, with their ids, labels and weights.
-
-    Raises
-    ------
-    InputError
-        If a file cannot be read, is malformed, or could be read in two ways.
 
     Examples
     --------

@@ -14,7 +14,7 @@ from typing import IO
 from .._support.files import BLOCK_BYTES, MAX_BYTES, PathName, read_blocks, read_bytes
 from .._support.json_files import parse_json
 from ..errors import InputError
-from .finding import File
+from .files import File
 
 BOM = "\ufeff"
 NOT_SPACE = re.compile(rf"[^\s{BOM}]")  # files that were joined keep their byte-order marks
@@ -126,11 +126,6 @@ class Content(ExitStack):
         return name
 
 
-def split_lines(text: str) -> list[str]:
-    """The lines without their breaks. `str.splitlines` would also break at a form feed."""
-    return [line.rstrip("\r\n") for line in io.StringIO(text, newline="")]
-
-
 def read_list(path: PathName, encoding: str = "utf-8") -> object:
     """A file's JSON value, or else a tuple of its lines that are not empty."""
     file = File(os.fspath(path))
@@ -141,7 +136,7 @@ def read_list(path: PathName, encoding: str = "utf-8") -> object:
         text = "".join(content.blocks())
     if file.suffix == ".json" or _LOOKS_LIKE_JSON.match(text):
         return parse_json(text, file)
-    lines = tuple(filter(None, split_lines(text)))
+    lines = tuple(filter(None, re.split("[\r\n]", text)))  # `splitlines` also cuts at form feeds
     if file.format == "table" and lines and any(all(s in x for x in lines) for s in ",;\t"):
         raise InputError(f"{file} has several columns: keep only the strings', or name it .txt")
     return lines

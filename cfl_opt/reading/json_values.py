@@ -11,7 +11,7 @@ from .content import BOM, Content
 from .files import Files
 from .records import Fields, Record
 
-_BETWEEN_OBJECTS = re.compile(rf"[\s{BOM},\[\]]*")
+_BETWEEN_OBJECTS = re.compile(rf"[\s{BOM},\[\]]+")
 _GROWTH = 16  # so that a long object is parsed in vain only a few times
 
 
@@ -50,9 +50,11 @@ def _objects(content: Content) -> Iterator[tuple[int, dict[str, Any]]]:
         return len(pieces) > 1
 
     while start < len(window) or read_on():
-        if (between := _BETWEEN_OBJECTS.match(window, start)) and (gap := between[0]):
+        if between := _BETWEEN_OBJECTS.match(window, start):
+            gap = between[0]
             start, line = between.end(), line + gap.count("\n")
             open_arrays += gap.count("[") - gap.count("]")
+        if start == len(window):
             continue
         if window[start] != "{" or open_arrays not in (0, 1):
             raise fault('expected an object such as {"text": "…"}')

@@ -1,18 +1,20 @@
 """What a reader finds in a file, and how a row of a table, JSON or Parquet becomes that."""
 
 import json
+import math
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import Any
+
+import msgspec
 
 from ..core.corpus import Name
 from ..core.problem import Problem
 from ..core.tokenizer import Token
 from ..errors import InputError
-from .files import Files
-from .finding import File
+from .files import File, Files
 
 _USUAL_COLUMNS = ("text", "tokens", "messages")
 _CHAT_COLUMNS = ("messages", "conversation", "conversations")
@@ -25,33 +27,31 @@ _AMBIGUOUS_NUMBER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED_NUMBER = re.compile(r"([1-9]\d{0,2}([.,'’\s])(?:\d{2,3}\2)*\d{3})((?!\2)[.,]\d+)?")
 
 
-class Record(NamedTuple):
+class Record(msgspec.Struct, gc=False):  # several times quicker to make than a named tuple
     """One document, or a whole instance. An empty document may have None as its content.
 
     A whole file or a long sequence comes in blocks, to be used up before the next record.
     """
 
-    file: str
+    file: str  # empty for a text that was typed
     line: int | None
     content: str | bytes | Iterator[str] | Iterator[bytes] | list[Token] | Problem | None
     id: Name = None
     label: Name = None
     weight: int = 1
-    is_sequence: bool = False
+    kind: str = "text"  # or tokens, sequences, or blank for a line that is no document by default
     counted_in: str = "line"  # Parquet has rows
-    is_blank: bool = False  # a line with nothing on it, which is no document unless asked for
 
     @property
     def where(self) -> str:
         """The file and the line, for messages."""
-        return self.file if self.line is None else f"{self.file}, {self.counted_in} {self.line}"
+        file = self.file or "--text"
+        return file if self.line is None else f"{file}, {self.counted_in} {self.line}"
 
     @property
-    def kind(self) -> str:
-        """Records of different kinds cannot share a corpus."""
-        if self.is_sequence:
-            return "sequences"
-        return "tokens" if isinstance(self.content, list) else "text"
+    def is_sequence(self) -> bool:
+        """Whether it comes from FASTA or FASTQ."""
+        return self.kind == "sequences"
 
 
 def places_of(name: str, names: Sequence[str]) -> list[int]:
@@ -98,7 +98,8 @@ class Fields:
             label = unicodedata.normalize("NFC", label)
         elif label is None and "label" not in self.partition:
             label = self.label
-        return Record(self.file, line, content, name, label, weight, False, self.counted_in)
+        kind = "tokens" if isinstance(content, list) else "text"
+        return Record(self.file, line, content, name, label, weight, kind, self.counted_in)
 
     def _find(self, own_names: Sequence[str]) -> dict[str, int]:
         """An id or a label that nobody asked for never stops the reading."""
@@ -212,12 +213,16 @@ def _texts_of(message: dict[str, Any]) -> list[str]:
 
 def _to_name(value: object) -> Name:
     """An id or a label. One of another type, such as a date or a list, is spelt as text."""
-    if value is None or isinstance(value, int | float):
+    if isinstance(value, str):
+        return value.strip() or None
+    if value is None or isinstance(value, int):
         return value
+    if isinstance(value, float):  # pandas marks a missing value as NaN
+        return value if math.isfinite(value) else None
     if isinstance(value, list | dict):
         return json.dumps(value, default=str, ensure_ascii=False)
     text = value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
-    return text.strip() or None
+    return _to_name(text)
 
 
 def _decoded(value: bytes, encoding: str) -> str:

@@ -40,7 +40,7 @@ def sequence_records(content: Content, keep_case: bool) -> Iterator[Record]:
         blocks = _residues(parts, keep_case, f"{file}, line {line}: the sequence {name!r:.60}")
         start = list(islice(blocks, 2))
         residues = "".join(start) if len(start) < 2 else chain(start, blocks)
-        yield Record(file, line, residues, name, label, is_sequence=True)
+        yield Record(file, line, residues, name, label, kind="sequences")
 
 
 def _residues(lines: Iterator[str], keep_case: bool, sequence: str) -> Iterator[str]:

@@ -12,7 +12,7 @@ from functools import cached_property
 from itertools import chain, islice
 from typing import NamedTuple
 
-from .._support import files as support
+from .._support.files import MAX_BYTES
 from ..errors import InputError
 from .content import NOT_SPACE, Content
 from .files import Files
@@ -25,6 +25,7 @@ PARQUET_ROWS_AT_ONCE = 256
 Rows = Iterator[tuple[int, list[str]]]  # each with its line number; a blank row has no cells
 
 _ADVICE = "Remove any title, and separate cells by commas, semicolons, tabs or |, not by spaces"
+_QUOTE_IT = "remove the line, or put quotes around text with a separator or a line break"
 
 
 def parquet_records(content: Content, files: Files) -> Iterator[Record]:
@@ -43,10 +44,8 @@ def parquet_records(content: Content, files: Files) -> Iterator[Record]:
         table = pyarrow.parquet.ParquetFile(source, buffer_size=2**20, pre_buffer=False)
         content.callback(table.close)
         groups = map(table.metadata.row_group, range(table.num_row_groups))
-        if not content.any_size and sum(g.total_byte_size for g in groups) > support.MAX_BYTES:
-            raise ValueError(
-                f"unpacked, it is past the limit of {support.MAX_BYTES:,} bytes a file"
-            )
+        if not content.any_size and sum(g.total_byte_size for g in groups) > MAX_BYTES:
+            raise ValueError(f"unpacked, it is past the limit of {MAX_BYTES:,} bytes a file")
         columns = fields.wanted(table.schema_arrow.names)
         for batch in table.iter_batches(PARQUET_ROWS_AT_ONCE, columns=columns, use_threads=False):
             names = tuple(batch.schema.names)
@@ -65,17 +64,18 @@ def table_records(content: Content, files: Files) -> Iterator[Record]:
     if not any(map(NOT_SPACE.search, content.blocks())):
         return
     csv.field_size_limit(content.longest_record)
-    header, rows = _choose_reading(content, files).body()
+    reading = _choose_reading(content, files)
+    header = tuple(reading.columns)
     if not files.header and files.column is None:
         if len(header) > 1:
             cause = f"{content.name} has {len(header)} columns"
             raise InputError(f"{cause}: give the text's with --column N")
         files = replace(files, column="1")
-    fields, names = Fields(content.file, files), tuple(header)
+    fields = Fields(content.file, files)
     may_be_title = not (files.header or files.format) and len(header) > 1
-    for line, row in rows:
+    for line, row in reading.body():
         if not row:
-            yield Record(content.name, line, None, label=content.file.label, is_blank=True)
+            yield Record(content.name, line, None, label=content.file.label, kind="blank")
             continue
         if may_be_title and row[0].strip() and not "".join(row[1:]).strip():
             raise InputError(
@@ -83,7 +83,7 @@ def table_records(content: Content, files: Files) -> Iterator[Record]:
                 "--format table if it is a document"
             )
         may_be_title = False
-        yield fields.record(line, names, row)
+        yield fields.record(line, header, row)
 
 
 class _WrongReading(InputError):
@@ -154,10 +154,18 @@ class _Reading:
             f"with --column, and if there is no header, pass --no-header and its number. {_ADVICE}",
         )
 
-    def body(self) -> tuple[list[str], Rows]:
-        """As `header`, with rows that have a cell for each column."""
+    def body(self) -> Rows:
+        """The rows below the header. Each is blank, or has a cell for each column."""
         header, rows = self.header()
-        return header, (self._fitted(line, row, header) for line, row in rows)
+        width = len(header)
+        for line, row in rows:
+            if len(row) != width and not any(map(str.strip, row)):
+                row = []
+            elif len(row) < width or (len(row) > width and any(map(str.strip, row[width:]))):
+                raise self._fault(line, f"has {len(row)} cells, not {width}: {_QUOTE_IT}", line)
+            elif self.files.header and row == header and width > 1:
+                raise self._fault(line, "repeats the header: remove it")
+            yield line, row[:width]
 
     @cached_property
     def columns(self) -> list[str]:
@@ -170,8 +178,7 @@ class _Reading:
     def survey(self) -> _Survey:
         height, has_bare_quote, cuts_prose = -1, False, False
         try:
-            header, rows = self.body()
-            for row in filter(None, chain([header], (row for _, row in rows))):
+            for row in chain([self.columns], (row for _, row in self.body() if row)):
                 height += 1
                 if not self.is_quoted:
                     has_bare_quote |= any('"' in cell and cell[0] != '"' for cell in row)
@@ -179,17 +186,6 @@ class _Reading:
         except _WrongReading as fault:
             return _Survey(0, False, False, fault)
         return _Survey(height, has_bare_quote, cuts_prose)
-
-    def _fitted(self, line: int, row: list[str], header: list[str]) -> tuple[int, list[str]]:
-        width = len(header)
-        if len(row) != width and not any(map(str.strip, row)):
-            return line, []
-        if len(row) < width or (len(row) > width and any(map(str.strip, row[width:]))):
-            advice = "remove the line, or put quotes around text with a separator or a line break"
-            raise self._fault(line, f"has {len(row)} cells, not {width}: {advice}", line)
-        if self.files.header and row == header and width > 1:
-            raise self._fault(line, "repeats the header: remove it")
-        return line, row[:width]
 
     def _fault(self, line: int, cause: str, last_line: int = 0) -> _WrongReading:
         where, lines = f"{self.content.name}, line {line}", self.content.lines()

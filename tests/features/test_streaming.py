@@ -83,6 +83,21 @@ def test_only_a_batch_is_counted_at_a_time(options, text, monkeypatch):
     assert max(sizes) < 100
 
 
+def test_a_file_that_is_named_twice_publishes_no_phrase_that_occurs_once():
+    Path("texts").mkdir()
+    write_texts("texts/a.jsonl", ["the red kite"] * 9 + ["my locker code is zqvx"])
+    ran = run("features", "texts", "texts/a.jsonl", "--lam", "4", "--out", "out")
+    strings = json.loads(Path("out/dictionary.json").read_text())["dictionary"]
+    assert [string for string in strings if len(string) > 1] == [["the", "red", "kite"]]
+    assert "as a repeat" in ran.stderr
+
+
+def test_a_typed_text_has_the_same_row_when_learning_and_when_counting():
+    for more in (["--out", "first"], ["--dictionary", "first/dictionary.json", "--out", "out"]):
+        run("features", "--text", "a b", *more)
+        assert Path(more[-1], "documents.csv").read_text().splitlines()[1] == "1,text,,0,,"
+
+
 def shards():
     CFLVectorizer(dictionary=["a", "a b", "c"]).save("saved.json")
     Path("texts").mkdir()

@@ -15,7 +15,7 @@ from functools import partial
 import pytest
 
 import cfl_opt as cfl
-from cfl_opt.reading import Files, Reader, collecting, content
+from cfl_opt.reading import Files, Reader, content
 
 BYTE_BLOCKS = content.Content.byte_blocks
 PARTS = ["to", " be", " ", "\n", "\r\n", '"', ",", ";", "\t", "é", "中", "😀", "\\", "Total"]
@@ -204,7 +204,7 @@ def test_a_long_text_has_the_same_words_in_pieces(read, name, monkeypatch):
     parts = ["to", "Σ", "Α", "e", "\u0301", "\u200b", "\xad", "ไ", ".", " ", "\n", "\r\n", "\t"]
     for size in range(1, 30):
         cut_into_blocks(monkeypatch, size)
-        monkeypatch.setattr(collecting, "PIECE_CHARACTERS", size)
+        monkeypatch.setattr("cfl_opt.reading.reader.PIECE_CHARACTERS", size)
         text = "".join(rng.choices(parts, k=200))
         corpus = read(name, text if name == "a.txt" else json.dumps({"text": text}))
         assert corpus == cfl.Corpus.from_texts([text])
@@ -230,7 +230,7 @@ def test_letters_are_numbered_as_in_any_corpus(read, unit):
 
 @pytest.mark.parametrize("unit", ["word", "char", "byte"])
 def test_too_many_tokens_are_refused_before_the_rest_is_read(tmp_path, monkeypatch, unit):
-    monkeypatch.setattr(collecting, "MAX_POINTERS", 1000)
+    monkeypatch.setattr("cfl_opt.reading.reader.MAX_POINTERS", 1000)
     (tmp_path / "a.txt").write_text("a " * 300)
     (tmp_path / "b.json").write_text("not JSON")
     with pytest.raises(cfl.InputError, match="tokens × k is limited to 1,000"):
@@ -256,3 +256,11 @@ def test_parts_can_be_read_elsewhere_but_for_a_pipe(tmp_path, monkeypatch):
     for part in parts:
         reader.absorb(part)
     assert (reader.blank_lines, reader.first_blank) == (3, "a, line 2")
+
+
+def test_typed_texts_are_in_only_one_part(tmp_path):
+    for name in "ab":
+        (tmp_path / name).write_text(name)
+    reader = Reader(Files(tmp_path, texts=["typed"], lines=True))
+    texts = [record.content for part in reader.parts(2) for record in part.records()]
+    assert texts == ["typed", "a", "b"]

@@ -14,7 +14,6 @@ from decimal import Decimal
 import pytest
 
 import cfl_opt as cfl
-from cfl_opt._support import files as support
 from cfl_opt._support.files import zstd
 from cfl_opt.reading import Files, Reader
 
@@ -161,7 +160,7 @@ def test_parquet_has_ids_labels_weights_and_tokens(read):
 
 def test_the_limit_counts_parquet_unpacked(tmp_path, monkeypatch):
     (path := tmp_path / "a.parquet").write_bytes(parquet(text=["a" * 10_000]))
-    monkeypatch.setattr(support, "MAX_BYTES", 9_000)
+    monkeypatch.setattr("cfl_opt.reading.tables.MAX_BYTES", 9_000)
     with pytest.raises(cfl.InputError, match="unpacked, it is past the limit of 9,000 bytes"):
         whole(path)
     assert streamed(path) == ["a" * 10_000]

@@ -4,6 +4,7 @@ import io
 import json
 import lzma
 import mimetypes
+import os
 import unicodedata
 
 import pytest
@@ -207,6 +208,38 @@ def test_several_folders_label_their_own_files(tmp_path):
     fill(tmp_path, {"ham/1": b"hello", "spam/1": b"buy"})
     corpus = cfl.read_corpus([tmp_path / "spam", tmp_path / "ham"])
     assert (corpus.ids, corpus.labels) == (("spam/1", "ham/1"), ("spam", "ham"))
+
+
+@pytest.mark.parametrize(
+    "paths",
+    [
+        ["texts/a", "texts/b", "texts/a"],
+        ["texts/a", "texts/b", "texts/../texts/b"],
+        ["texts", "texts/a"],
+        ["texts/a", "texts"],
+        ["texts", "texts"],
+        [".", "texts"],
+    ],
+)
+def test_a_file_that_is_named_twice_is_read_once(tmp_path, monkeypatch, paths):
+    monkeypatch.chdir(tmp_path)
+    fill(tmp_path, {"texts/a": b"hello", "texts/b": b"hello"})
+    with pytest.warns(UserWarning, match="left out .* as a repeat"):
+        assert cfl.read_corpus(paths).documents == (("hello",), ("hello",))
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize("link", [os.symlink, os.link])
+def test_so_is_a_file_that_a_link_leads_to(tmp_path, link):
+    fill(tmp_path, {"a": b"hello", "b": b"buy"})
+    link(tmp_path / "a", tmp_path / "c")
+    with pytest.warns(UserWarning, match="left out .*c as a repeat"):
+        assert cfl.read_corpus(tmp_path).ids == ("a", "b")
+
+
+def test_a_missing_id_or_label_may_be_spelt_nan(read):
+    corpus = read("a.jsonl", '{"text": "a", "id": NaN, "label": NaN}\n{"text": "b", "id": 0.5}')
+    assert (corpus.ids, corpus.labels) == ((0, 0.5), (None, None))
 
 
 def test_missing_input(tmp_path):
