@@ -20,10 +20,13 @@ MOVED = {name: f"core.{name}" for name in IN_CORE} | {
     "encoding": "_support.trie",
     "features.steps": "features.splitting",
     "formulations.fractional": "relaxation.outcome",
+    "fsst.auditing": "fsst",
+    "fsst.training": "fsst",
     "proof": "checker",
     "proof.verdict": "checker.verdict",
     "vocab.no_bound": "vocab.subject",
     "vocab.streams": "vocab.counting",
+    "vocab.vocabulary": "vocab.training",
 }
 
 

@@ -19,8 +19,9 @@ from ..errors import InputError
 from ..reading import Files, Reader, files_read
 from ..vocab import NoBoundError, Vocabulary, audit, train
 from ..vocab.exporting import export_target
-from ..vocab.loading import FILE_NAMES, SIDE_FILES
+from ..vocab.loading import FILE_NAMES
 from ..vocab.splitting import NAMES
+from ..vocab.tokenizer_file import SIDE_FILES
 from . import options, vocab_reports
 from .output import console, deliver, force_option, live_status, note, report_written
 from .source import Source

@@ -12,7 +12,7 @@ from ..version import __version__
 from ..vocab import Audit, NoBoundError, Vocabulary
 from ..vocab.counting import added_up
 from ..vocab.problems import BYTES, whole_bound
-from ..vocab.vocabulary import ROLES
+from ..vocab.training import ROLES
 
 COMMON_ENTRIES = 10
 

@@ -60,15 +60,10 @@ def block_problem(documents: Iterable[bytes]) -> Problem:
 
 def file_size(result: Result) -> int | None:
     """The size of a result's block, with its header. None if it is not of a `block_problem`."""
-    problem = result.problem
-    rules: object = (
-        problem.corpus.unit,
-        problem.k,
-        problem.escape,
-        problem.overlap,
-        problem.max_strings,
-    )
-    if rules != ("byte", MAX_SYMBOL_BYTES, 2, False, MAX_SYMBOLS) or problem.corpus.is_weighted:
+    problem, corpus = result.problem, result.problem.corpus
+    rules: object = (problem.k, problem.escape, problem.overlap, problem.max_strings)
+    is_of_bytes = corpus.unit == "byte" and not corpus.is_weighted
+    if not is_of_bytes or rules != (MAX_SYMBOL_BYTES, 2, False, MAX_SYMBOLS):
         return None
     table = sum(map(_stored_bytes, result.dictionary))
     return HEADER_BYTES + table + result.pointer_count + 2 * result.escape_count
@@ -148,10 +143,8 @@ class Block:
     def to_bytes(self) -> bytes:
         lengths = [len(symbol) for symbol in self.symbols]
         counts = bytes(lengths.count(length) for length in range(1, MAX_SYMBOL_BYTES + 1))
-        size = self.size.to_bytes(3, "big")
-        return (
-            _HEADER.pack(size, 1, VERSION, self.zero_terminated, counts) + self.table + self.codes
-        )
+        head = _HEADER.pack(self.size.to_bytes(3, "big"), 1, VERSION, self.zero_terminated, counts)
+        return head + self.table + self.codes
 
 
 def read_blocks(content: bytes, name: str) -> Iterator[tuple[Block, bytes]]:

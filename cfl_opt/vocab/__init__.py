@@ -3,7 +3,6 @@
 from ..reading import Files
 from .auditing import Audit, audit
 from .subject import NoBoundError
-from .training import train
-from .vocabulary import Vocabulary
+from .training import Vocabulary, train
 
 __all__ = ["Audit", "Files", "NoBoundError", "Vocabulary", "audit", "train"]

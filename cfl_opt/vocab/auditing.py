@@ -7,24 +7,19 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from .._support.files import PathName
 from .._support.json_files import header, write_json
 from .._support.rationals import to_integer
 from ..core.repeats import Repeats
 from ..core.result import Result
 from ..errors import InputError
 from ..version import __version__
-from .counting import Counting, HeldOutText, PathName, Text, Words, added_up, if_several
-from .earnings import Earning, least_earning, most_saving
+from . import problems
+from .counting import Counting, HeldOutText, Text, added_up, if_several
+from .earnings import Earning, Earnings
 from .loading import load_subject
-from .problems import (
-    best_parse,
-    choose_k,
-    entry_uses,
-    fewest_tokens_problem,
-    whole_bound,
-    word_corpus,
-)
-from .searching import Search, warn_of_limits
+from .problems import best_parse, entry_uses, word_corpus
+from .splitting import Words
 from .subject import NoBoundError, Subject, TokenCount
 
 
@@ -106,13 +101,7 @@ class Audit:
         return self.best_parse - self.best_known, self.best_parse - self.lower_bound
 
     def to_json(self) -> dict[str, Any]:
-        """The object that `save` writes.
-
-        Returns
-        -------
-        dict
-            Of the format `cfl-opt/audit`: version 2 if it has `held_out_by_input`, and else 1.
-        """
+        """What `save` writes: a `cfl-opt/audit`, of version 2 if it has `held_out_by_input`."""
         inputs = {name: row._asdict() for name, row in (self.held_out_by_input or {}).items()}
         fields = vars(self).items()
         return {
@@ -129,12 +118,7 @@ class Audit:
         }
 
     def save(self, path: PathName) -> None:
-        """Write `to_json` to a file.
-
-        Parameters
-        ----------
-        path : path
-        """
+        """Write `to_json` to a file."""
         write_json(path, self.to_json())
 
 
@@ -157,7 +141,7 @@ def audit(
                             the parse's part        the vocabulary's part
 
     The text is split into words as the tokeniser splits it. The bound is for every vocabulary,
-    however rare its entries. This needs the ``vocab`` extra.
+    however rare its entries. This needs the ``vocab`` extra, and warns as `train` does.
 
     Parameters
     ----------
@@ -173,21 +157,10 @@ def audit(
     top : int
         How many entries and strings to list.
 
-    Returns
-    -------
-    Audit
-
     Raises
     ------
-    InputError
-        If the tokeniser or the text cannot be read.
     NoBoundError
         If no bound would be comparable. This kind of `InputError` has the reason and the count.
-
-    Warns
-    -----
-    UserWarning
-        As `train` does.
 
     Examples
     --------
@@ -198,7 +171,7 @@ def audit(
     """
     if not isinstance(tokenizer, str | os.PathLike):
         raise InputError("the tokeniser must be a path or a name: save it as a tokenizer.json")
-    search, top = Search(limits, status), to_integer(top, "top", least=0)
+    search, top = problems.Search(limits, status), to_integer(top, "top", least=0)
     subject = load_subject(tokenizer, pattern)
     counting = Counting(None, jobs, scheduler, status, subject.encode)
     words, others = _counted(subject, counting, text, held_out)
@@ -212,12 +185,10 @@ def audit(
         len(entry) > 1 and (number not in subject.added or entry in in_use)
         for number, entry in entries.items()
     )
-    longest = choose_k(corpus, k, at_least=max(map(len, in_use), default=1))
+    longest = problems.choose_k(corpus, k, at_least=max(map(len, in_use), default=1))
     search.status("weighing the entries")
-    repeats = Repeats(corpus, longest, 2)  # a report must not publish what the text has only once
-    least = least_earning(parse, own, top)
-    most = most_saving(parse, own, repeats, top)
-    result = search(fewest_tokens_problem(corpus, budget, longest), list(in_use))
+    least, most = _earnings(parse, own, longest, top) if top else ([], [])
+    result = search(problems.fewest_tokens_problem(corpus, budget, longest), list(in_use))
     best = entry_uses(result)
     measured = {name: _held_out(other, own, best) for name, other in others.items()}
     return Audit(
@@ -229,11 +200,11 @@ def audit(
         tokens=words.tokens,
         best_parse=int(parse.objective),
         best_known=int(result.objective),
-        lower_bound=whole_bound(result),
+        lower_bound=problems.whole_bound(result),
         unused=budget - len(in_use),
         least_earning=least,
         most_saving=most,
-        too_small=warn_of_limits(result, budget, k is not None),
+        too_small=problems.warn_of_limits(result, budget, k is not None),
         held_out=added_up(measured),
         held_out_by_input=if_several(measured),
         result=result,
@@ -249,15 +220,20 @@ def _counted(
     except NoBoundError as refusal:
         steps, reason = None, refusal.reason
     words, others = counting._replace(steps=steps).each(text, held_out)
-    try:
-        for each in [] if reason else [words, *others.values()]:
-            subject.require_fair(each)
-    except NoBoundError as refusal:
-        reason = refusal.reason
+    for each in (words, *others.values()):
+        reason = reason or subject.objection(each)
     if reason:
         counts = {name: TokenCount(other.bytes, other.tokens) for name, other in others.items()}
         raise NoBoundError(reason, TokenCount(words.bytes, words.tokens), counts)
     return subject.unmarked(words), {name: subject.unmarked(w) for name, w in others.items()}
+
+
+def _earnings(
+    parse: Result, own: Collection[bytes], k: int, top: int
+) -> tuple[list[Earning], list[Earning]]:
+    earnings = Earnings(parse, own)
+    repeats = Repeats(parse.problem.corpus, k, 2)  # a report must not publish what occurs once
+    return earnings.least_earning(top), earnings.most_saving(repeats, top)
 
 
 def _held_out(words: Words, own: Collection[bytes], best: Collection[bytes]) -> HeldOut:

@@ -4,18 +4,16 @@ import os
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, cast
 
-from .._support.files import at_home
+from .._support.files import PathName, at_home
 from .._support.rationals import to_integer
 from ..errors import InputError
 from ..reading import File, Files, Reader, Record
-from .splitting import Step, Tally, chain
+from .splitting import Step, Words, chain
 
-PathName = str | os.PathLike[str]
 Text = Files | PathName | Iterable[str | bytes | os.PathLike[str]] | Mapping[Any, int]
 HeldOutText = Text | Mapping[str, Text]
 Status = Callable[[str], None]
@@ -29,18 +27,6 @@ WINDOW = 2**17
 OVERLAP = 2**13
 
 
-@dataclass
-class Words:
-    """A text as its distinct words, with how often each occurs."""
-
-    counts: Counter[str] = field(default_factory=Counter)
-    added: int = 0  # the special tokens that were taken out
-    bytes: int = 0
-    tokens: int = 0  # by a library's own count, if there was one
-    dropped: str = ""  # a character that is in no word
-    sample: list[str] = field(default_factory=list)  # the first documents, or the first's beginning
-
-
 class Counting(NamedTuple):
     """How to count: the `steps` that split text, and who shares out the files.
 
@@ -52,10 +38,6 @@ class Counting(NamedTuple):
     scheduler: str | None = None
     status: Status | None = None
     encode: Encode | None = None
-
-    def words(self, text: Text) -> Words:
-        """The words of one text."""
-        return self.each(text, None)[0]
 
     def each(self, text: Text, held_out: HeldOutText | None) -> tuple[Words, dict[str, Words]]:
         """The words of a text and of each named held-out text. A missing file stops it at once."""
@@ -81,7 +63,7 @@ class Counting(NamedTuple):
         from ..analysis.sharing import share_files
 
         is_shared = self.jobs != 1 or self.scheduler is not None
-        work = partial(_count_part, self._replace(status=None) if is_shared else self)
+        work = (self._replace(status=None) if is_shared else self)._of_part
         sharing: dict[str, Any] = {"jobs": self.jobs, "scheduler": self.scheduler}
         words = Words()
         for number, part in share_files(work, reader, status=self.status, **sharing):
@@ -96,78 +78,69 @@ class Counting(NamedTuple):
             reader.note_blank_lines()
         return words
 
+    def _of_part(self, part: Reader, _: int) -> Words:
+        return self._of_records(part.records())
+
     def _of_records(self, records: Iterable[Record]) -> Words:
-        tally, words = Tally(), Words()
-        library = _LibraryCount(self.encode, tally) if self.encode else None
-        splitter = None if self.steps is None else chain(self.steps, tally)
+        words = Words()
+        library = _LibraryCount(self.encode, words) if self.encode else None
+        splitter = None if self.steps is None else chain(self.steps, words)
         links = [link for link in (splitter, library) if link is not None]
         room, read, reported = SAMPLE_CHARACTERS, 0, 0
         for record in records:
-            tally.begin_document(record.weight)
-            sampled = ""
-            for chunk in _chunks(record):
-                try:
-                    size = len(chunk) if chunk.isascii() else len(chunk.encode())
-                except UnicodeEncodeError:
-                    cause = "is not UTF-8 text, or has a lone surrogate"
-                    raise InputError(f"{record.where} {cause}") from None
+            words.weight, words.is_document_new, sampled = record.weight, True, ""
+            for chunk, size in _chunks(record):
                 for link in links:
                     link.feed(chunk)
-                words.bytes += size * tally.weight
-                if len(sampled) < room:
-                    sampled += chunk[: room - len(sampled)]
+                words.bytes += size * record.weight
+                sampled += chunk[: room - len(sampled)]
                 if (read := read + size) > reported + BYTES_PER_REPORT and self.status:
-                    self.status(f"{read / 1e6:,.0f} MB read, {len(tally.counts):,} distinct words")
+                    self.status(f"{read / 1e6:,.0f} MB read, {len(words.counts):,} distinct words")
                     reported = read
             for link in links:
                 link.end()
             if sampled:
                 words.sample.append(sampled)
                 room -= len(sampled)
-        words.tokens = library.total() if library else 0
-        return replace(words, counts=tally.counts, added=tally.added, dropped=tally.dropped)
-
-
-def _count_part(counting: Counting, part: Reader, _: int) -> Words:
-    return counting._of_records(part.records())
+        if library:
+            library.flush()
+        return words
 
 
 class _LibraryCount:
-    """A library's tokens in documents of any size, each as often as the tally's weight says.
+    """A library's tokens in documents of any size, added to those of `words`.
 
     A long document XYZ is cut into XY and YZ. If the second half of Y has the same tokens with X
     before it as without, X does not affect Z: tokens(XYZ) = tokens(XY) − tokens(Y) + tokens(YZ).
     """
 
-    def __init__(self, encode: Encode, tally: Tally) -> None:
-        self.encode, self.tally = encode, tally
-        self.text, self.window, self.tokens = "", WINDOW, 0
-        self.waiting: Counter[str] = Counter()
-        self.waiting_size = 0
+    def __init__(self, encode: Encode, words: Words) -> None:
+        self.encode, self.words = encode, words
+        self.text, self.window = "", WINDOW
+        self.waiting, self.waiting_size = Counter[str](), 0  # short documents go in batches
 
     def feed(self, chunk: str) -> None:
         text, start = self.text + chunk, 0
         while len(text) > (end := start + self.window):
             head, overlap = self.encode([text[start:end], text[end - OVERLAP : end]])
             if (half := len(overlap) // 2) and head[-half:] == overlap[-half:]:
-                self.tokens += self.tally.weight * (len(head) - len(overlap))
+                self.words.tokens += self.words.weight * (len(head) - len(overlap))
                 start, self.window = end - OVERLAP, WINDOW
             else:
                 self.window = 2 * self.window + 1
         self.text = text[start:]
 
     def end(self) -> None:
-        self.waiting[self.text] += self.tally.weight
+        self.waiting[self.text] += self.words.weight
         self.waiting_size += len(self.text)
         self.text, self.window = "", WINDOW
         if self.waiting_size > WINDOW:
-            self.total()
+            self.flush()
 
-    def total(self) -> int:
+    def flush(self) -> None:
         encoded = zip(self.waiting.values(), self.encode([*self.waiting]), strict=True)
-        self.tokens += sum(weight * len(ids) for weight, ids in encoded)
+        self.words.tokens += sum(weight * len(ids) for weight, ids in encoded)
         self.waiting, self.waiting_size = Counter(), 0
-        return self.tokens
 
 
 def _opened(text: Text) -> Reader | Iterator[Record]:
@@ -198,15 +171,19 @@ def _given(texts: Iterable[tuple[object, int]]) -> Iterator[Record]:
         yield Record(f"document {number}", None, text, weight=weight)
 
 
-def _chunks(record: Record) -> Iterable[str]:
-    if isinstance(record.content, str):
-        return (record.content,)
-    if record.content is None or isinstance(record.content, Iterator):
-        return cast(Iterable[str], record.content or ())
-    raise InputError(
-        f"{record.where} holds tokens, and a vocabulary needs text: "
-        "if it has the text too, choose that, as with --column text"
-    )
+def _chunks(record: Record) -> Iterator[tuple[str, int]]:
+    """Each with its size in bytes."""
+    content = record.content
+    if not isinstance(content, str | Iterator | None):
+        raise InputError(
+            f"{record.where} holds tokens, and a vocabulary needs text: "
+            "if it has the text too, choose that, as with --column text"
+        )
+    for chunk in cast(Iterable[str], [content] if isinstance(content, str) else content or ()):
+        try:
+            yield chunk, len(chunk) if chunk.isascii() else len(chunk.encode())
+        except UnicodeEncodeError:
+            raise InputError(f"{record.where} is not UTF-8 text, or has a lone surrogate") from None
 
 
 def _hold_out(reader: Reader, held_out: Sequence[Reader]) -> None:

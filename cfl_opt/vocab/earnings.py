@@ -29,26 +29,8 @@ class Earning(NamedTuple):
     tokens: int
 
 
-def least_earning(parse: Result, entries: Collection[bytes], top: int) -> list[Earning]:
-    """The `top` entries in use that earn least. `parse` is a best parse with `entries`."""
-    losses = _ParsedWords(parse, entries).losses() if top else []
-    return heapq.nsmallest(top, losses, key=lambda e: (e.tokens, e.string))
-
-
-def most_saving(
-    parse: Result,
-    entries: Collection[bytes],
-    strings: Repeats,
-    top: int,
-    permits: Callable[[bytes], bool] = lambda _: True,
-) -> list[Earning]:
-    """The `top` of those `strings` that would save most, of the ones that it `permits`."""
-    savings = _ParsedWords(parse, entries).savings(strings, top, permits) if top else []
-    return heapq.nsmallest(top, savings, key=lambda e: (-e.tokens, e.string))
-
-
-class _ParsedWords:
-    """The words, end to end, with their best parse and every place where an entry fits."""
+class Earnings:
+    """The words, end to end, with their best `parse` by `entries`, and wherever an entry fits."""
 
     def __init__(self, parse: Result, entries: Collection[bytes]) -> None:
         corpus, self.cover = parse.problem.corpus, parse.cover
@@ -69,21 +51,22 @@ class _ParsedWords:
         self.fitting, self.string = Spans(*(part[is_inside] for part in fitting)), string[is_inside]
         self.first = np.searchsorted(self.fitting.positions, np.arange(len(self.text) + 1))
 
-    def losses(self) -> list[Earning]:
-        """What each entry in use earns."""
+    def least_earning(self, top: int) -> list[Earning]:
+        """The `top` entries in use that earn least."""
         parse = Spans(self.cover.positions, self.cover.lengths)
         is_used = np.isin(_keys(self.fitting), _keys(parse)) & (self.fitting.lengths > 1)
         pair = self.string * len(self.weights) + self.word_at[self.fitting.positions]
         matters = np.isin(pair, pair[is_used])
         spans = Spans(*(part[matters] for part in self.fitting))
         string, word, change = self._changes(self.string[matters], spans)
-        lost = _totals(string, self.weights[word] * change, len(self.strings))
-        return [Earning(self.strings[s], int(lost[s])) for s in np.unique(string).tolist()]
+        lost = np.bincount(string, self.weights[word] * change)
+        losses = (Earning(self.strings[s], int(lost[s])) for s in np.unique(string).tolist())
+        return heapq.nsmallest(top, losses, key=lambda e: (e.tokens, e.string))
 
-    def savings(
-        self, strings: Repeats, top: int, permits: Callable[[bytes], bool]
+    def most_saving(
+        self, strings: Repeats, top: int, permits: Callable[[bytes], bool] = lambda _: True
     ) -> list[Earning]:
-        """For each length, the `top` permitted strings that would save most."""
+        """The `top` of those `strings` that would save most, of the ones that it `permits`."""
         before, after = self._tokens_around()
         k = int(strings.reach.max())
         found: list[Earning] = []
@@ -94,15 +77,15 @@ class _ParsedWords:
             # A string that its word has once needs no new parse: it joins two that are known.
             repeats = occurrences[pair] > 1
             alone = np.maximum(after[starts + length] - before[starts] - 1, 0) * ~repeats
-            saved = _totals(string, self.weights[word] * alone, len(once))
+            saved = np.bincount(string, self.weights[word] * alone, len(once))
             spans = Spans(starts[repeats], np.full(repeats.sum(), length))
             string, changed, change = self._changes(string[repeats], spans)
-            saved += _totals(string, self.weights[changed] * np.maximum(-change, 0), len(once))
+            saved += np.bincount(string, self.weights[changed] * np.maximum(-change, 0), len(once))
             saved[strings.reach[once] < length] = 0
             order = np.argsort(-saved, kind="stable")[: np.count_nonzero(saved)]
             best = (Earning(self.text[once[s] : once[s] + length], int(saved[s])) for s in order)
             found += islice((earning for earning in best if permits(earning.string)), top)
-        return found
+        return heapq.nsmallest(top, found, key=lambda e: (-e.tokens, e.string))
 
     def _tokens_around(self) -> tuple[Ints, Ints]:
         """The best parse has after[j] − before[i] tokens more than the best without text[i:j].
@@ -162,10 +145,3 @@ def _keys(spans: Spans) -> Ints:
     """One number for each span, in the order of position and then of length."""
     keys: Ints = spans.positions.astype(np.int64) << 16 | spans.lengths
     return keys
-
-
-def _totals(index: Ints, values: Ints, size: int) -> Ints:
-    """Like `bincount`, but in integers."""
-    totals = np.zeros(size, dtype=np.int64)
-    np.add.at(totals, index, values)
-    return totals

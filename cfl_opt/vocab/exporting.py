@@ -10,26 +10,28 @@ import math
 import os
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from .._support.files import at_home, replacing
+from .._support.files import PathName, at_home, replacing
 from .._support.guard import Folder, Named, guard
 from ..core.repeats import Repeats
 from ..core.result import Result
 from ..core.tokenizer import GPT2_PATTERN
+from ..errors import InputError
 from ..version import __version__
-from .counting import PathName
-from .earnings import most_saving
+from . import tokenizer_file
+from .earnings import Earnings
 from .problems import BYTES, USUAL_K, best_parse, is_whole
+from .splitting import Step, Words, any_of
+from .subject import ADVICE
+from .tokenizer_file import ADDED_TOKEN, BYTE_LEVEL, SIDE_FILES, SPELLING, JsonTokenizer, split_on
 
-TOKENIZER, CONFIG = "tokenizer.json", "tokenizer_config.json"
-# `transformers` adds the tokens of these files to whatever tokeniser is in their folder.
-OLDER_CONFIGS = ("special_tokens_map.json", "added_tokens.json")
-ADDED_TOKEN = dict.fromkeys(("single_word", "lstrip", "rstrip", "normalized"), False)
+TOKENIZER = "tokenizer.json"
+CONFIG, *OLDER_CONFIGS = SIDE_FILES
 # The library would read a literal `<0x41>` in a word as the name of a byte, and give back `A`.
 BYTE_NAME_GUARD = r"<(?=0x[+0-9A-Fa-f]{2}>)"
 # The library scores a character that it must spell in bytes this far below the lowest entry.
@@ -37,17 +39,36 @@ PENALTY = 10.0
 # Strings that are chosen at once may do the same work, so substitutes are chosen in several rounds.
 ROUNDS = 8
 
-_VISIBLE = [*range(33, 127), *range(161, 173), *range(174, BYTES)]
-# A byte-level file spells a visible byte as itself, and the others as the characters from U+0100.
-SPELLING = {byte: chr(byte) for byte in _VISIBLE} | {
-    byte: chr(BYTES + rank) for rank, byte in enumerate(sorted({*range(BYTES)} - {*_VISIBLE}))
-}
-
 
 def export_patterns(pattern: str | None) -> list[str]:
     """The patterns by which an exported file splits text. GPT-2's breaks up a byte's name."""
     guard = [] if pattern == GPT2_PATTERN else [BYTE_NAME_GUARD]
     return guard if pattern is None else [pattern, *guard]
+
+
+def steps_for(special: Sequence[str], pattern: str | None, for_export: bool) -> list[Step]:
+    """A vocabulary's way from text to words. One `for_export` must follow the library."""
+    patterns = export_patterns(pattern) if for_export else [pattern] if pattern else []
+    asks_library = for_export and pattern and tokenizer_file.is_installed()
+    unknown = tokenizer_file.unknown() if asks_library else ""
+    splits = [Step("split", each, unknown if each == pattern else "") for each in patterns]
+    return [Step("added", any_of(special))] * bool(special) + splits
+
+
+def try_export(texts: Iterable[Words], special: Sequence[str], pattern: str | None) -> None:
+    """Find out whether the library ends each word where we do."""
+    if not tokenizer_file.is_installed():
+        warnings.warn(f"the exported file is not tried or counted: {ADVICE}", stacklevel=3)
+        return
+    tokenizer = JsonTokenizer(tokenizer_json([], special, pattern, None))
+    steps = steps_for(special, pattern, for_export=True)
+    for words in texts:
+        if (word := tokenizer.misread_word(steps, words)) is not None:
+            raise InputError(
+                f"the tokenizers library splits this text differently, at {word[:30]!r}, so the "
+                "bound would not hold for the exported file. Its regular expressions have other "
+                "anchors, flags and Unicode tables, and it does not take {1,3}+ as possessive"
+            )
 
 
 def exportable(result: Result, entries: Sequence[bytes]) -> list[bytes]:
@@ -65,16 +86,19 @@ def exportable(result: Result, entries: Sequence[bytes]) -> list[bytes]:
     for rounds_left in range(ROUNDS, 0, -1):
         if wanted := math.ceil((len(entries) - len(kept)) / rounds_left):
             parse = best_parse(problem.corpus, kept)
-            kept += [each.string for each in most_saving(parse, kept, repeats, wanted, permits)]
+            kept += [s for s, _ in Earnings(parse, kept).most_saving(repeats, wanted, permits)]
+    if lost := len({*entries} - {*kept}):
+        tokens = int(best_parse(problem.corpus, kept).objective)
+        warnings.warn(
+            f"a tokenizer.json cannot hold {lost:,} of the entries, such as parts of characters. "
+            f"With others in their place the text takes {tokens:,} tokens, and not "
+            f"{int(result.objective):,}. For the best it can hold, train with --for-export",
+            stacklevel=3,
+        )
     return kept
 
 
-def split_on(pattern: str, behavior: str = "Isolated", invert: bool = False) -> dict[str, Any]:
-    """The library's pre-tokeniser for a regular expression."""
-    return {"type": "Split", "pattern": {"Regex": pattern}, "behavior": behavior, "invert": invert}
-
-
-def fallback_width(result: Result) -> int:
+def _fallback_width(result: Result) -> int:
     """The commonest size in bytes, 2 to 4, of the characters that `result` spells byte by byte."""
     cover, corpus = result.cover, result.problem.corpus
     positions = cover.positions[cover.lengths == 1]
@@ -85,12 +109,13 @@ def fallback_width(result: Result) -> int:
 
 
 def tokenizer_json(
-    entries: Sequence[bytes], special_tokens: Sequence[str], pattern: str | None, width: int = 2
+    entries: Sequence[bytes], special: Sequence[str], pattern: str | None, result: Result | None
 ) -> dict[str, Any]:
-    """Ids 0 to 255 are the bytes, then come `entries`, then `special_tokens`.
+    """Ids 0 to 255 are the bytes, then come `entries`, then the `special` tokens.
 
     The model gives all characters outside the vocabulary one score: that of `width` tokens.
     """
+    width = _fallback_width(result) if result else 2
     # Under its byte's name, an ASCII character would be scored like any that falls back.
     vocabulary = [[chr(byte), -PENALTY] for byte in range(128)]
     vocabulary += [[f"<0x{byte:02X}>", -PENALTY * (width - 1)] for byte in range(128, BYTES)]
@@ -102,7 +127,7 @@ def tokenizer_json(
         "padding": None,
         "added_tokens": [
             {"id": number, "content": token, **ADDED_TOKEN, "special": True}
-            for number, token in enumerate(special_tokens, start=len(vocabulary))
+            for number, token in enumerate(special, start=len(vocabulary))
         ],
         "normalizer": None,
         "pre_tokenizer": {"type": "Sequence", "pretokenizers": splits} if splits[1:] else splits[0],
@@ -128,7 +153,7 @@ def _decoders() -> list[dict[str, Any]]:
         replace("\0", "\0\1"),
         replace(f"(?=[\x80-{max(SPELLING.values())}])", "\0\2", "Regex"),
         *(replace(f"<0x{byte:02X}>", SPELLING[byte]) for byte in range(128, BYTES)),
-        {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False, "use_regex": False},
+        BYTE_LEVEL,
         replace("\0\2", ""),
         replace("\0\1", "\0"),
     ]
@@ -138,11 +163,11 @@ def export_target(path: PathName) -> Folder | Named:
     """What an export writes. `transformers` reads only a tokenizer.json, and with its folder."""
     place = at_home(path)
     if os.fspath(path).endswith(("/", os.sep)) or place.is_dir():
-        return Folder(place, "vocab", (TOKENIZER, CONFIG, *OLDER_CONFIGS))
+        return Folder(place, "vocab", (TOKENIZER, *SIDE_FILES))
     return export_target(f"{place.parent}/") if place.name == TOKENIZER else Named(place)
 
 
-def write_export(
+def write(
     path: PathName, spec: dict[str, Any], roles: dict[str, str | None], force: bool
 ) -> list[Path]:
     """Write the files, and return their names. `roles` has the `eos_token` and its like."""

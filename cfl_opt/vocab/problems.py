@@ -1,23 +1,26 @@
-"""Counted words as a problem: the fewest tokens, under a budget of entries and other rules."""
+"""Counted words as a problem, which asks for the fewest tokens under rules; and its solving."""
 
 import math
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
 from .._support.arrays import Bools, Ints
-from .._support.rationals import to_integer
+from .._support.rationals import to_gap, to_integer, to_seconds
+from .._support.tables import show_percent
 from .._support.trie import Trie, tokens_to_end
 from ..core.corpus import Corpus
 from ..core.problem import MAX_STRING_LENGTH, Problem
-from ..core.result import Result
+from ..core.result import Progress, Result
 from ..core.rules import Strings, to_strings
 from ..errors import InputError
 from ..solvers.encoding import encode
-from .counting import Words
-from .splitting import Step, split
+from ..solvers.solving import solve
+from .counting import Status
+from .splitting import Step, Words, split
 
 BYTES = 256
 # Special tokens take one token each under any vocabulary, like this byte, which no UTF-8 holds.
@@ -31,6 +34,9 @@ LEAST_K = 16
 # The most bytes in the list that keeps entries to whole characters. The result's file holds it too.
 LISTED_BYTES = 3_000_000
 LISTED_BYTES_PER_ENTRY = 100
+LIMITS = ("method", "time_limit", "gap", "seed", "threads")
+RARE_USES, RARE_SHARE = 5, 0.1
+WIDE_GAP = 0.05  # beyond which a search counts as unfinished
 
 
 def word_corpus(words: Words) -> Corpus:
@@ -104,14 +110,9 @@ def best_parse(corpus: Corpus, entries: Iterable[bytes]) -> Result:
 
 def entry_uses(result: Result) -> dict[bytes, int]:
     """How often the text uses each string of two or more bytes; the most used first."""
-    cover, corpus = result.cover, result.problem.corpus
-    uses = np.zeros(len(cover.dictionary), dtype=np.int64)
-    np.add.at(uses, cover.strings, corpus.weights[corpus.document_of(cover.positions)])
-    return {
-        bytes(map(int, cover.dictionary[s])): int(uses[s])
-        for s in np.argsort(-uses, kind="stable").tolist()
-        if len(cover.dictionary[s]) > 1
-    }
+    strings, uses = result.dictionary, result.cover.uses.tolist()
+    longer = (s for s in result.cover.most_used_first() if len(strings[s]) > 1)
+    return {bytes(map(int, strings[s])): uses[s] for s in longer}
 
 
 def whole_bound(result: Result) -> int:
@@ -206,10 +207,15 @@ class Lists:
                         f"the required entry {_shown(entry)} could never be a token: the pattern "
                         "or a special token cuts it. Require its parts, or make it a special token"
                     )
-        _warn_of_absent(absent, "required", "Each has an id all the same")
-        _warn_of_absent(
-            _absent(self.forbidden, problem.corpus), "forbidden", "That changes nothing"
-        )
+        for kind, lacking, consequence in (
+            ("required", absent, "Each has an id all the same"),
+            ("forbidden", _absent(self.forbidden, problem.corpus), "That changes nothing"),
+        ):
+            if lacking:
+                more = f" and {len(lacking) - 3:,} more" * (len(lacking) > 3)
+                names = ", ".join(map(_shown, lacking[:3])) + more
+                note = f"no word of the text has the {kind} {names}. {consequence}"
+                warnings.warn(note, stacklevel=3)
         ruled = problem.replace(
             require={*self.required} - {*absent},
             forbid=self.forbidden,
@@ -227,16 +233,76 @@ def _to_bytes(entries: Strings, rule: str) -> list[bytes]:
 
 
 def _absent(entries: Sequence[bytes], corpus: Corpus) -> list[bytes]:
-    found = {n for _, _, strings in Trie(entries).occurrences(corpus) for n in strings.tolist()}
-    return [entry for number, entry in enumerate(entries) if number not in found]
-
-
-def _warn_of_absent(absent: Sequence[bytes], kind: str, consequence: str) -> None:
-    if absent:
-        more = f" and {len(absent) - 3:,} more" * (len(absent) > 3)
-        names = ", ".join(map(_shown, absent[:3])) + more
-        warnings.warn(f"no word of the text has the {kind} {names}. {consequence}", stacklevel=4)
+    places = Trie(entries).examples(corpus, len(entries))
+    return [entries[number] for number in np.flatnonzero(places < 0)]
 
 
 def _shown(entry: bytes) -> str:
     return f"{entry.decode(errors='backslashreplace')[:40]!r}"
+
+
+class Search:
+    """Limits for `solve`, checked before a long reading and not after it."""
+
+    def __init__(self, limits: Mapping[str, Any], status: Status | None) -> None:
+        for name in limits.keys() - {*LIMITS}:
+            raise InputError(f"there is no option {name!r}; the solver's are {', '.join(LIMITS)}")
+        to_seconds(limits.get("time_limit")), to_gap(limits.get("gap", 0))
+        self.limits, self.status = limits, status or (lambda _: None)
+
+    def __call__(self, problem: Problem, start: Sequence[bytes] | None = None) -> Result:
+        """Solve with a proof, setting out from the entries `start`."""
+        self.status(f"solving for {len(problem.corpus):,} distinct words")
+        # Only a method with a bound can prove it, and None would give up a large proof.
+        prove = self.limits.get("method", "exact") == "exact" or None
+        first = None if start is None else encode(problem, start)
+        return solve(problem, prove=prove, warm_start=first, progress=self._show, **self.limits)
+
+    def _show(self, point: Progress) -> None:
+        bound = point.lower_bound or 0
+        gap = show_percent(1 - bound / point.objective)
+        self.status(f"{point.objective:,.0f} tokens, bound {bound:,.0f}, gap {gap}")
+
+
+def warn_of_limits(result: Result, budget: int, k_was_given: bool) -> bool:
+    """Give each warning that applies. Returns whether the text is too small for `budget`."""
+    k, longest = result.problem.k, int(result.problem.corpus.lengths.max())
+    if k < longest and not k_was_given:
+        warnings.warn(
+            f"the longest word has {longest:,} bytes, but entries were limited to k = {k:,} to "
+            "save time and memory. The bound holds for that k; set k to change it",
+            stacklevel=3,
+        )
+    uses = entry_uses(result).values()
+    if (result.gap or 0) > WIDE_GAP:  # so its entries show nothing about the text
+        if result.stop_reason != "gap":
+            warnings.warn(
+                f"the search is unfinished: it stopped at a gap of {show_percent(result.gap)}, "
+                f"with {len(uses):,} of {budget:,} entries in use. {_remedy(result)}",
+                stacklevel=3,
+            )
+        return False
+    rare = budget - sum(count >= RARE_USES for count in uses)
+    is_small = rare > RARE_SHARE * budget
+    if is_small:
+        warnings.warn(
+            f"the text is too small for this size: {rare:,} of the {budget:,} entries to choose "
+            f"are used fewer than {RARE_USES} times, if at all. The best vocabulary for it says "
+            "little about other text: use more text or a smaller size, and hold some out",
+            stacklevel=3,
+        )
+    return is_small
+
+
+def why_unfilled(result: Result) -> str:
+    """Why a vocabulary has fewer entries than its size allows."""
+    if (result.gap or 0) > WIDE_GAP:
+        return f"the search is unfinished. {_remedy(result)}"
+    return "no more entries were of use on this text"
+
+
+def _remedy(result: Result) -> str:
+    if result.stop_reason == "gap":
+        return "Ask for a smaller gap (--gap)"
+    shorter = f", or shorter entries (-k {LEAST_K})" * (result.problem.longest > LEAST_K)
+    return f"Give it more time (--time-limit){shorter}"

@@ -1,12 +1,13 @@
 """Split text into words as it arrives, with the same words wherever its chunks happen to end.
 
-The steps form a chain. Each is fed a piece of text in any number of chunks, is told where the piece
-ends, and hands its own pieces to the next. The last link counts them.
+The steps form a chain. Each link is fed a piece of text in any number of chunks, is told where the
+piece ends, and hands its own pieces to the next. The last link counts them.
 """
 
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 import regex
@@ -84,8 +85,64 @@ def compiled(pattern: str) -> regex.Pattern[str]:
         raise InputError(f"the pattern is not a regular expression: {error}") from None
 
 
+@dataclass
+class Words:
+    """A text as its distinct words. As the last link, it counts each piece `weight` times."""
+
+    counts: Counter[str] = field(default_factory=Counter)
+    added: int = 0  # the special tokens that were taken out
+    dropped: str = ""  # a character that is in no word
+    bytes: int = 0
+    tokens: int = 0  # by a library's own count, if there was one
+    sample: list[str] = field(default_factory=list)  # the first documents, or the first's beginning
+    weight: int = 1  # these three are of the document that is being read
+    is_document_new: bool = True
+    chunks: list[str] = field(default_factory=list)
+
+    def feed(self, chunk: str) -> None:
+        self.chunks.append(chunk)
+
+    def end(self) -> None:
+        if word := "".join(self.chunks):
+            self.counts[word] += self.weight
+        self.chunks.clear()
+
+    def take(self, pieces: Iterable[str]) -> None:
+        if self.weight == 1:
+            self.counts.update(filter(None, pieces))  # in C
+        else:
+            for word in filter(None, pieces):
+                self.counts[word] += self.weight
+
+
+def chain(steps: Sequence[Step], words: Words) -> "Link | Words":
+    """The first link of a chain that leads through `steps` to `words`."""
+    links = {"split": _Cutter, "matches": _Cutter, "added": _Cutter, "nfc": _Normaliser}
+    link: Link | Words = words
+    for step in reversed(steps):
+        link = links.get(step.kind, _Marker)(step, link, words)
+    return link
+
+
+def split(steps: Sequence[Step], texts: Iterable[str]) -> Words:
+    """The words of texts that are held whole."""
+    words = Words()
+    link = chain(steps, words)
+    for text in texts:
+        words.is_document_new = True
+        link.take([text])
+    return words
+
+
+@dataclass
 class Link:
-    """Takes one piece of text after another."""
+    """A step at work."""
+
+    step: Step
+    following: "Link | Words"
+    words: Words
+    text: str = ""  # that is held back
+    has_begun: bool = False
 
     def feed(self, chunk: str) -> None:
         """Take more of the current piece."""
@@ -93,7 +150,8 @@ class Link:
 
     def end(self) -> None:
         """End the current piece, which may be empty."""
-        raise NotImplementedError
+        self.following.end()
+        self.text, self.has_begun = "", False
 
     def take(self, pieces: Iterable[str]) -> None:
         """Take whole pieces."""
@@ -102,65 +160,12 @@ class Link:
             self.end()
 
 
-class Tally(Link):
-    """The last link. Each piece is a word, and counts `weight` times."""
-
-    def __init__(self) -> None:
-        self.counts: Counter[str] = Counter()
-        self.added = 0
-        self.dropped = ""  # the first character that a step has dropped
-        self.begin_document()
-        self._chunks: list[str] = []
-
-    def begin_document(self, weight: int = 1) -> None:
-        self.weight, self.is_document_new = weight, True
-
-    def feed(self, chunk: str) -> None:
-        self._chunks.append(chunk)
-
-    def end(self) -> None:
-        if word := "".join(self._chunks):
-            self.counts[word] += self.weight
-        self._chunks.clear()
-
-    def take(self, pieces: Iterable[str]) -> None:
-        if self.weight == 1:
-            self.counts.update(filter(None, pieces))  # in C
-        else:
-            super().take(pieces)
-
-
-def chain(steps: Sequence[Step], tally: Tally) -> Link:
-    """The first link of a chain that leads through `steps` to `tally`."""
-    link: Link = tally
-    for step in reversed(steps):
-        if step.kind == "nfc":
-            link = _Normaliser(link)
-        elif step.kind == "mark":
-            link = _Marker(link)
-        elif step.kind in ("prefix", "space", "first_space"):
-            link = _Prefix(step, link, tally)
-        else:
-            link = _Cutter(step, link, tally)
-    return link
-
-
-def split(steps: Sequence[Step], texts: Iterable[str]) -> Tally:
-    """The words of texts that are held whole."""
-    tally = Tally()
-    link = chain(steps, tally)
-    for text in texts:
-        tally.begin_document()
-        link.take([text])
-    return tally
-
-
 class _Cutter(Link):
-    def __init__(self, step: Step, following: Link, tally: Tally) -> None:
+    def __init__(self, step: Step, following: Link | Words, words: Words) -> None:
+        super().__init__(step, following, words)
         self.pattern = compiled(step.pattern)
         self.unknown = regex.compile(step.unknown) if step.unknown else None
-        self.kind, self.following, self.tally = step.kind, following, tally
-        self.text, self.start, self.enough = "", 0, 0  # text before `start` is only context
+        self.start, self.enough = 0, 0  # text before `start` is only context
 
     def feed(self, chunk: str) -> None:
         self.text += chunk
@@ -173,22 +178,22 @@ class _Cutter(Link):
     def end(self) -> None:
         if self.text:
             self._cut(len(self.text))
-        self.following.end()
-        self.text, self.start, self.enough = "", 0, 0
+        super().end()
+        self.start, self.enough = 0, 0
 
     def _cut(self, limit: int) -> int:
         """Hand on all that is settled before `limit`, and return where that ends."""
         text = seen = self.text
         if self.unknown and not text.isascii():
             seen = self.unknown.sub(_UNASSIGNED, text)
-        if self.kind != "added" and not self.pattern.groups and seen == text:
-            words, done = self.pattern.findall(text, self.start), len(text)
-            if sum(map(len, words)) == done - self.start:  # the usual case: nothing lies between
-                while words and done > limit:
-                    done -= len(words.pop())
-                if words:
+        if self.step.kind != "added" and not self.pattern.groups and seen == text:
+            found, done = self.pattern.findall(text, self.start), len(text)
+            if sum(map(len, found)) == done - self.start:  # the usual case: nothing lies between
+                while found and done > limit:
+                    done -= len(found.pop())
+                if found:
                     self.following.end()
-                    self.following.take(words)
+                    self.following.take(found)
                 return done
 
         done = self.start
@@ -199,9 +204,9 @@ class _Cutter(Link):
                 break
             self._between(text[done:low])
             self.following.end()
-            if self.kind == "added":
-                self.tally.added += self.tally.weight
-                self.tally.is_document_new = False
+            if self.step.kind == "added":
+                self.words.added += self.words.weight
+                self.words.is_document_new = False
             else:
                 self.following.take([text[low:high]])
             done = high
@@ -209,16 +214,13 @@ class _Cutter(Link):
         return max(done, limit)
 
     def _between(self, text: str) -> None:
-        if self.kind == "matches":
-            self.tally.dropped = self.tally.dropped or text[:1]
+        if self.step.kind == "matches":
+            self.words.dropped = self.words.dropped or text[:1]
         else:
             self.following.feed(text)
 
 
 class _Normaliser(Link):
-    def __init__(self, following: Link) -> None:
-        self.following, self.text = following, ""
-
     def feed(self, chunk: str) -> None:
         # No ASCII character combines with what stands before it.
         if last := _LAST_ASCII.search(chunk):
@@ -228,36 +230,21 @@ class _Normaliser(Link):
 
     def end(self) -> None:
         self.following.feed(unicodedata.normalize("NFC", self.text))
-        self.following.end()
-        self.text = ""
+        super().end()
 
 
 class _Marker(Link):
-    def __init__(self, following: Link) -> None:
-        self.following = following
+    """Marks spaces, or puts a prefix before a piece."""
 
     def feed(self, chunk: str) -> None:
-        self.following.feed(chunk.replace(" ", MARK))
-
-    def end(self) -> None:
-        self.following.end()
-
-
-class _Prefix(Link):
-    def __init__(self, step: Step, following: Link, tally: Tally) -> None:
-        self.kind, self.prefix = step.kind, step.pattern
-        self.following, self.tally, self.has_begun = following, tally, False
-
-    def feed(self, chunk: str) -> None:
-        if chunk and not self.has_begun:
-            is_lacking = self.kind == "prefix" or not chunk.startswith(self.prefix)
-            if is_lacking and (self.kind != "first_space" or self.tally.is_document_new):
-                chunk = self.prefix + chunk
+        kind, prefix, _ = self.step
+        if kind == "mark":
+            chunk = chunk.replace(" ", MARK)
+        elif chunk and not self.has_begun:
+            is_lacking = kind == "prefix" or not chunk.startswith(prefix)
+            if is_lacking and (kind != "first_space" or self.words.is_document_new):
+                chunk = prefix + chunk
             self.has_begun = True
-            if self.kind == "first_space":
-                self.tally.is_document_new = False
+            if kind == "first_space":
+                self.words.is_document_new = False
         self.following.feed(chunk)
-
-    def end(self) -> None:
-        self.following.end()
-        self.has_begun = False

@@ -1,26 +1,34 @@
-"""A tokeniser under audit, whichever library runs it, and the tests that we read it rightly."""
+"""A tokeniser under audit, whichever library runs it, and the tests that we read it rightly.
+
+Those of SentencePiece and tiktoken are here. A `tokenizer.json` has a file of its own.
+"""
 
 import unicodedata
 from abc import ABC, abstractmethod
+from base64 import b64decode
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from importlib import import_module
 from itertools import groupby, pairwise
-from typing import Any, NamedTuple
+from typing import Any, AnyStr, NamedTuple
 
 import regex
 
 from ..errors import InputError
-from .counting import Words
-from .splitting import MARK, Step, any_of, compiled, split
+from .splitting import MARK, Step, Words, any_of, compiled, split
 
 ADVICE = "pip install 'cfl-opt[vocab]'"
 LOSES_TEXT = "it is not byte-level, so unknown text costs it one token or none, and is lost"
 WORDS_PER_TRIAL = 100
 _BYTE_NAME = regex.compile(r"<0x([0-9A-F]{2})>")
 _CHARACTER = r"[\p{L}\p{M}\p{N}\p{P}\p{S}]"
+# SentencePiece shows no settings, but each of its normalisers changes something in this text.
+_TRIAL = " A  b\tｃ\ne\u0301é "
+_SINGLE_BYTES = [bytes([byte]) for byte in range(256)]
+_WHOLE_TEXT = r"(?s).+"
+_NESTED_SETS = "(?V1)"  # which tiktoken takes
 
 
 class TokenCount(NamedTuple):
@@ -91,11 +99,10 @@ class Subject(ABC):
         """The library's way from text to words, as we read it; or a `NoBoundError`."""
 
     @abstractmethod
-    def library_words(self, texts: Sequence[str], expected: Collection[str]) -> Counter[str]:
-        """The words that the library finds in `texts`.
+    def library_words(self, texts: Sequence[str], expected: Sequence[str]) -> Iterator[list[int]]:
+        """The words that the library finds in each text, by their places among the `expected`.
 
-        It need name only the `expected`. An added token counts once under some name, and any
-        other word at least once.
+        An added token gives one other number, and any other word at least one.
         """
 
     @cached_property
@@ -142,32 +149,30 @@ class Subject(ABC):
         starts = range(0, len(doubled), WORDS_PER_TRIAL)
         texts = [*words.sample, *("".join(doubled[i : i + WORDS_PER_TRIAL]) for i in starts)]
         ours = split(steps, texts)
-        theirs = self.library_words(texts, ours.counts)
-        if missing := ours.counts - theirs:
-            return next(iter(missing))
+        expected = [*ours.counts]
+        theirs = Counter(n for numbers in self.library_words(texts, expected) for n in numbers)
+        for number, word in enumerate(expected):
+            if theirs[number] < ours.counts[word]:
+                return word
         return None if theirs.total() == ours.counts.total() + ours.added else texts[0]
 
-    def require_fair(self, words: Words) -> None:
-        """Raise a `NoBoundError` unless the tokeniser splits as we do, and loses nothing.
+    def objection(self, words: Words) -> str | None:
+        """Why no bound is comparable, unless the tokeniser splits as we do, and loses nothing.
 
         A reason is saved and passed on, so it quotes no more of the text than a character.
         """
         if words.dropped:
-            raise NoBoundError(f"it drops {words.dropped!r}")
+            return f"it drops {words.dropped!r}"
         if self.misread_word(self.library_steps(), words) is not None:
-            raise NoBoundError("the library splits the text differently than we read it")
+            return "the library splits the text differently than we read it"
         total, entries, encoded = words.added, self.entries(), self.encode_words([*words.counts])
         for (word, count), ids in zip(self.unmarked(words).counts.items(), encoded, strict=True):
             if b"".join(entries.get(number, b"") for number in ids) != word.encode():
-                raise NoBoundError("it loses part of the text, for which it lacks a byte")
+                return "it loses part of the text, for which it lacks a byte"
             total += count * len(ids)
         if total != words.tokens:
-            raise NoBoundError("the library encodes a word differently alone and within its text")
-
-
-def count_named(encoded: Iterable[list[int]], names: Mapping[int, str]) -> Counter[str]:
-    """How often each named id occurs. All others count under the empty name."""
-    return Counter(names.get(number, "") for ids in encoded for number in ids)
+            return "the library encodes a word differently alone and within its text"
+        return None
 
 
 def library_named(name: str) -> Any:
@@ -196,3 +201,118 @@ def unknown_characters(find_all: Callable[[str, str], str]) -> str:
     codes = enumerate(sorted(map(ord, {*recent} - {*find_all(_CHARACTER, recent)})))
     runs = [[chr(code) for _, code in run] for _, run in groupby(codes, lambda p: p[1] - p[0])]
     return "[" + "".join(f"{run[0]}-{run[-1]}" for run in runs) + "]" if runs else ""
+
+
+class SentencePieceModel(Subject):
+    """A `.model`, as Llama 2 has. Its control symbols, such as `<s>`, are never found in text."""
+
+    def __init__(self, content: bytes, name: str) -> None:
+        try:
+            self._model = library_named("sentencepiece").SentencePieceProcessor(model_proto=content)
+        except (RuntimeError, OSError):
+            raise InputError(f"{name} is a damaged SentencePiece model, or none") from None
+        self.size = len(self._model)
+        self._has_prefix = self._model.normalize("a").startswith(MARK)
+
+    def entries(self) -> dict[int, bytes]:
+        model = self._model
+        ids = (n for n in range(self.size) if not (model.is_control(n) or model.is_unknown(n)))
+        return {number: piece_bytes(model.id_to_piece(number), True) for number in ids}
+
+    def has(self, text: str) -> bool:
+        return bool(self._model.id_to_piece(self._model.piece_to_id(text)) == text)
+
+    def encode(self, texts: Sequence[str]) -> Iterator[list[int]]:
+        return map(self._model.encode, texts)
+
+    def encode_words(self, words: Sequence[str]) -> Iterator[list[int]]:
+        if not self._has_prefix:
+            return self.encode(words)
+        # Every word then begins with a mark, which the library puts back unless nothing is left.
+        lone_mark = [self._model.piece_to_id(MARK)]
+        return (ids or lone_mark for ids in self.encode([word[1:] for word in words]))
+
+    def library_steps(self) -> list[Step]:
+        if not any(map(self._model.is_byte, range(self.size))):
+            raise NoBoundError(LOSES_TEXT)
+        steps = [Step("mark")] + [Step("prefix", MARK)] * self._has_prefix
+        if self._model.normalize(_TRIAL) not in split(steps, [_TRIAL]).counts:
+            raise NoBoundError("its normaliser changes the text before it is encoded")
+        return steps
+
+    def library_words(self, texts: Sequence[str], expected: Sequence[str]) -> Iterator[list[int]]:
+        places = in_order(expected)
+        return ([places.get(word, -1)] for word in map(self._model.normalize, texts) if word)
+
+
+class TiktokenRanks(Subject):
+    """A `.tiktoken` file: on each line an entry in base 64, and its rank among the merges.
+
+    It has no special tokens and no pattern. With no `pattern`, a document is one word.
+    """
+
+    def __init__(self, content: bytes, name: str, pattern: str | None) -> None:
+        self._pattern, self._ranks = pattern or _WHOLE_TEXT, dict[bytes, int]()
+        for number, line in enumerate(content.splitlines(), start=1):
+            try:
+                if fields := line.split():
+                    entry, rank = fields
+                    self._ranks[b64decode(entry)] = int(rank)  # `=` is empty, as in Whisper's
+            except ValueError:
+                raise InputError(f"{name}, line {number}: expected base 64 and a rank") from None
+        # The library would crash on either.
+        if missing := [byte for byte in _SINGLE_BYTES if byte not in self._ranks]:
+            raise InputError(f"{name} is incomplete: it lacks the byte 0x{missing[0].hex()}")
+        self.size = len(self._ranks)
+        if len(self.entries()) < self.size:
+            raise InputError(f"{name} gives two entries the same rank")
+        self._whole = _load_ranks(self._pattern, self._ranks)
+        self._model_alone = _load_ranks(_WHOLE_TEXT, self._ranks)
+
+    def entries(self) -> dict[int, bytes]:
+        return {rank: entry for entry, rank in self._ranks.items()}
+
+    def has(self, text: str) -> bool:
+        return text.encode() in self._ranks
+
+    def encode(self, texts: Sequence[str]) -> Iterator[list[int]]:
+        return _encode_all(self._whole, texts)
+
+    def encode_words(self, words: Sequence[str]) -> Iterator[list[int]]:
+        return _encode_all(self._model_alone, words)
+
+    def library_steps(self) -> list[Step]:
+        return [Step("matches", _NESTED_SETS + self._pattern, unknown_characters(_find_all))]
+
+    def library_words(self, texts: Sequence[str], expected: Sequence[str]) -> Iterator[list[int]]:
+        # The library gives one id for a word that is an entry.
+        ranks = in_order([*map(str.encode, expected), *_SINGLE_BYTES])
+        return _encode_all(_load_ranks(self._pattern, ranks), texts)
+
+
+def in_order(entries: Iterable[AnyStr]) -> dict[AnyStr, int]:
+    """An id for each distinct entry."""
+    return {entry: number for number, entry in enumerate(dict.fromkeys(entries))}
+
+
+def _load_ranks(pattern: str, ranks: dict[bytes, int]) -> Any:
+    tiktoken = library_named("tiktoken")
+    try:
+        return tiktoken.Encoding("", pat_str=pattern, mergeable_ranks=ranks, special_tokens={})
+    except (ValueError, OverflowError) as error:
+        raise InputError(f"tiktoken cannot load the tokeniser: {error!s:.200}") from None
+
+
+def _encode_all(encoding: Any, texts: Sequence[str]) -> Iterator[list[int]]:
+    try:
+        yield from map(encoding.encode, texts)
+    except ValueError as error:  # its engine gives up on a very long run of spaces
+        raise InputError(f"the tokeniser cannot encode this text: {error!s:.200}") from None
+    except BaseException as error:
+        if type(error).__name__ != "PanicException":  # which cannot be imported
+            raise
+        raise InputError("tiktoken fails, as where a pattern matches the empty text") from None
+
+
+def _find_all(pattern: str, text: str) -> str:
+    return bytes(_load_ranks(pattern, in_order(_SINGLE_BYTES)).encode(text)).decode()

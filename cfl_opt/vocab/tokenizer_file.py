@@ -2,8 +2,7 @@
 
 import json
 import string
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from importlib.util import find_spec
 from itertools import count
@@ -13,13 +12,12 @@ import regex
 
 from ..core.tokenizer import GPT2_PATTERN
 from ..errors import InputError
-from .exporting import SPELLING, split_on, tokenizer_json
 from .splitting import MARK, Step, split
 from .subject import (
     LOSES_TEXT,
     NoBoundError,
     Subject,
-    count_named,
+    in_order,
     library_named,
     piece_bytes,
     unknown_characters,
@@ -27,7 +25,17 @@ from .subject import (
 
 Spec = Mapping[str, Any]  # the content of a tokenizer.json, or a part of it
 
+# `transformers` adds the tokens of these files to whatever tokeniser is in their folder.
+SIDE_FILES = ("tokenizer_config.json", "special_tokens_map.json", "added_tokens.json")
+ADDED_TOKEN = dict.fromkeys(("single_word", "lstrip", "rstrip", "normalized"), False)
+_BYTE_LEVEL_SWITCHES = ("add_prefix_space", "trim_offsets", "use_regex")
+BYTE_LEVEL = {"type": "ByteLevel"} | dict.fromkeys(_BYTE_LEVEL_SWITCHES, False)
 BATCH = 10_000
+_VISIBLE = [*range(33, 127), *range(161, 173), *range(174, 256)]
+# A byte-level file spells a visible byte as itself, and the others as the characters from U+0100.
+SPELLING = {byte: chr(byte) for byte in _VISIBLE} | {
+    byte: chr(256 + rank) for rank, byte in enumerate(sorted({*range(256)} - {*_VISIBLE}))
+}
 _BYTE_OF = {character: byte for byte, character in SPELLING.items()}
 # The library's patterns may nest sets, and their ^ and $ match at every line.
 _DIALECT = "(?mV1)"
@@ -43,6 +51,11 @@ def unknown() -> str:
     return unknown_characters(_find_all)
 
 
+def split_on(pattern: str, behavior: str = "Isolated", invert: bool = False) -> dict[str, Any]:
+    """The library's pre-tokeniser for a regular expression."""
+    return {"type": "Split", "pattern": {"Regex": pattern}, "behavior": behavior, "invert": invert}
+
+
 class JsonTokenizer(Subject):
     """The tokeniser that the content of a `tokenizer.json` describes."""
 
@@ -50,18 +63,19 @@ class JsonTokenizer(Subject):
         if not (isinstance(spec, dict) and isinstance(spec.get("model"), dict)):
             raise InputError("this is not a tokenizer.json: it has no model")
         self._spec, self._whole = spec, _load(spec)
-        self._ids = _model_ids(spec)
-        added = {token["content"] for token in spec.get("added_tokens") or []}
-        self.added_texts = added
-        self.added = {self._ids[text] for text in added & self._ids.keys()}
-        self.size = len(self._ids.keys() | added)
+        listed = spec["model"]["vocab"]  # a Unigram model has pairs of an entry and its score
+        is_map = isinstance(listed, dict)
+        self._ids = listed if is_map else {text: n for n, (text, _) in enumerate(listed)}
+        self.added_tokens = {token["content"]: token for token in spec.get("added_tokens") or []}
+        self.added = {self._ids[text] for text in self.added_tokens.keys() & self._ids.keys()}
+        self.size = len(self._ids.keys() | self.added_tokens.keys())
 
     def __reduce__(self) -> tuple[Any, ...]:
         return JsonTokenizer, (self._spec,)  # a worker loads it anew
 
     def with_added(self, tokens: Iterable[Spec]) -> "JsonTokenizer":
         """The same with these added tokens. Each takes the place of any with its content."""
-        added = {token["content"]: token for token in self._spec.get("added_tokens") or []}
+        added = dict(self.added_tokens)
         ids = self._ids | {text: token["id"] for text, token in added.items()}
         unused = count(max(ids.values(), default=-1) + 1)
         for token in tokens:
@@ -83,9 +97,27 @@ class JsonTokenizer(Subject):
         return _encode_all(self._model_alone, words)
 
     def library_steps(self) -> list[Step]:
-        return _steps_of(self._spec, unknown())
+        spec = self._spec
+        model, splitters = spec["model"], _parts(spec, "pre_tokenizer")
+        if not (_is_byte_level(spec) or model.get("byte_fallback")):
+            raise NoBoundError(LOSES_TEXT)
+        if model.get("continuing_subword_prefix") or model.get("end_of_word_suffix"):
+            raise NoBoundError("its entries depend on their place in the word")
+        if model.get("dropout"):
+            raise NoBoundError("it drops merges at random, so its count differs from run to run")
+        if any(part.get("type") == "ByteLevel" for part in splitters[:-1]):
+            raise NoBoundError("it splits the text again after spelling it in bytes")
+        added = [token for token in spec.get("added_tokens") or [] if token["content"]]
+        normalising = [*_changing_steps(_parts(spec, "normalizer"))]
+        return [
+            *_added_step([token for token in added if not token.get("normalized")], []),
+            *normalising,
+            *_added_step([token for token in added if token.get("normalized")], normalising),
+            *_changing_steps(_parts(spec, "piece_normalizer")),
+            *(step for part in splitters for step in _splitting_steps(part)),
+        ]
 
-    def library_words(self, texts: Sequence[str], expected: Collection[str]) -> Counter[str]:
+    def library_words(self, texts: Sequence[str], expected: Sequence[str]) -> Iterator[list[int]]:
         # 1.x shows no words, so the file's model gives way to one with an entry for each word.
         if _is_byte_level(self._spec):  # 1.x then takes only BPE, with every byte
             spelt = [word.encode().decode("latin-1").translate(SPELLING) for word in expected]
@@ -95,27 +127,19 @@ class JsonTokenizer(Subject):
         else:
             spelt, model, others = [*expected], {"type": "WordLevel", "unk_token": ""}, [""]
         added = self._spec.get("added_tokens") or []
-        names = dict.fromkeys([*spelt, *others, *(token["content"] for token in added)])
-        ids = {name: number for number, name in enumerate(names)}
+        ids = in_order([*spelt, *others, *self.added_tokens])
         changes = {
             "model": {**model, "vocab": ids},
             "added_tokens": [token | {"id": ids[token["content"]]} for token in added],
             "post_processor": None,
         }
-        numbering = _load({**self._spec, **changes})
-        return count_named(_encode_all(numbering, texts), dict(enumerate(expected)))
+        return _encode_all(_load(self._spec | changes), texts)
 
     @cached_property
     def _model_alone(self) -> Any:
-        mapping = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False}
         steps = {key: None for key in self._spec if key.endswith(("normalizer", "processor"))}
-        splitter = {**mapping, "use_regex": False} if _maps_bytes(self._spec) else None
+        splitter = BYTE_LEVEL if _maps_bytes(self._spec) else None
         return _load({**self._spec, **steps, "pre_tokenizer": splitter, "added_tokens": []})
-
-
-def _model_ids(spec: Spec) -> dict[str, int]:
-    listed = spec["model"]["vocab"]
-    return listed if isinstance(listed, dict) else {text: n for n, (text, _) in enumerate(listed)}
 
 
 def _load(spec: Spec) -> Any:
@@ -141,9 +165,11 @@ def _encode_all(tokenizer: Any, texts: Sequence[str]) -> Iterator[list[int]]:
 
 
 def _find_all(pattern: str, text: str) -> str:
-    matches = split_on(pattern, "Removed", invert=True)
-    (ids,) = _encode_all(_load(tokenizer_json([], [], None) | {"pre_tokenizer": matches}), [text])
-    return bytes(ids).decode()
+    """For a pattern that matches single characters, and a text that has each once."""
+    model = {"type": "WordLevel", "unk_token": "", "vocab": in_order([*text, ""])}
+    spec = {"version": "1.0", "model": model, "pre_tokenizer": split_on(pattern, "Removed", True)}
+    (ids,) = _encode_all(_load(spec), [text])
+    return "".join(text[number] for number in ids)
 
 
 def _maps_bytes(spec: Spec) -> bool:
@@ -154,28 +180,6 @@ def _maps_bytes(spec: Spec) -> bool:
 def _is_byte_level(spec: Spec) -> bool:
     """Whether entries are spelt in bytes. 1.x saves that as a setting of the model."""
     return _maps_bytes(spec) or bool(spec["model"].get("byte_level"))
-
-
-def _steps_of(spec: Spec, unknown: str) -> list[Step]:
-    """The file's way from text to words. The library lacks the characters that match `unknown`."""
-    model, splitters = spec["model"], _parts(spec, "pre_tokenizer")
-    if not (_is_byte_level(spec) or model.get("byte_fallback")):
-        raise NoBoundError(LOSES_TEXT)
-    if model.get("continuing_subword_prefix") or model.get("end_of_word_suffix"):
-        raise NoBoundError("its entries depend on their place in the word")
-    if model.get("dropout"):
-        raise NoBoundError("it drops merges at random, so its count differs from run to run")
-    if any(part.get("type") == "ByteLevel" for part in splitters[:-1]):
-        raise NoBoundError("it splits the text again after spelling it in bytes")
-    added = [token for token in spec.get("added_tokens") or [] if token["content"]]
-    normalising = [step for part in _parts(spec, "normalizer") for step in _changing_steps(part)]
-    return [
-        *_added_step([token for token in added if not token.get("normalized")], []),
-        *normalising,
-        *_added_step([token for token in added if token.get("normalized")], normalising),
-        *(step for part in _parts(spec, "piece_normalizer") for step in _changing_steps(part)),
-        *(step for part in splitters for step in _splitting_steps(part, unknown)),
-    ]
 
 
 def _parts(spec: Spec, stage: str) -> list[Spec]:
@@ -200,35 +204,37 @@ def _added_step(tokens: list[Spec], normalising: list[Step]) -> Iterator[Step]:
         yield Step("added", "|".join(pattern(text, spelt[text]) for text in longest_first))
 
 
-def _changing_steps(part: Spec) -> list[Step]:
-    kind = part.get("type")
-    if kind == "NFC":
-        return [Step("nfc")]
-    if kind == "PrefixSpace":
-        return [Step("space", " ")]
-    if kind == "Prepend" and part["prepend"] == MARK:
-        return [Step("prefix", MARK)]
-    if kind == "Replace" and (part["pattern"], part["content"]) == ({"String": " "}, MARK):
-        return [Step("mark")]
-    keeps_text = part.get("whitespace_match", "only_space") == "only_space"
-    if kind == "Metaspace" and part["replacement"] == MARK and keeps_text:
-        scheme = part.get("prepend") or part.get("prepend_scheme", "always")
-        if scheme == "never" or not part.get("add_prefix_space", True):
-            return [Step("mark")]
-        return [Step("mark"), Step("first_space" if scheme == "first" else "space", MARK)]
-    raise NoBoundError(f"its normaliser, {kind}, changes the text before it is encoded")
+def _changing_steps(parts: list[Spec]) -> Iterator[Step]:
+    for part in parts:
+        kind = part.get("type")
+        keeps_text = part.get("whitespace_match", "only_space") == "only_space"
+        if kind == "NFC":
+            yield Step("nfc")
+        elif kind == "PrefixSpace":
+            yield Step("space", " ")
+        elif kind == "Prepend" and part["prepend"] == MARK:
+            yield Step("prefix", MARK)
+        elif kind == "Replace" and (part["pattern"], part["content"]) == ({"String": " "}, MARK):
+            yield Step("mark")
+        elif kind == "Metaspace" and part["replacement"] == MARK and keeps_text:
+            yield Step("mark")
+            scheme = part.get("prepend") or part.get("prepend_scheme", "always")
+            if scheme != "never" and part.get("add_prefix_space", True):
+                yield Step("first_space" if scheme == "first" else "space", MARK)
+        else:
+            raise NoBoundError(f"its normaliser, {kind}, changes the text before it is encoded")
 
 
-def _splitting_steps(part: Spec, unknown: str) -> Iterator[Step]:
+def _splitting_steps(part: Spec) -> Iterator[Step]:
     kind, behaviour = part.get("type"), part.get("behavior", "Isolated")
     literal = part.get("pattern", {}).get("String")
     if kind == "ByteLevel":
         if part.get("add_prefix_space", True):
             yield Step("space", " ")
         if part.get("use_regex", True):
-            yield Step("split", GPT2_PATTERN, unknown)
+            yield Step("split", GPT2_PATTERN, unknown())
     elif kind == "Metaspace":
-        yield from _changing_steps(part)
+        yield from _changing_steps([part])
         if part.get("split", True):
             yield Step("split", f"{MARK}[^{MARK}]*")
     elif kind == "Digits":
@@ -237,9 +243,9 @@ def _splitting_steps(part: Spec, unknown: str) -> Iterator[Step]:
         mark = rf"[\p{{P}}{regex.escape(string.punctuation, special_only=False)}]"
         yield Step("split", mark + "+" * (behaviour == "Contiguous"))
     elif kind == "Split" and behaviour == "Isolated":
-        yield Step("split", _pattern(part["pattern"]), unknown)
+        yield Step("split", _pattern(part["pattern"]), unknown())
     elif kind == "Split" and behaviour == "Removed" and part.get("invert"):
-        yield Step("matches", _pattern(part["pattern"]), unknown)
+        yield Step("matches", _pattern(part["pattern"]), unknown())
     elif kind == "Split" and behaviour.startswith("MergedWith") and literal and not part["invert"]:
         side = "=" if behaviour == "MergedWithNext" else "<="
         yield Step("split", f"(?{side}{regex.escape(literal)})")

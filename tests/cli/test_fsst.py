@@ -7,7 +7,7 @@ import pytest
 from cli.running import as_json, run
 from fsst_oracles import block, restore
 
-from cfl_opt.fsst import training
+from cfl_opt import fsst
 
 TEXT = b"\xef\xbb\xbfmanamana\r\n\r\nmanamana\r\n\xff\0mana"
 
@@ -47,7 +47,7 @@ def test_the_first_version_of_the_json_keeps_its_fields(verb, source):
 
 
 def test_each_block_gets_its_own_result(monkeypatch):
-    monkeypatch.setattr(training, "BLOCK_BYTES", 20)
+    monkeypatch.setattr(fsst, "BLOCK_BYTES", 20)
     printed = as_json("fsst", "train", "-", "--result", "r.json.gz", input=TEXT)
     bounds = [as_json("check", f"r-{number}.json.gz")["proved_bound"] for number in (1, 2)]
     assert printed["blocks"] == 2 and printed["lower_bound"] == sum(bounds) + 40

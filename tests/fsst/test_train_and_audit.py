@@ -13,14 +13,14 @@ from fsst_oracles import (
 )
 
 import cfl_opt as cfl
-from cfl_opt.fsst import audit, blocks, train, training
+from cfl_opt.fsst import audit, train
 
 ROWS = b"".join(b"%s street\r\n" % name for name in b"high low mill high new mill old".split()) * 2
 
 
 @pytest.fixture
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(training, "BLOCK_BYTES", 70)
+    monkeypatch.setattr(cfl.fsst, "BLOCK_BYTES", 70)
 
 
 @pytest.mark.parametrize("lines", [False, True])
@@ -60,7 +60,7 @@ def test_blocks_share_the_time_by_their_sizes(small_blocks, monkeypatch):
         given.append(time_limit)
         return cfl.solve(problem, **options)
 
-    monkeypatch.setattr(blocks, "solve", solve)
+    monkeypatch.setattr(cfl.fsst, "solve", solve)
     train(ROWS[:174], time_limit=174_000)
     assert given == pytest.approx([70_000, 174_000 * 70 / 104, 174_000], rel=0.01)
 
@@ -123,8 +123,8 @@ def test_other_blocks_may_beat_the_bound_for_these_but_not_that_for_any(tmp_path
 @pytest.mark.parametrize("lines", [False, True])
 def test_with_little_time_a_table_comes_from_a_sample(lines, tmp_path, monkeypatch):
     for name, value in {"BYTES_PER_SECOND": 0, "SAMPLE_PIECES": 4, "PIECE_BYTES": 40}.items():
-        monkeypatch.setattr(blocks, name, value)
-    monkeypatch.setattr(training, "BLOCK_BYTES", 1500)
+        monkeypatch.setattr(cfl.fsst, name, value)
+    monkeypatch.setattr(cfl.fsst, "BLOCK_BYTES", 1500)
     compressed = train(text := ROWS * 16, lines=lines, gap=0.2)
     assert restore(compressed.content, tmp_path) == text and compressed.stop_reason == "time_limit"
     assert len(text) / 8 < compressed.lower_bound < compressed.bytes < len(text) / 2
@@ -142,7 +142,7 @@ def test_audit_reads_the_programs_file(tmp_path):
 
 
 def test_what_cannot_be_done_is_refused(small_blocks, monkeypatch):
-    monkeypatch.setattr(blocks, "MAX_TEXT_BYTES", 100)
+    monkeypatch.setattr(cfl.fsst, "MAX_TEXT_BYTES", 100)
     for cause, call in {
         "is empty": lambda: train(b""),
         "take it in parts": lambda: train(bytes(101)),

@@ -31,8 +31,8 @@ def before_bytes(*steps, use_regex=False):
 
 def our_count(path, texts):
     subject = load_subject(path)
-    words = Counting(subject.steps(), encode=subject.encode).words(texts)
-    subject.require_fair(words)
+    words = Counting(subject.steps(), encode=subject.encode).each(texts, None)[0]
+    assert subject.objection(words) is None
     return subject.count(words)
 
 
@@ -172,7 +172,7 @@ def test_a_long_document_is_counted_in_windows_as_it_is_whole(tmp_path, monkeypa
     library, rng = Counting(None, encode=load_subject(path).encode), random.Random(0)
     for _ in range(5):
         text = "".join(rng.choices([*"abcd é", "a" * 901], [150] * 6 + [1], k=3000))
-        assert library.words({text: 2}).tokens == 2 * library_count(path, [text])
+        assert library.each({text: 2}, None)[0].tokens == 2 * library_count(path, [text])
 
 
 @pytest.mark.parametrize("separator", [" ", "\n"])
@@ -187,7 +187,7 @@ def test_without_a_bound_only_a_window_of_the_text_is_held(tmp_path, monkeypatch
         sizes.append(sum(map(len, texts)))
         return subject.encode(texts)
 
-    words = Counting(None, encode=encode).words(Files(text, lines=separator == "\n"))
+    words = Counting(None, encode=encode).each(Files(text, lines=separator == "\n"), None)[0]
     assert words.tokens == words.bytes >= 38_000 and not words.counts and max(sizes) <= 2100
 
 

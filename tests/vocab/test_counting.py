@@ -30,6 +30,10 @@ def texts(count, seed=0):
     return ["x" + "".join(rng.choices(parts, k=rng.randrange(30))) for _ in range(count)]
 
 
+def counted(counting, text):
+    return counting.each(text, None)[0]
+
+
 def words_of(documents):
     return Counter(word for text in documents for word in regex.findall(GPT2_PATTERN, text))
 
@@ -45,14 +49,16 @@ def small_blocks(monkeypatch):
 def test_plain_text_is_one_document_without_its_mark(tmp_path, pack, encoding):
     text, path = "".join(texts(80)), tmp_path / "text"
     path.write_bytes(pack(text.encode("utf-8-sig" if encoding == "utf-8" else encoding)))
-    words = GPT2.words(Files(path, encoding=encoding))
+    words = counted(GPT2, Files(path, encoding=encoding))
     assert (words.counts, words.bytes) == (words_of([text]), len(text.encode()))
 
 
 def test_lines(tmp_path):
     text, path = "".join(texts(80)), tmp_path / "a.txt"
     path.write_bytes(text.encode())
-    assert WHOLE.words(Files(path, lines=True)).counts == Counter(filter(None, text.splitlines()))
+    assert counted(WHOLE, Files(path, lines=True)).counts == Counter(
+        filter(None, text.splitlines())
+    )
 
 
 @pytest.mark.parametrize("form", ["lines", "indented", "array", "no suffix"])
@@ -62,7 +68,7 @@ def test_json(tmp_path, form):
     values = [records] if form == "array" else records
     path = tmp_path / ("pipe" if form == "no suffix" else "a.jsonl")
     path.write_text("\n".join(json.dumps(value, indent=indent) for value in values))
-    assert GPT2.words(path).counts == words_of(texts(60))
+    assert counted(GPT2, path).counts == words_of(texts(60))
 
 
 @pytest.mark.parametrize(
@@ -76,14 +82,14 @@ def test_tables_with_weights_and_line_breaks_in_cells(tmp_path, separator, heade
     names = ("word", "n") if header else ("1", "2")
     quotes = "csv" if separator == "\t" else None
     source = Files(path, column=names[0], weight_column=names[1], header=header, quotes=quotes)
-    assert WHOLE.words(source).counts == Counter(text for text, n in rows for _ in range(n))
+    assert counted(WHOLE, source).counts == Counter(text for text, n in rows for _ in range(n))
 
 
 def test_quotes_are_read_alike_in_every_block(tmp_path):
     words = ['"', 'a"b', *(f"word{number}" for number in range(50)), '"quoted"']
     path = tmp_path / "a.tsv"
     path.write_text("text\tn\n" + "".join(f"{word}\t2\n" for word in words))
-    assert WHOLE.words(Files(path, weight_column="n")).counts == dict.fromkeys(words, 2)
+    assert counted(WHOLE, Files(path, weight_column="n")).counts == dict.fromkeys(words, 2)
 
 
 @pytest.mark.parametrize(
@@ -104,13 +110,13 @@ def test_quotes_are_read_alike_in_every_block(tmp_path):
 def test_bad_files_are_refused_with_the_place(tmp_path, name, content, message):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(InputError, match=message):
-        GPT2.words(Files(tmp_path / name, weight_column="n"))
+        counted(GPT2, Files(tmp_path / name, weight_column="n"))
 
 
 def test_texts_and_paths_are_not_taken_for_each_other(tmp_path):
     (path := tmp_path / "a.txt").write_text("to be")
     for given in (path, str(path), [path], tmp_path, ["to be"], iter([b"to be"]), {"to be": 1}):
-        assert GPT2.words(given).counts == {"to": 1, " be": 1}
+        assert counted(GPT2, given).counts == {"to": 1, " be": 1}
     for given, message in [
         ("to be", r"write \[text\]"),
         ([str(path)], "Files"),
@@ -119,7 +125,7 @@ def test_texts_and_paths_are_not_taken_for_each_other(tmp_path):
         ([b"\xff"], "not UTF-8"),
     ]:
         with pytest.raises(InputError, match=message):
-            GPT2.words(given)
+            counted(GPT2, given)
 
 
 def test_held_out_files_are_left_out_of_the_text(tmp_path):
@@ -150,7 +156,7 @@ def test_memory_follows_the_distinct_words(tmp_path, monkeypatch, suffix, top, r
     for copies in (300, 3000):
         (path := tmp_path / f"{copies}{suffix}").write_text(top + line * copies + bottom)
         tracemalloc.start()
-        assert GPT2.words(path).counts["B" * 200] == copies
+        assert counted(GPT2, path).counts["B" * 200] == copies
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[1] - peaks[0] < 0.05 * path.stat().st_size
@@ -165,7 +171,7 @@ def many_files(tmp_path):
 
 def test_jobs_give_the_same_words_and_report_progress(many_files):
     lines = []
-    words = GPT2._replace(jobs=2, status=lines.append).words(many_files)
+    words = counted(GPT2._replace(jobs=2, status=lines.append), many_files)
     assert (words.counts, words.bytes) == (words_of(texts(40)), len("".join(texts(40)).encode()))
     assert lines[-1].startswith("40 of 40 files")
 
@@ -176,7 +182,7 @@ def test_jobs_read_pipes_which_no_worker_could_open(many_files):
     with os.fdopen(reading), os.fdopen(writing, "w") as pipe:
         pipe.write("piped")
         pipe.close()
-        words = GPT2._replace(jobs=2).words(Files([many_files / "0.txt", f"/dev/fd/{reading}"]))
+        words = counted(GPT2._replace(jobs=2), Files([many_files / "0.txt", f"/dev/fd/{reading}"]))
     assert words.counts == words_of([*texts(1), "piped"])
 
 
@@ -184,5 +190,5 @@ def test_a_cluster_gives_the_same_words(many_files):
     distributed = pytest.importorskip("distributed")
     settings = {"processes": False, "dashboard_address": "127.0.0.1:0", "host": "127.0.0.1"}
     with distributed.LocalCluster(n_workers=2, protocol="tcp", **settings) as cluster:
-        words = GPT2._replace(scheduler=cluster.scheduler_address).words(many_files)
+        words = counted(GPT2._replace(scheduler=cluster.scheduler_address), many_files)
     assert words.counts == words_of(texts(40))

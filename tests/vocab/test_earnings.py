@@ -5,7 +5,7 @@ from vocab_oracles import fewest, occurrences, substrings
 
 import cfl_opt as cfl
 from cfl_opt.core.repeats import Repeats
-from cfl_opt.vocab.earnings import least_earning, most_saving
+from cfl_opt.vocab.earnings import Earnings
 from cfl_opt.vocab.problems import best_parse, entry_uses
 
 
@@ -17,8 +17,8 @@ def test_earnings_are_those_of_parsing_everything_again(seed, monkeypatch):
     counts = {word: rng.randint(1, 5) for word in words}
     entries = set(rng.sample(sorted(substrings(counts)), 5))
     parse = best_parse(cfl.Corpus.from_texts([*counts], "byte", weights=counts.values()), entries)
-    least = least_earning(parse, entries, top=3)
-    most = most_saving(parse, entries, Repeats(parse.problem.corpus, 6, 4), 3, b"aa".__ne__)
+    earnings, repeats = Earnings(parse, entries), Repeats(parse.problem.corpus, 6, 4)
+    least, most = earnings.least_earning(3), earnings.most_saving(repeats, 3, b"aa".__ne__)
     tokens = fewest(counts, entries)
     assert parse.objective == tokens
     earned = sorted((fewest(counts, entries - {e}) - tokens, e) for e in entry_uses(parse))
@@ -32,6 +32,6 @@ def test_earnings_are_those_of_parsing_everything_again(seed, monkeypatch):
 
 def test_a_long_word_is_taken_in_stretches():
     parse = best_parse(cfl.Corpus.from_texts([b"abcd" * 320], "byte"), [b"ab", b"cd"])
-    least = least_earning(parse, {b"ab", b"cd"}, top=1)
-    most = most_saving(parse, {b"ab", b"cd"}, Repeats(parse.problem.corpus, 4, 1), top=1)
+    least = Earnings(parse, {b"ab", b"cd"}).least_earning(top=1)
+    most = Earnings(parse, {b"ab", b"cd"}).most_saving(Repeats(parse.problem.corpus, 4, 1), top=1)
     assert (least, most) == ([(b"ab", 320)], [(b"abcd", 320)])

@@ -87,8 +87,8 @@ def metaspace(scheme, splits=False):
 def our_counts(path, pattern=None):
     subject = load_subject(path, pattern)
     counting = Counting(subject.steps(), encode=subject.encode)
-    each = [subject.count(counting.words([text])) for text in TEXTS]
-    subject.require_fair(counting.words(TEXTS))
+    each = [subject.count(counting.each([text], None)[0]) for text in TEXTS]
+    assert subject.objection(counting.each(TEXTS, None)[0]) is None
     return each
 
 

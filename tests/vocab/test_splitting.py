@@ -7,7 +7,7 @@ import regex
 
 from cfl_opt.core.tokenizer import GPT2_PATTERN
 from cfl_opt.vocab import splitting
-from cfl_opt.vocab.splitting import Step, Tally, any_of, chain
+from cfl_opt.vocab.splitting import Step, Words, any_of, chain
 
 PARTS = [*"ab1 \n'.", "  ", "'ll", "e\u0301", "中", "😀", "<s>", "<s>>", "234", "\r\n"]
 SPECIAL = Step("added", any_of(["<s>", "<s>>"]))
@@ -54,12 +54,12 @@ def at_once(text, steps):
 
 
 def in_chunks(text, steps, rng):
-    tally = Tally()
-    link, done = chain(steps, tally), 0
+    words = Words()
+    link, done = chain(steps, words), 0
     while done < len(text):
         link.feed(text[done : (done := done + rng.choice([1, 2, 7, 90]))])
     link.end()
-    return tally.counts, tally.added
+    return words.counts, words.added
 
 
 @pytest.mark.parametrize("name", CHAINS)
@@ -74,14 +74,14 @@ def test_words_do_not_depend_on_where_chunks_end(name, monkeypatch):
 
 def test_a_long_document_is_not_kept(monkeypatch):
     monkeypatch.setattr(splitting, "CONTEXT", 8)
-    tally = Tally()
-    link = chain([SPECIAL, Step("split", GPT2_PATTERN)], tally)
+    words = Words()
+    link = chain([SPECIAL, Step("split", GPT2_PATTERN)], words)
     for _ in range(1000):
         link.feed(" to be")
     assert len(link.text) + len(link.following.text) < 100
-    assert tally.counts[" be"] > 980
+    assert words.counts[" be"] > 980
 
 
 def test_text_that_a_tokeniser_would_drop_is_noticed():
-    tally = splitting.split([Step("matches", r"\w+| ")], ["to be!?"])
-    assert (tally.dropped, tally.counts.total()) == ("!", 3)
+    words = splitting.split([Step("matches", r"\w+| ")], ["to be!?"])
+    assert (words.dropped, words.counts.total()) == ("!", 3)

@@ -205,7 +205,7 @@ def test_an_unfinished_search_is_blamed_and_not_the_text(tmp_path, monkeypatch, 
         early = cfl.encode(problem, [b"ab"])
         return replace(early, lower_bound=Fraction(1), stop_reason=reason)
 
-    monkeypatch.setattr("cfl_opt.vocab.searching.solve", stop_at_once)
+    monkeypatch.setattr("cfl_opt.vocab.problems.solve", stop_at_once)
     monkeypatch.setattr(tokenizer_file, "is_installed", lambda: False)
     with pytest.warns(UserWarning) as caught:
         vocabulary = train(["abcde" * 4], 300, k=k, for_export=True)

@@ -29,7 +29,7 @@ def test_a_saved_vocabulary_keeps_every_field_and_gives_the_same_export(monkeypa
     held_out = {"one": ["the kite"], "two": ["née"]}
     trained = train(STORY, 264, **special, pattern="gpt4", require=[" zebra"], held_out=held_out)
     trained.save("v.json.gz")
-    monkeypatch.setattr("cfl_opt.vocab.searching.solve", None)
+    monkeypatch.setattr("cfl_opt.vocab.problems.solve", None)
     loaded = Vocabulary.load("v.json.gz")
     for field in fields(Vocabulary)[len(fields(cfl.Result)) :]:
         assert getattr(loaded, field.name) == getattr(trained, field.name), field.name
