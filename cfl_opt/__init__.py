@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from .analysis.optima import optima as optima
     from .analysis.path.tracing import lambda_path as lambda_path
     from .analysis.sweep import sweep as sweep
-    from .checker.entry import check as check
+    from .checker.check import check as check
     from .core.corpus import Corpus as Corpus
     from .core.costs import Costs as Costs
     from .core.path import LambdaPath as LambdaPath
@@ -53,7 +53,7 @@ _HOMES = {
     "LambdaPath": "core.path:LambdaPath",
     "Problem": "core.problem:Problem",
     "Result": "core.result:Result",
-    "check": "checker.entry:check",
+    "check": "checker.check:check",
     "cvxpy_model": "models.in_cvxpy:cvxpy_model",
     "datasets": "datasets",
     "encode": "solvers.encoding:encode",

@@ -5,19 +5,30 @@ The solvers have their own version of all this, so a slip on one side cannot pas
 
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from .._support.arrays import Ints
 from ..core.costs import AffineCosts
 from ..core.problem import Problem
-from ..core.tokenizer import String, Token
+from ..core.tokenizer import String
+from .strings import Level, Strings
 
 ZERO = Fraction(0)
+# Seven numbers below this can be added or subtracted in 64 bits. Larger ones stay Python integers.
+SAFE = 2**60
+
+
+class LevelCosts(NamedTuple):
+    """As integers: c for each of a level's strings, and d for each pointer. One may do for all."""
+
+    level: Level
+    c: Ints
+    d: Ints
 
 
 class StatedCosts:
@@ -38,6 +49,28 @@ class StatedCosts:
     def weights(self) -> Ints:
         """For each position, the weight of its document."""
         return np.repeat(self.problem.corpus.weights, self.problem.corpus.lengths)
+
+    def scaled(
+        self, strings: Strings, lam: Fraction, denominator: int
+    ) -> tuple[int, Callable[[], Iterable[LevelCosts]]]:
+        """A multiple of `denominator` that makes each cost at `lam` whole, and those products."""
+        steps = self.string_step, lam * self.pointer_step
+        scale = math.lcm(denominator, *(step.denominator for step in steps))
+        return scale, strings.kept(lambda: (self._scaled(x, lam, scale) for x in strings.levels()))
+
+    def _scaled(self, level: Level, lam: Fraction, scale: int) -> LevelCosts:
+        corpus = self.problem.corpus
+        examples, starts, kinds = level.starts[level.first[:-1]], level.starts, None
+        if isinstance(self._model, AffineCosts):
+            # One string stands for all of its length, and one pointer for all of its weight.
+            examples, starts = examples[:1], starts[:1]
+            if corpus.is_weighted:
+                weights = self.weights[level.starts]
+                _, first, kinds = np.unique(weights, return_index=True, return_inverse=True)
+                starts = level.starts[first]
+        c = (self.of_string(corpus.string_at(j, level.length)) for j in examples.tolist())
+        d = _times((self.of_pointer(j, level.length) for j in starts.tolist()), lam * scale)
+        return LevelCosts(level, _times(c, scale), d if kinds is None else d[kinds])
 
     def grid(self, lam: Fraction) -> Fraction:
         """Every cover's cost at `lam` is a multiple of this."""
@@ -113,30 +146,19 @@ def _divisor(costs: Iterable[Fraction]) -> Fraction:
     return Fraction(math.gcd(*(n for n, _ in ratios)), math.lcm(*(d for _, d in ratios)))
 
 
-def least_pointer_cost(problem: Problem, dictionary: Iterable[String]) -> Fraction:
-    """Of a cover by a fixed dictionary, as a shortest path in each document.
+def _times(costs: Iterable[Fraction], factor: Fraction | int) -> Ints:
+    above, below = factor.as_integer_ratio()
+    values = [cost.numerator * above // (cost.denominator * below) for cost in costs]
+    return np.array(values, dtype=np.int64 if max(values) < SAFE else object)
 
-    Without escapes, the strings must be able to cover the corpus.
-    """
-    costs, overlap = StatedCosts(problem), problem.overlap
-    trie: dict[Token | None, Any] = {}  # None marks the end of a string
-    for string in dictionary:
-        node = trie
-        for token in (*string, None):
-            node = node.setdefault(token, {})
-    total, offset = Fraction(0), 0
-    for document in problem.corpus.documents:
-        least = {0: Fraction(0)}  # of covering so many of the document's first tokens
-        for start in range(len(document)):
-            if problem.escape is not None:
-                offer = least[start] + costs.of_pointer(offset + start, 0)
-                least[start + 1] = min(least.get(start + 1, offer), offer)
-            node, end = trie, start
-            while start in least and end < len(document) and document[end] in node:
-                node, end = node[document[end]], end + 1
-                if None in node:
-                    offer = least[start] + costs.of_pointer(offset + start, end - start)
-                    for covered in range(start + 1, end + 1) if overlap else [end]:
-                        least[covered] = min(least.get(covered, offer), offer)
-        total, offset = total + least[len(document)], offset + len(document)
-    return total
+
+def least_pointer_cost(problem: Problem, allow: Iterable[String] | None) -> Fraction:
+    """The shortest path, if these strings are the allowed ones. The budget is left aside."""
+    costs, tokens = StatedCosts(problem), problem.corpus.token_count
+    least = {0: ZERO}  # of covering so many of the first tokens
+    for start, length in Strings(problem.replace(allow=allow)).permitted_pointers(0, tokens):
+        if start in least:
+            offer, end = least[start] + costs.of_pointer(start, length), start + max(length, 1)
+            for covered in range(start + 1 if problem.overlap else end, end + 1):
+                least[covered] = min(least.get(covered, offer), offer)
+    return least[tokens]

@@ -7,7 +7,8 @@ import numpy as np
 
 from .._support.arrays import Ints
 from ..core.certificate import AnyCut, Cut, StringCut
-from .strings import SAFE, Costs, Level, Strings
+from .costs import SAFE, LevelCosts
+from .strings import Strings
 from .verdict import InvalidProof
 
 MAX_ENTRIES = 100_000_000  # positions × k(k + 1)/2, over the cuts of one node
@@ -21,23 +22,19 @@ class Row(NamedTuple):
     demand: int
 
 
-class Pointers(NamedTuple):
-    """The variables of some pointers' strings, and their own."""
-
-    z: Ints
-    w: Ints
-
-
 class CutRows:
     """The variables are the strings' z, and then the pointers' w."""
 
     def __init__(self, strings: Strings, cuts: Sequence[AnyCut]) -> None:
         self.strings, self._longest = strings, strings.problem.longest
-        covered = [j for cut in cuts for j in _positions(cut)]
+        covered, named = list[int](), list[tuple[int, int]]()
+        for cut in cuts:
+            covered += cut.positions if isinstance(cut, Cut) else [cut.position]
+            named += [*cut.links, *cut.caps] if isinstance(cut, Cut) else cut.strings
         if len(covered) * self._longest * (self._longest + 1) // 2 > MAX_ENTRIES:
             raise InvalidProof(f"its cuts have more than {MAX_ENTRIES:,} entries")
         near = {j - back for j in set(covered) for back in range(self._longest)}
-        self._look_up(near | {at for cut in cuts for at, _ in _named_pointers(cut)})
+        self._look_up(near | {at for at, _ in named})
         self.rows = [
             self._half(cut) if isinstance(cut, Cut) else self._by_string(cut) for cut in cuts
         ]
@@ -57,12 +54,9 @@ class CutRows:
 
     def _half(self, cut: Cut) -> Row:
         """Whole w, z ≥ 0 that obey some rows also obey half their sum, with all rounded up."""
-        links, caps = self._pointers(cut.links), self._pointers(cut.caps)
-        added = [
-            *(self._over(position).w for position in cut.positions),  # Σ_{p over j} w_p ≥ 1
-            links.z,  # z_s − w_p ≥ 0
-        ]
-        taken = [links.w, caps.z]  # −z_s ≥ −1
+        (link_z, link_w), (cap_z, _) = self._pointers(cut.links), self._pointers(cut.caps)
+        # The rows are Σ_{p over j} w_p ≥ 1, then z_s − w_p ≥ 0, then −z_s ≥ −1.
+        added, taken = [*(self._over(j)[1] for j in cut.positions), link_z], [link_w, cap_z]
         variables, entries = np.unique(np.concatenate(added + taken), return_inverse=True)
         plus, minus = np.split(entries, [sum(map(len, added))])
         sums = np.bincount(plus, None, len(variables)) - np.bincount(minus, None, len(variables))
@@ -70,29 +64,31 @@ class CutRows:
 
     def _by_string(self, cut: StringCut) -> Row:
         """Some pointer covers the position, and if its string is listed, that has z = 1."""
-        listed, over = np.unique(self._pointers(cut.strings).z), self._over(cut.position)
-        variables = np.append(listed, over.w[~np.isin(over.z, listed)])
+        listed, (z, w) = np.unique(self._pointers(cut.strings)[0]), self._over(cut.position)
+        variables = np.append(listed, w[~np.isin(z, listed)])
         return Row(variables, np.ones_like(variables), 1)
 
-    def _over(self, position: int) -> Pointers:
+    def _over(self, position: int) -> tuple[Ints, Ints]:
+        """The z and the w of each pointer over a position."""
         self._pointers([(position, 1)])
         back = np.arange(min(self._longest, position + 1))
         z, w = (table[:, self._column[position] - back] for table in (self._z, self._w))
         width = np.maximum(np.arange(self._longest + 1), 1)  # an escape covers one token
         is_over = (width[:, None] > back) & (w >= 0)
-        return Pointers(z[is_over], w[is_over])
+        return z[is_over], w[is_over]
 
-    def _pointers(self, spans: Sequence[tuple[int, int]]) -> Pointers:
+    def _pointers(self, spans: Sequence[tuple[int, int]]) -> tuple[Ints, Ints]:
+        """The z and the w of each."""
         for at, length in spans:
             is_listed = at in self._column and 0 <= length <= self._longest
             if not is_listed or self._w[length, self._column[at]] < 0:
                 raise InvalidProof(f"a cut names {length} tokens at {at}, which is no pointer")
         places = [length for _, length in spans], [self._column[at] for at, _ in spans]
-        return Pointers(self._z[places], self._w[places])
+        return self._z[places], self._w[places]
 
     def charge(
         self, prices: Iterable[tuple[int, int]], factor: int
-    ) -> tuple[int, Callable[[Level, Costs], tuple[Level, Costs]]]:
+    ) -> tuple[int, Callable[[LevelCosts], LevelCosts]]:
         """With prices u ≥ 0 on the rows: Σ u · demand, and each cost less Σ u · coefficient."""
         if not all(0 <= index < len(self.rows) and price >= 0 for index, price in prices):
             raise InvalidProof("a cut's price is negative, or names no cut")
@@ -108,17 +104,10 @@ class CutRows:
             np.add.at(total, variables[own] - low, offers[own])
             return total
 
-        def lowered(level: Level, costs: Costs) -> tuple[Level, Costs]:
+        def lowered(costs: LevelCosts) -> LevelCosts:
+            level, c, d = costs
             on_strings = rebate(level.strings.start, len(level.strings))
             on_pointers = rebate(len(self.strings) + level.pointers.start, len(level.pointers))
-            return level, Costs(costs.strings - on_strings, costs.pointers - on_pointers)
+            return LevelCosts(level, c - on_strings, d - on_pointers)
 
         return sum(u * row.demand for row, u in zip(rows, units, strict=True)), lowered
-
-
-def _positions(cut: AnyCut) -> Sequence[int]:
-    return cut.positions if isinstance(cut, Cut) else [cut.position]
-
-
-def _named_pointers(cut: AnyCut) -> Sequence[tuple[int, int]]:
-    return [*cut.links, *cut.caps] if isinstance(cut, Cut) else cut.strings

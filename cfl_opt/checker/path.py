@@ -8,8 +8,6 @@ from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from typing import Any
 
-import numpy as np
-
 from .._support.rationals import round_up
 from ..core.corpus import Corpus
 from ..core.curve import Curve, Floor, Step
@@ -18,11 +16,10 @@ from ..core.problem import Problem
 from ..core.result import STOP_REASONS
 from ..errors import InputError
 from ..formats.path import path_fields, rebuilt, shapes_of
-from .check import input_findings
 from .costs import StatedCosts, least_pointer_cost
-from .strings import Strings
+from .result import input_findings
 from .tree import proved_bound, relaxed_bound
-from .verdict import UNPROVED_HINT, Finding, InvalidProof, Verdict, verdict_of
+from .verdict import Finding, InvalidProof, Verdict, unproved, verdict_of
 
 
 def check_path(
@@ -34,48 +31,44 @@ def check_path(
     except InputError as error:
         return Verdict(refused=(str(error),))
     problem = path.problem
-    setting = ", ".join(
-        [f"k = {problem.k}", f"{problem.costs.model} costs", *problem.rules.describe()]
-        + ["weighted documents"] * problem.corpus.is_weighted
-    )
+    setting = [f"k = {problem.k}", f"{problem.costs.model} costs", *problem.rules.describe()]
+    terms = ", ".join(setting + ["weighted documents"] * problem.corpus.is_weighted)
+    if isinstance(given, Problem):
+        given = given.with_lam(problem.lam)
     findings: list[Finding] = [
-        ("verified", f"every solution covers the text and costs what is stated ({setting})"),
-        *input_findings(
-            problem, given.with_lam(problem.lam) if isinstance(given, Problem) else given
-        ),
+        ("verified", f"every solution covers the text and costs what is stated ({terms})"),
+        *input_findings(problem, given),
         *(("refused", error) for error in _misstatements(saved, path)),
     ]
     try:
         floors = proved_floors(path)
-    except (InvalidProof, InputError) as error:
+    except InputError as error:
         return verdict_of([*findings, ("refused", f"a proof is invalid: {error}")])
-    shortfalls = {
-        name: _shortfall(curve.floor, floors[name]) for name, curve in curves(path).items()
-    }
+    is_shown = True
     for name, curve in curves(path).items():
-        if (shortfall := shortfalls[name]) is None:
-            findings.append(("verified", _claim(name, curve)))
-        elif curve.steps is not None:
-            findings.append(("refused", f"the {name}'s {shortfall}"))
-        elif require_proof:
-            findings.append(("refused", f"the {name}'s {shortfall}. {UNPROVED_HINT}"))
+        claim, shortfall = _claim(name, curve), _shortfall(name, curve.floor, floors[name])
+        is_shown &= shortfall is None
+        if shortfall is None:
+            findings.append(("verified", claim))
+        elif curve.steps is None:
+            findings.append(unproved(f"{claim} (the file has no proofs)", require_proof, shortfall))
         else:
-            findings.append(("asserted", f"{_claim(name, curve)} (the file has no proofs)"))
-    is_shown = not any(shortfalls.values())
+            findings.append(("refused", shortfall))
     if path.lp is not None and all(group != "refused" for group, _ in findings):
-        findings.append(("verified" if is_shown else "asserted", _greatest_gap(path)))
+        _, low, high = path.max_gap
+        size = low if low == high else f"between {low} and {high}"
+        group = "verified" if is_shown else "asserted"
+        findings.append((group, f"the greatest integrality gap is {size}"))
     is_closed = all(curve.proved for curve in curves(path).values())
     return verdict_of(findings, all_optimal=is_shown and is_closed)
 
 
 def proved_floors(path: LambdaPath) -> dict[str, Floor]:
     """A cover is a fractional cover too, so the ILP's steps set out from the LP's floor."""
-    problem = path.problem
-    floor = Floor.through([], _least_slope(path))
-    floors = {}
+    floor, floors = Floor.through([], _least_slope(path)), {}
     for name, curve, bound_of in (("LP", path.lp, _lp_bound), ("ILP", path, _ilp_bound)):
         for step in (curve and curve.steps) or ():
-            bound = bound_of(problem, step, floor)
+            bound = bound_of(path.problem, step, floor)
             if step.proof is not None and (step.proof.bound or 0) > bound:
                 raise InvalidProof(f"it is said to prove {step.proof.bound}, but proves {bound}")
             floor = floor.raised(step.lam, bound)
@@ -104,20 +97,14 @@ def _least_slope(path: LambdaPath) -> Fraction:
     by_lengths = StatedCosts(problem).least_pointer_cost
     if all(curve.floor.least_slope <= by_lengths for curve in curves(path).values()):
         return by_lengths
-    strings = (
-        problem.corpus.string_at(start, length)
-        for length, is_permitted in Strings(problem).permitted_starts()
-        for start in np.flatnonzero(is_permitted).tolist()
-        if length
-    )
-    return least_pointer_cost(problem, strings)
+    return least_pointer_cost(problem, problem.allow)
 
 
-def _shortfall(claimed: Floor, proved: Floor) -> str | None:
+def _shortfall(name: str, claimed: Floor, proved: Floor) -> str | None:
     for lam, bound in (*claimed.points, (None, claimed.least_slope)):
         if bound > (shown := proved.at(lam)):
             what = "least slope" if lam is None else f"bound at λ = {lam}"
-            return f"{what} is said to be {bound}, but the proofs reach only {shown}"
+            return f"the {name}'s {what} is said to be {bound}, but the proofs reach only {shown}"
     return None
 
 
@@ -139,16 +126,9 @@ def _claim(name: str, curve: Curve[Any]) -> str:
     end = "∞" if segments[-1].high is None else segments[-1].high
     where = f"from λ = {segments[0].low} to {end}"
     if proved == len(segments):
-        return (
-            f"{where}, each of the {name}'s segments ({proved:,}) is optimal over its whole range"
-        )
+        each = f"each of the {name}'s segments ({proved:,})"
+        return f"{where}, {each} is optimal over its whole range"
     return (
         f"{where}, the {name}'s optimum lies between the bounds and the solutions, "
         f"which meet on {proved:,} of its segments ({len(segments):,})"
     )
-
-
-def _greatest_gap(path: LambdaPath) -> str:
-    _, low, high = path.max_gap
-    size = low if low == high else f"between {low} and {high}"
-    return f"the greatest integrality gap is {size}"

@@ -1,10 +1,8 @@
-"""Every string of a problem with its pointers J(s), one length at a time, and their costs."""
+"""Every string of a problem with its pointers J(s), one length at a time."""
 
-import math
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from fractions import Fraction
 from functools import cached_property, partial
 from typing import NamedTuple, TypeVar
 
@@ -12,13 +10,9 @@ import numpy as np
 
 from .._support.arrays import Bools, Ints
 from ..core.corpus import Corpus
-from ..core.costs import AffineCosts
 from ..core.problem import Problem
 from ..core.tokenizer import String
-from .costs import StatedCosts
 
-# Seven numbers below this can be added or subtracted in 64 bits. Larger ones stay Python integers.
-SAFE = 2**60
 MAX_KEPT_POINTERS = 2**25  # with more, each pass over the strings sorts them anew
 UNDECIDED, IN, OUT = 0, 1, -1
 
@@ -35,13 +29,6 @@ class Level(NamedTuple):
     pointers: range
 
 
-class Costs(NamedTuple):
-    """As integers: c for each of a level's strings, and d for each pointer. One may do for all."""
-
-    strings: Ints
-    pointers: Ints
-
-
 class Strings:
     """Strings are numbered by length and then in sorted order, and pointers by string.
 
@@ -49,19 +36,20 @@ class Strings:
     """
 
     def __init__(self, problem: Problem) -> None:
-        self.problem, lengths = problem, problem.corpus.lengths
+        self.problem, corpus, lengths = problem, problem.corpus, problem.corpus.lengths
         self._is_small = lengths @ np.minimum(lengths, problem.longest) <= MAX_KEPT_POINTERS
         self.levels = self.kept(partial(_levels, problem))
-        self.costs, counts, self._rare = StatedCosts(problem), {}, []
+        counts, self._rare = {}, []
         for level in self.levels():
             counts[level.length] = len(level.strings)
             if problem.min_count > 1:
-                occurrences = np.add.reduceat(self.costs.weights[level.starts], level.first[:-1])
+                weights = np.repeat(corpus.weights, lengths)[level.starts]
+                occurrences = np.add.reduceat(weights, level.first[:-1])
                 self._rare.append((occurrences < problem.min_count) & (level.length > 1))
         self._count = sum(counts.values())
         # The first so many strings are free, and outside the budget.
         self.free = sum(n for length, n in counts.items() if length <= problem.free_tokens)
-        self._code_of = {token: code for code, token in enumerate(problem.corpus.vocabulary)}
+        self._code_of = {token: code for code, token in enumerate(corpus.vocabulary)}
 
     def __len__(self) -> int:
         return self._count
@@ -104,37 +92,13 @@ class Strings:
             is_permitted[level.starts] = np.repeat(status != OUT, np.diff(level.first))
             yield level.length, is_permitted
 
-    def scale(self, lam: Fraction, denominator: int) -> int:
-        """A multiple of `denominator` that makes each cost at `lam` an integer."""
-        strings, pointers = self.costs.string_step, self.costs.pointer_step
-        return math.lcm(denominator, strings.denominator, (lam * pointers).denominator)
-
-    def scaled_costs(
-        self, lam: Fraction, scale: int
-    ) -> Callable[[], Iterable[tuple[Level, Costs]]]:
-        """Each level, with its costs at `lam` times `scale`."""
-        return self.kept(lambda: ((x, self._costs(x, lam, scale)) for x in self.levels()))
-
-    def _costs(self, level: Level, lam: Fraction, scale: int) -> Costs:
-        corpus, costs = self.problem.corpus, self.costs
-        examples, starts, kinds = level.starts[level.first[:-1]], level.starts, None
-        if isinstance(self.problem.costs, AffineCosts):
-            # One string stands for all of its length, and one pointer for all of its weight.
-            examples, starts = examples[:1], starts[:1]
-            if corpus.is_weighted:
-                weights = costs.weights[level.starts]
-                _, first, kinds = np.unique(weights, return_index=True, return_inverse=True)
-                starts = level.starts[first]
-        c = (costs.of_string(corpus.string_at(j, level.length)) for j in examples.tolist())
-        d = [costs.of_pointer(j, level.length) for j in starts.tolist()]
-        pointers = _times(d, lam * scale)
-        return Costs(_times(c, scale), pointers if kinds is None else pointers[kinds])
-
-
-def _times(costs: Iterable[Fraction], factor: Fraction | int) -> Ints:
-    above, below = factor.as_integer_ratio()
-    values = [cost.numerator * above // (cost.denominator * below) for cost in costs]
-    return np.array(values, dtype=np.int64 if max(values) < SAFE else object)
+    def permitted_pointers(self, low: int, high: int) -> list[tuple[int, int]]:
+        """Those that start in this range, as sorted (position, length) pairs."""
+        return sorted(
+            (low + start, length)
+            for length, is_permitted in self.permitted_starts()
+            for start in np.flatnonzero(is_permitted[low:high]).tolist()
+        )
 
 
 def _codes_of(corpus: Corpus, level: Level, string: int) -> list[int]:

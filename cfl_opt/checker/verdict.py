@@ -1,20 +1,19 @@
-"""What `check` returns."""
+"""What `check` returns, and how its claims are sorted."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
 from .._support.json_files import header
 from .._support.rationals import plain_number
+from ..errors import InputError
 
-# The Verdict's group that a claim belongs in, and the claim.
-Finding = tuple[str, str]
-
-UNPROVED_HINT = "Solve again with --prove, or take it on trust with --no-require-proof"
+Finding = tuple[str, str]  # the Verdict's group that a claim belongs in, and the claim
 
 
-class InvalidProof(Exception):
+class InvalidProof(InputError):
     """The nodes are no proof of anything. The message says why."""
 
 
@@ -75,13 +74,7 @@ class Verdict:
         return "\n".join(f"{name}: {claim}" for name, claims in groups.items() for claim in claims)
 
     def to_json(self) -> dict[str, Any]:
-        """The object that ``cfl-opt check --json`` prints.
-
-        Returns
-        -------
-        dict
-            Of the format `cfl-opt/check`.
-        """
+        """The `cfl-opt/check` object, as ``cfl-opt check --json`` prints it."""
         numbers = {n: getattr(self, n) for n in ("objective", "proved_bound", "lower_bound")}
         return {
             **header("check"),
@@ -101,6 +94,22 @@ def verdict_of(findings: Sequence[Finding], **figures: Any) -> Verdict:
         for wanted in ("verified", "asserted", "refused")
     )
     return Verdict(verified, asserted, refused, **figures)
+
+
+def unproved(claim: str, require_proof: bool, shortfall: str | None = None) -> Finding:
+    """A claim that may be true, but goes beyond its proof."""
+    hint = "Solve again with --prove, or take it on trust with --no-require-proof"
+    objection = shortfall or f"nothing proves {claim}"
+    return ("refused", f"{objection}. {hint}") if require_proof else ("asserted", claim)
+
+
+@contextmanager
+def concerning(subject: str) -> Iterator[None]:
+    """Put this before the message of any `InputError`."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{subject}: {error}") from None
 
 
 def _number(value: Fraction | None) -> int | float | None:

@@ -6,7 +6,8 @@ import click
 
 from .._support.json_files import read_format
 from .._support.tables import printable
-from ..checker.entry import check, is_folder, kind_of
+from ..checker.check import check, is_folder
+from ..checker.result import kind_of
 from ..core.tokenizer import Tokenizer
 from ..errors import InputError
 from ..formats.instance import StatementShape

@@ -20,11 +20,7 @@ from .source import Source
 @options.problem_options
 @options.lam_option
 @click.option(
-    "-o",
-    "--output",
-    type=options.OUTPUT_PATH,
-    required=True,
-    help="FILE.lp, .mps, .json or .vipr.",
+    "-o", "--output", type=options.OUTPUT_PATH, required=True, help="FILE.lp, .mps, .json or .vipr."
 )
 @force_option
 @options.json_option
@@ -34,22 +30,16 @@ def command(source: Source, lam: Fraction | None, output: Path, force: bool, as_
     If INPUT is a result file, write its cover and its proof for VIPR's checker (.vipr).
     """
     legend = None if output.suffix.lower() == ".json" else f"{output}.legend.csv"
-    # `export` refuses an ending that it cannot write.
-    guard(
-        Named(output, [content_suffix(output)]),
-        Beside(legend),
-        reads=source.files_read(),
-        force=force,
-    )
+    named = Named(output, [content_suffix(output)])  # `export` refuses an ending it cannot write
+    guard(named, Beside(legend), reads=source.files_read(), force=force)
     subject = _result(source) if is_vipr(output) else source.problem(lam)
     report_written(export(subject, output, force=force), as_json)
 
 
 def _result(source: Source) -> Result:
     context = click.get_current_context()
-    typed = {
-        n for n in context.params if context.get_parameter_source(n) != ParameterSource.DEFAULT
-    }
-    if len(source.inputs) != 1 or typed - {"inputs", "output", "force", "as_json"}:
+    others = context.params.keys() - {"inputs", "output", "force", "as_json"}
+    origins = set(map(context.get_parameter_source, others))
+    if len(source.inputs) != 1 or origins != {ParameterSource.DEFAULT}:
         raise InputError("a .vipr file is made from one file of solve -o, and no other option")
     return Result.load(source.inputs[0])

@@ -71,18 +71,18 @@ class LazyGroup(click.Group):
                 warnings.showwarning = lambda message, *_, **__: _say(f"Note: {message}")
                 return super().invoke(ctx)
         except click.UsageError as error:
-            _fail(error.format_message(), BAD_INPUT)
+            _fail(error.format_message())
         except InputError as error:
-            _fail(str(error), BAD_INPUT)
+            _fail(str(error))
         except BrokenPipeError:
             raise  # click ends quietly, as `| head` expects
         except OSError as error:  # such as a full disk under standard output
             _drop_unwritable_output()
-            _fail(str(error), BAD_INPUT)
+            _fail(str(error))
         except EOFError as error:  # click would take it for the end of a prompt's input
-            _fail(f"a file ends too early: {error}", BAD_INPUT)
+            _fail(f"a file ends too early: {error}")
         except MemoryError:
-            _fail("out of memory: use less input or a lower k", BAD_INPUT)
+            _fail("out of memory: use less input or a lower k")
         except KeyboardInterrupt:
             _say("Interrupted.")
             sys.exit(INTERRUPTED)
@@ -114,6 +114,6 @@ def _say(message: str) -> None:
     click.echo(printable(message), err=True)
 
 
-def _fail(message: str, status: int) -> NoReturn:
+def _fail(message: str) -> NoReturn:
     _say(f"Error: {message}")
-    sys.exit(status)
+    sys.exit(BAD_INPUT)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
+from typing import Any
 
 import click
 from rich.console import RenderableType
@@ -30,11 +31,10 @@ SHOWN_PRICES = 40
 def command(
     source: Source,
     lam: Fraction | None,
-    time_limit: float,
-    threads: int | None,
     output: Path | None,
     force: bool,
     as_json: bool,
+    **limits: Any,
 ) -> None:
     """Solve the LP relaxation, and show its fractional strings and token prices.
 
@@ -43,7 +43,7 @@ def command(
     guard(Named(output), reads=source.files_read(), force=force)
     problem = source.problem(lam)
     with live_status("solving the LP"):
-        relaxation = relax(problem, time_limit=time_limit, threads=threads)
+        relaxation = relax(problem, **limits)
     deliver(relaxation.to_json, _report(relaxation), output, as_json)
     if relaxation.stop_reason == "interrupted":
         raise KeyboardInterrupt

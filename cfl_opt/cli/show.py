@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,16 +11,16 @@ import click
 from .. import plots
 from .._support.guard import Named, guard
 from .._support.rationals import to_fraction
+from ..core.path import LambdaPath
 from ..core.result import Result
 from ..errors import InputError
+from ..formats.path import path_from_json
 from ..formats.result import VocabularyShape, beside_vocabulary, read_saved, result_from_json
 from . import options
 from .output import report_written
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-    from ..core.path import LambdaPath
 
 PICTURES = (".png", ".svg", ".pdf")
 
@@ -47,12 +46,16 @@ def command(
     guard(Named(output, (*PICTURES, ".html")), reads=[file])
     saved = read_saved(file)
     at = None if lam is None else to_fraction(lam, "λ")
-    if isinstance(saved, dict) and saved.get("format") == "cfl-opt/path":
-        _draw_saved_path(saved, at, picture, output, max_lines)
+    if saved.get("format") != "cfl-opt/path":
+        if at is not None:
+            raise InputError("--lam picks a solution from a saved path, and this file is not one")
+        _draw(result_from_json(saved), beside_vocabulary(saved), picture, output, max_lines)
     elif at is not None:
-        raise InputError("--lam picks a solution from a saved path, and this file is not one")
+        _draw(path_from_json(saved).result(at), VocabularyShape(), picture, output, max_lines)
+    elif picture is not None:
+        raise InputError("--picture draws one solution: choose it from the path with --lam")
     else:
-        _draw_result(result_from_json(saved), picture, output, max_lines, beside_vocabulary(saved))
+        draw_path(path_from_json(saved), output)
     report_written([output], as_json)
 
 
@@ -76,27 +79,8 @@ def draw_path(path: LambdaPath, output: Path) -> None:
         _save(plots.gap(path, below), output)
 
 
-def _draw_saved_path(
-    saved: object, lam: Fraction | None, picture: str | None, output: Path, max_lines: int
-) -> None:
-    from ..formats.path import path_from_json
-
-    if lam is not None:
-        _draw_result(
-            path_from_json(saved).result(lam), picture, output, max_lines, VocabularyShape()
-        )
-    elif picture is not None:
-        raise InputError("--picture draws one solution: choose it from the path with --lam")
-    else:
-        draw_path(path_from_json(saved), output)
-
-
-def _draw_result(
-    result: Result,
-    picture: str | None,
-    output: Path,
-    max_lines: int,
-    vocabulary: VocabularyShape,
+def _draw(
+    result: Result, vocab: VocabularyShape, picture: str | None, output: Path, max_lines: int
 ) -> None:
     match picture:
         case "fractional":
@@ -115,9 +99,7 @@ def _draw_result(
         case _ if output.suffix.lower() == ".html":
             from ..display.solution import write_solution
 
-            write_solution(
-                result, output, vocabulary.special_tokens, len(vocabulary.absent_entries)
-            )
+            write_solution(result, output, vocab.special_tokens, len(vocab.absent_entries))
         case _:
             _save(plots.solution(result, max_lines=max_lines), output)
 

@@ -1,8 +1,9 @@
-"""A result's `dictionary`, `pointers` and `escapes`: as JSON, and the documents that they spell."""
+"""Covers as files have them: a result's `dictionary`, `pointers` and `escapes`, or bare spans."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from fractions import Fraction
+from functools import cache, partial
 from itertools import chain, compress, count, pairwise
 from typing import Any
 
@@ -13,7 +14,9 @@ from .._support.arrays import Ints, ranges
 from .._support.long_lists import LongList, blocks, rows
 from ..core.corpus import Corpus, Numbered
 from ..core.cover import Cover
-from ..core.spans import Spans, first_hole, in_order
+from ..core.problem import Problem
+from ..core.rational_cover import RationalCover, require_relaxed_rules
+from ..core.spans import Spans, first_hole, in_order, require_cover
 from ..core.tokenizer import Token
 from ..errors import InputError
 
@@ -179,3 +182,22 @@ def _place(position: int, offsets: Ints) -> tuple[int, int]:
     """Its start within its document, and that document."""
     document = int(np.searchsorted(offsets, position, side="right")) - 1
     return position - offsets[document], document
+
+
+def spans_of(pointers: Sequence[tuple[Any, ...]]) -> Spans:
+    """Each pointer begins with its position in the corpus and its length."""
+    return Spans(*np.array([p[:2] for p in pointers], dtype=np.int64).reshape(-1, 2).T)
+
+
+def fractional_cover(
+    problem: Problem, pointers: Sequence[tuple[int, int, float | str]], tolerance: Fraction
+) -> RationalCover:
+    """From sorted (position, length, w), unless they break a constraint of the problem's LP."""
+    require_cover(problem.corpus, *(spans := spans_of(pointers)))
+    is_repeated = (np.diff(spans.positions) == 0) & (np.diff(spans.lengths) == 0)
+    if spans.lengths.max(initial=0) > problem.k or is_repeated.any():
+        raise InputError("a pointer of the LP is longer than k, or is listed twice")
+    weights = tuple(map(cache(Fraction), (w for _, _, w in pointers)))  # few are distinct
+    cover = RationalCover(problem.corpus, *spans, weights, problem.require)
+    require_relaxed_rules(problem, cover, tolerance)
+    return cover

@@ -2,49 +2,35 @@
 
 from collections.abc import Iterable
 from itertools import pairwise
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
 from .._support.json_files import header, read_format
+from .._support.rationals import Number
 from ..core.corpus import Corpus, Name, Numbered, build_corpus
 from ..core.costs import Costs, TableCosts
 from ..core.problem import Problem
 from ..core.tokenizer import String, Token, Tokenizer
 from ..errors import InputError
 
-
-class NamedShape(msgspec.Struct, tag_field="model"):
-    pass
+AFFINE = ("per_string", "per_token", "per_pointer")
 
 
-class LengthShape(NamedShape, tag="length"):
-    pass
+class CostsShape(msgspec.Struct):
+    model: Literal["length", "constant", "pointers", "bits", "affine", "table"]
+    # Of `affine`. For `bits`, they only repeat what follows from the corpus.
+    per_string: str | int | float | None = None
+    per_token: str | int | float | None = None
+    per_pointer: str | int | float | None = None
+    # Of `table`.
+    strings: list[tuple[String, str | int]] | None = None
+    pointers: list[list[list[str | int]]] | None = None  # [document][start][length − 1]
 
-
-class ConstantShape(NamedShape, tag="constant"):
-    pass
-
-
-class PointersShape(NamedShape, tag="pointers"):
-    pass
-
-
-class BitsShape(NamedShape, tag="bits"):
-    per_string: int | None = None
-    per_token: int | None = None
-    per_pointer: int | None = None
-
-
-class AffineShape(NamedShape, tag="affine"):
-    per_string: str | int | float
-    per_token: str | int | float
-    per_pointer: str | int | float
-
-
-class TableShape(NamedShape, tag="table"):
-    strings: list[tuple[String, str | int]]
-    pointers: list[list[list[str | int]]]  # [document][start][length − 1]
+    def __post_init__(self) -> None:
+        for name in {"affine": AFFINE, "table": ("strings", "pointers")}.get(self.model, ()):
+            if getattr(self, name) is None:
+                raise ValueError(f"{self.model} costs need the field `{name}`")
 
 
 class TokenizerShape(msgspec.Struct):
@@ -63,16 +49,13 @@ class RulesShape(msgspec.Struct, forbid_unknown_fields=True):
     min_count: int = 1
 
 
-CostsShape = LengthShape | ConstantShape | PointersShape | BitsShape | AffineShape | TableShape
-
-
 class StatementShape(msgspec.Struct, kw_only=True):
     """All of a problem but its tokens."""
 
     version: int
     k: int
     lam: str | int | float
-    costs: CostsShape = msgspec.field(default_factory=LengthShape)
+    costs: CostsShape = msgspec.field(default_factory=lambda: CostsShape("length"))
     tokenizer: TokenizerShape = msgspec.field(default_factory=TokenizerShape)
     rules: RulesShape | None = None
     weights: list[int] | None = None
@@ -113,10 +96,8 @@ def statement_to_json(problem: Problem) -> dict[str, Any]:
 
 
 def instance_to_json(problem: Problem) -> dict[str, Any]:
-    documents = [list(document) for document in problem.corpus.documents]
-    return (
-        problem_header("instance", problem) | statement_to_json(problem) | {"documents": documents}
-    )
+    stated = problem_header("instance", problem) | statement_to_json(problem)
+    return stated | {"documents": [list(document) for document in problem.corpus.documents]}
 
 
 def instance_from_json(value: object) -> Problem:
@@ -138,41 +119,33 @@ def stated_problem(
     if statement.version < 4 and statement.rules and statement.rules.min_count != 1:
         raise InputError('a file with min_count must have "version": 4')
     corpus = build_corpus(documents, tokenizer, ids, labels, statement.weights)
-    return _costed_problem(corpus, statement).replace(
-        **msgspec.structs.asdict(statement.rules or RulesShape())
-    )
+    rules = msgspec.structs.asdict(statement.rules or RulesShape())
+    return _costed_problem(corpus, statement.k, statement.lam, statement.costs).replace(**rules)
 
 
-def _costed_problem(corpus: Corpus, statement: StatementShape) -> Problem:
-    costs = statement.costs
-    if isinstance(costs, TableShape):
-        return _tabled_problem(corpus, statement, costs)
-    if isinstance(costs, AffineShape):
-        numbers = Costs(costs.per_string, costs.per_token, costs.per_pointer)
-        return Problem(corpus, statement.k, statement.lam, costs=numbers)
-    problem = Problem(corpus, statement.k, statement.lam, costs=str(costs.__struct_config__.tag))
-    for name, stated in msgspec.structs.asdict(costs).items():
+def _costed_problem(corpus: Corpus, k: int, lam: Number, costs: CostsShape) -> Problem:
+    numbers = {name: getattr(costs, name) for name in AFFINE}
+    if costs.model == "affine":
+        return Problem(corpus, k, lam, costs=Costs(**numbers))
+    if costs.model == "table":
+        strings, rows = dict(costs.strings or ()), costs.pointers or []
+        if len(strings) != len(costs.strings or ()):
+            raise InputError("the table of costs lists a string twice")
+
+        def pointer_cost(string: String, document: int, start: int) -> Number:
+            return rows[document][start][len(string) - 1]
+
+        try:
+            return Problem(
+                corpus, k, lam, string_cost=strings.__getitem__, pointer_cost=pointer_cost
+            )
+        except LookupError:
+            raise InputError("the table of costs leaves out a string or a pointer") from None
+    problem = Problem(corpus, k, lam, costs=costs.model)
+    for name, stated in numbers.items() if costs.model == "bits" else ():
         if stated not in (None, actual := getattr(problem.costs, name)):
-            raise InputError(f"the bits code of this corpus has {name} = {actual}, not {stated}")
+            raise InputError(f"the bits code of this corpus has {name} = {actual}, not {stated!r}")
     return problem
-
-
-def _tabled_problem(corpus: Corpus, statement: StatementShape, table: TableShape) -> Problem:
-    strings = dict(table.strings)
-    if len(strings) != len(table.strings):
-        raise InputError("the table of costs lists a string twice")
-    try:
-        return Problem(
-            corpus,
-            statement.k,
-            statement.lam,
-            string_cost=strings.__getitem__,
-            pointer_cost=lambda string, number, start: table.pointers[number][start][
-                len(string) - 1
-            ],
-        )
-    except LookupError:
-        raise InputError("the table of costs leaves out a string or a pointer") from None
 
 
 def _costs_to_json(problem: Problem) -> dict[str, Any]:
@@ -185,6 +158,5 @@ def _costs_to_json(problem: Problem) -> dict[str, Any]:
             "pointers": [rows[low:high] for low, high in pairwise(problem.corpus.offsets.tolist())],
         }
     if isinstance(costs, Costs):
-        numbers = {name: str(getattr(costs, name)) for name in AffineShape.__struct_fields__}
-        return {"model": "affine"} | numbers
+        return {"model": "affine"} | {name: str(getattr(costs, name)) for name in AFFINE}
     return dict(vars(costs)) if costs.model == "bits" else {"model": costs.model}

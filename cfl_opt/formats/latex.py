@@ -2,12 +2,14 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .._support.files import replacing
 from .._support.tables import printable
+
+Columns = Mapping[str, Callable[[Any], object]]  # each heading, and how its cells are made
 
 MISSING = "--"
 _AS_TEXT = str.maketrans(
@@ -27,6 +29,11 @@ class Table(NamedTuple):
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     left: int = 1  # the columns that align left
+
+    @classmethod
+    def of(cls, lines: Iterable[Any], columns: Columns, left: int = 1) -> "Table":
+        rows = [[str(cell(line)) for cell in columns.values()] for line in lines]
+        return cls(list(columns), rows, left)
 
     def source(self) -> str:
         alignment = "l" * self.left + "r" * (len(self.header) - self.left)

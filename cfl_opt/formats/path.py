@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import cache
 from os import PathLike
 from typing import Annotated, Any
 
@@ -12,7 +11,7 @@ import numpy as np
 from msgspec import Raw
 
 from .._support.files import file_name, read_bytes
-from .._support.json_files import FractionText, header, parse_json, read_format
+from .._support.json_files import FractionText, parse_json, read_format
 from .._support.long_lists import LongList, in_full, parse_sparing, rows
 from .._support.rationals import to_fraction
 from ..core.corpus import Name
@@ -22,17 +21,15 @@ from ..core.curve import Curve, Floor, Segment, Solution, Step, lower_envelope
 from ..core.parsing import cheapest_exactly
 from ..core.path import LambdaPath, has_impossible_bound
 from ..core.problem import Problem
-from ..core.rational_cover import RationalCover, require_relaxed_rules
-from ..core.spans import Spans, require_cover
+from ..core.rational_cover import RationalCover
 from ..errors import InputError
 from ..version import __version__
+from .cover import fractional_cover, spans_of
 from .instance import InstanceShape, instance_to_json, problem_header, stated_problem
 from .proof import LONG_IN_PROOF, Position, ProofShape, proof_fields, proof_from_shape
 
 LONG_IN_PATH = {"steps": ..., "lp": {"steps": ...}}
 MAX_PATH_BYTES = 2**33
-
-Steps = tuple[Step, ...] | None
 
 
 class SegmentShape(msgspec.Struct):
@@ -50,8 +47,23 @@ class StepShape(msgspec.Struct):
     proof: ProofShape | None
 
 
-class _OneStep(msgspec.Struct):
-    step: StepShape
+class SavedSteps:
+    """A curve's steps, from a list, its text or a `LongList`. They are parsed one at a time."""
+
+    def __init__(self, value: object) -> None:
+        if isinstance(value, LongList):
+            self.steps = tuple(_step(in_full(*value.items(i, i + 1))) for i in value.cuts[:-1])
+        else:
+            self.steps = tuple(map(_step, rows(value)))
+
+
+def _step(value: object) -> Step:
+    step = parse_sparing(value, {"proof": LONG_IN_PROOF}) if isinstance(value, Raw) else value
+    saved = msgspec.convert(step, StepShape, dec_hook=lambda cls, field: cls(field))
+    lam = None if saved.lam is None else Fraction(saved.lam)
+    if (lam or 0) < 0:
+        raise ValueError("the λ of a step is negative")
+    return Step(lam, None if saved.proof is None else proof_from_shape(saved.proof))
 
 
 class CurveShape(msgspec.Struct):
@@ -59,7 +71,7 @@ class CurveShape(msgspec.Struct):
     segments: Annotated[list[SegmentShape], msgspec.Meta(min_length=1)]
     bounds: list[tuple[FractionText, FractionText]]
     least_slope: FractionText | None = None
-    steps: Any = None  # a list of `StepShape`, which may still be text
+    steps: SavedSteps | None = None
 
 
 class PathShape(InstanceShape, kw_only=True):
@@ -89,12 +101,10 @@ def path_fields(path: LambdaPath) -> dict[str, Any]:
 
 def as_if_read(path: LambdaPath) -> dict[str, Any]:
     """As `to_json`, but each step is put into JSON only when it is read."""
-
-    def spared(curve: dict[str, Any]) -> dict[str, Any]:
-        return curve | in_full({"segments": curve["segments"]})
-
     fields = path_fields(path)
-    return spared(fields) | {"lp": fields["lp"] and spared(fields["lp"])}
+    for curve in filter(None, (fields, fields["lp"])):
+        curve.update(in_full({"segments": curve["segments"]}))
+    return fields
 
 
 def read_path(file: str | PathLike[str]) -> Any:
@@ -109,33 +119,20 @@ def path_from_json(value: object) -> LambdaPath:
     return rebuilt(*shapes_of(value))
 
 
-def shapes_of(value: object) -> tuple[PathShape, CurveShape, Steps, Steps]:
-    """The file, the ILP's curve, and the steps of both. Only their form is checked."""
-    saved, ilp = read_format(value, "path", PathShape), read_format(value, "path", CurveShape)
-    return saved, ilp, _read_steps(ilp.steps), _read_steps(saved.lp and saved.lp.steps)
+def shapes_of(value: object) -> tuple[PathShape, CurveShape]:
+    """The file, and the ILP's curve, whose fields stand at its top. Only their form is checked."""
+    return read_format(value, "path", PathShape), read_format(value, "path", CurveShape)
 
 
-def _read_steps(steps: object) -> Steps:
-    if isinstance(steps, LongList):
-        return tuple(_read_step(in_full(*steps.items(i, i + 1))) for i in steps.cuts[:-1])
-    if not isinstance(steps, list | Raw | None):
-        raise InputError("malformed path file: its steps must be a list")
-    return None if steps is None else tuple(map(_read_step, rows(steps)))
-
-
-def rebuilt(saved: PathShape, ilp_shape: CurveShape, steps: Steps, lp_steps: Steps) -> LambdaPath:
+def rebuilt(saved: PathShape, ilp_shape: CurveShape) -> LambdaPath:
     """Rebuild a path from its solutions and bounds, and refuse a file that claims another."""
     problem = stated_problem(saved, saved.documents, saved.ids, saved.labels)
     end = ilp_shape.segments[-1].high
     high = None if end is None else to_fraction(end, "the highest λ")
     if high is not None and high < problem.lam:
         raise InputError("malformed path file: its range of λ runs backwards")
-    ilp = _curve_from_shape(ilp_shape, problem, steps, high, _cover)
-    lp = (
-        None
-        if saved.lp is None
-        else _curve_from_shape(saved.lp, problem, lp_steps, high, _fractional)
-    )
+    ilp = _curve_from_shape(ilp_shape, problem, high, _cover)
+    lp = None if saved.lp is None else _curve_from_shape(saved.lp, problem, high, _fractional)
     path = LambdaPath(
         ilp.segments, ilp.floor, problem, lp, saved.stop_reason, saved.seconds, steps=ilp.steps
     )
@@ -165,18 +162,6 @@ def _step_to_json(step: Step) -> dict[str, Any]:
     return {"lam": None if lam is None else str(lam), "proof": proof and proof_fields(proof)}
 
 
-def _read_step(value: object) -> Step:
-    try:
-        step = parse_sparing(value, {"proof": LONG_IN_PROOF}) if isinstance(value, Raw) else value
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"malformed path file: {error!s:.100}") from None
-    saved = read_format(header("path") | {"step": step}, "path", _OneStep).step
-    lam = None if saved.lam is None else Fraction(saved.lam)
-    if (lam or 0) < 0:
-        raise InputError("malformed path file: the λ of a step is negative")
-    return Step(lam, None if saved.proof is None else proof_from_shape(saved.proof))
-
-
 def _segment_to_json(segment: Segment[Solution]) -> dict[str, Any]:
     cover: Cover | RationalCover = segment.cover
     if isinstance(cover, Cover):
@@ -201,11 +186,13 @@ def _claims(segment: Segment[Solution] | SegmentShape) -> dict[str, Any]:
 def _curve_from_shape(
     saved: CurveShape,
     problem: Problem,
-    steps: Steps,
     high: Fraction | None,
-    read_solution: Callable[[Problem, Spans, SegmentShape], Solution],
+    read_solution: Callable[[Problem, SegmentShape], Solution],
 ) -> Curve[Solution]:
-    covers = [read_solution(problem, _spans(problem, s), s) for s in saved.segments]
+    if any(segment.spans != sorted(set(segment.spans)) for segment in saved.segments):
+        raise InputError("malformed path file: spans must be distinct and in order")
+    covers = [read_solution(problem, segment) for segment in saved.segments]
+    steps = None if saved.steps is None else saved.steps.steps
     bounds = [(Fraction(lam), Fraction(bound)) for lam, bound in saved.bounds]
     if any(min(point) < 0 for point in bounds):
         raise InputError("malformed path file: a bound or its λ is negative")
@@ -233,24 +220,13 @@ def _least_slope(saved: CurveShape, problem: Problem) -> Fraction:
     return costs.total_pointer_cost(*spans)
 
 
-def _spans(problem: Problem, saved: SegmentShape) -> Spans:
-    if saved.spans != sorted(set(saved.spans)):
-        raise InputError("malformed path file: spans must be distinct and in order")
-    spans = Spans(*np.array(saved.spans, dtype=np.int64).reshape(-1, 2).T)
-    require_cover(problem.corpus, *spans)
-    if spans.lengths.max(initial=0) > problem.k:
-        raise InputError(f"a pointer of this path is longer than k = {problem.k}")
-    return spans
+def _cover(problem: Problem, saved: SegmentShape) -> Cover:
+    return feasible_cover(problem, spans_of(saved.spans))
 
 
-def _cover(problem: Problem, spans: Spans, saved: SegmentShape) -> Cover:
-    return feasible_cover(problem, spans)
-
-
-def _fractional(problem: Problem, spans: Spans, saved: SegmentShape) -> RationalCover:
-    weights = tuple(map(cache(Fraction), saved.weights or ()))  # few are distinct
-    if len(weights) != len(saved.spans) or any(w.numerator <= 0 for w in weights):
+def _fractional(problem: Problem, saved: SegmentShape) -> RationalCover:
+    weights = saved.weights or []
+    if len(weights) != len(saved.spans) or any(Fraction(w) <= 0 for w in set(weights)):
         raise InputError("malformed path file: each span of the LP needs a weight above 0")
-    cover = RationalCover(problem.corpus, *spans, weights, problem.require)
-    require_relaxed_rules(problem, cover)
-    return cover
+    pointers = [(*span, w) for span, w in zip(saved.spans, weights, strict=True)]
+    return fractional_cover(problem, pointers, tolerance=Fraction(0))

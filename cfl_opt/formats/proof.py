@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from .._support.arrays import Ints
-from .._support.json_files import FractionText
+from .._support.json_files import FractionText, read_format
 from .._support.long_lists import LongList, blocks, in_full
 from .._support.rationals import to_fraction
 from ..core.certificate import (
@@ -208,7 +208,8 @@ def no_cover_to_json(evidence: NoCover) -> dict[str, Any]:
     }
 
 
-def no_cover_from_shape(saved: NoCoverShape) -> NoCover:
+def no_cover_from_json(value: object) -> NoCover:
+    saved = read_format(value, "no-cover", NoCoverShape)
     problem = stated_problem(saved, saved.documents)
     if saved.proof is not None and saved.position is None:
         return NoCover(problem, proof_from_shape(saved.proof))

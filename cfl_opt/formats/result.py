@@ -100,7 +100,7 @@ def result_fields(result: Result) -> dict[str, Any]:
 
 
 def read_saved(path: str | PathLike[str]) -> Any:
-    """As `read_json`, but a result's long lists stay text until `ResultShape` reads them."""
+    """A file's JSON object. A result's or a path's long lists stay text until they are read."""
     content, name = files.read_bytes(path, MAX_RESULT_BYTES), files.file_name(path)
     try:
         outlines = {"cfl-opt/result": LONG_IN_RESULT, "cfl-opt/path": LONG_IN_PATH}
@@ -111,7 +111,8 @@ def read_saved(path: str | PathLike[str]) -> Any:
         fault = str(error)
     if len(content) > files.MAX_BYTES:
         raise InputError(f"cannot read {name}: {fault}")
-    return parse_json(content, name)  # which takes more than msgspec does, such as a lone surrogate
+    value = parse_json(content, name)  # which takes more than msgspec, such as a lone surrogate
+    return value if isinstance(value, dict) else {}  # a bare string must not pass for a file's name
 
 
 class _Labelled(msgspec.Struct):

@@ -10,7 +10,7 @@ from .._support.rationals import plain_number
 from ..core.problem import Problem
 from ..errors import InputError
 from .evidence import Attempt, Claim
-from .sweep import LpFigures, integrality_gap
+from .sweep import LP_TOLERANCE, LpFigures, integrality_gap
 
 JSON_VERSION = 2  # of what the commands print. Version 1 had `status` for `reference_status`
 # Programs read suite.csv by position too, so columns are only ever added at the end.
@@ -25,7 +25,6 @@ COLUMNS = (
     *("lp_objective", "lp_lower_bound", "lp_gap", "integrality_gap_low", "integrality_gap_high"),
 )
 EXACT = (*COLUMNS[8:14], "proved_bound")  # JSON repeats these as fractions
-LP_TOLERANCE = Fraction(1, 10**7)  # a fractional cover is scored in floating point
 CLAIM_TOLERANCE = Fraction(1, 10**6)  # for the rounding errors in a solver's own sums
 
 
@@ -51,11 +50,8 @@ class Case(NamedTuple):
 
     @property
     def lp_range(self) -> tuple[float, float]:
-        """The LP's value lies between these. A cover is a fractional cover too."""
-        if self.lp is None:
-            return 0.0, float(self.best_known)
-        value = min(self.lp.objective, float(self.best_known))
-        return value if self.lp.status == "optimal" else min(self.lp.lower_bound, value), value
+        best = self.best_known
+        return (0.0, float(best)) if self.lp is None else self.lp.value_range(best)
 
 
 class Row(NamedTuple):
@@ -118,9 +114,7 @@ class Row(NamedTuple):
             "rejected_answers": run.rejected,
             "seconds": run.seconds,
             "seconds_to_best": trace[-1][0] if trace and run.seconds is not None else None,
-            "primal_integral": self._primal_integral(
-                [x[0] for x in trace], [x[0] for x in excesses]
-            ),
+            "primal_integral": self._primal_integral([least for least, _ in excesses]),
             "trace": [(at, float(cost), excesses[n][1]) for n, (at, cost) in enumerate(trace)],
             "false_claims": list(self.false_claims),
             "claimed_bound": _number(run.claimed_bound),
@@ -176,12 +170,12 @@ class Row(NamedTuple):
             **(dict.fromkeys(of_the_lp) if case.lp is None else of_the_lp),
         }
 
-    def _primal_integral(self, seconds: list[float], excesses: list[float]) -> float | None:
+    def _primal_integral(self, excesses: list[float]) -> float | None:
         """The mean of the primal gap over the timeout (Berthold, 2013)."""
         if not (timeout := self.attempt.timeout):
             return None
         gaps = [1.0, *map(primal_gap, excesses)]
-        times = [0.0, *(min(at, timeout) for at in seconds), timeout]
+        times = [0.0, *(min(at, timeout) for at, _ in self.trace), timeout]
         areas = (gap * (times[n + 1] - times[n]) for n, gap in enumerate(gaps))
         return math.fsum(areas) / timeout
 

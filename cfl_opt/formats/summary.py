@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
+from operator import itemgetter
 from statistics import fmean, mean, stdev
 from typing import Any, NamedTuple
 
@@ -26,12 +27,8 @@ PAIRS = ("solver", "rival", "lam", "wins", "ties", "losses", "p_value")
 ACROSS_LAMBDA = ("lam", "solver", "mean_objective", "mean_lp_gap", "mean_dictionary_size")
 TRACE = ("solver", "instance", "lam", "seed", "seconds", "objective", "excess_high")
 TABLES = (
-    *("suite.csv", "instances.tex", "trace.csv"),
-    *(
-        f"{name}.{kind}"
-        for name in ("summary", "times", "pairs", "lambda")
-        for kind in ("csv", "tex")
-    ),
+    *("suite.csv", "instances.tex", "trace.csv", "summary.csv", "summary.tex"),
+    *("times.csv", "times.tex", "pairs.csv", "pairs.tex", "lambda.csv", "lambda.tex"),
 )
 MOST_EXACT = 50  # differences, past which the signed-rank test takes the normal approximation
 
@@ -56,11 +53,11 @@ def tables(rows: Sequence[Cells]) -> dict[str, Sheet | latex.Table]:
         "summary.csv": Sheet(COLUMNS, lines),
         "summary.tex": summary_table(lines),
         "times.csv": Sheet(TIMES, timing),
-        "times.tex": _times_table(timing),
+        "times.tex": latex.Table.of(timing, _TIMES_IN_LATEX),
         "pairs.csv": Sheet(PAIRS, duels),
-        "pairs.tex": _pairs_table(duels),
+        "pairs.tex": latex.Table.of(duels, _PAIRS_IN_LATEX),
         "lambda.csv": Sheet(ACROSS_LAMBDA, sweep),
-        "lambda.tex": _lambda_table(sweep),
+        "lambda.tex": latex.Table.of(sweep, _LAMBDA_IN_LATEX, left=2),
     }
 
 
@@ -190,19 +187,17 @@ def _signed_rank_test(leads: Iterable[float]) -> float:
 
 def summary_table(lines: Sequence[Line]) -> latex.Table:
     runs = "Instances" if all(line["runs"] == line["instances"] for line in lines) else "Runs"
-    header = ["Solver", r"$\lambda$", runs, "Optimal", "Failed"]
-    header += [r"Mean excess (\%)", r"Worst excess (\%)", "Seconds"]
-    rows = [
-        (
-            *(latex.text(line["solver"]), show_number(line["lam"])),
-            *(str(line[count]) for count in ("runs", "optimal", "failed")),
-            latex.percent_range(line["mean_excess_low"], line["mean_excess_high"]),
-            latex.percent_range(line["worst_excess_low"], line["worst_excess_high"]),
-            latex.number(line["mean_seconds"], 3),
-        )
-        for line in lines
-    ]
-    return latex.Table(header, rows)
+    columns: latex.Columns = {
+        "Solver": lambda x: latex.text(x["solver"]),
+        r"$\lambda$": lambda x: show_number(x["lam"]),
+        runs: itemgetter("runs"),
+        "Optimal": itemgetter("optimal"),
+        "Failed": itemgetter("failed"),
+        r"Mean excess (\%)": lambda x: _excess(x, "mean"),
+        r"Worst excess (\%)": lambda x: _excess(x, "worst"),
+        "Seconds": lambda x: latex.number(x["mean_seconds"], 3),
+    }
+    return latex.Table.of(lines, columns)
 
 
 def instances_table(rows: Sequence[Cells]) -> latex.Table:
@@ -213,9 +208,8 @@ def instances_table(rows: Sequence[Cells]) -> latex.Table:
 
     def excess(runs: Sequence[Cells]) -> str:
         total = totals(runs)
-        cell = latex.percent_range(total["mean_excess_low"], total["mean_excess_high"])
         failed = f" ({total['failed']} failed)" if 0 < total["failed"] < repeats else ""
-        return _with_spread(cell, _spread(runs, "excess_high")) + failed
+        return _with_spread(_excess(total, "mean"), _spread(runs, "excess_high")) + failed
 
     lines = []
     for start in range(0, len(rows) // len(by_solver), repeats):
@@ -227,49 +221,37 @@ def instances_table(rows: Sequence[Cells]) -> latex.Table:
     return latex.Table(header, lines)
 
 
-def _times_table(lines: Sequence[Line]) -> latex.Table:
-    header = ["Solver", "Runs", "Failed", "Timed out", "False claims"]
-    header += [r"Mean excess (\%)", r"Primal integral (\%)", "Seconds to best"]
-    rows = [
-        (
-            latex.text(line["solver"]),
-            *(str(line[count]) for count in TIMES[1:5]),
-            *(
-                _with_spread(latex.percent(line[f"mean_{name}"]), line[f"{name}_spread"])
-                for name in ("excess", "primal_integral")
-            ),
-            latex.number(line["mean_seconds_to_best"], 3),
-        )
-        for line in lines
-    ]
-    return latex.Table(header, rows)
+_TIMES_IN_LATEX: latex.Columns = {
+    "Solver": lambda x: latex.text(x["solver"]),
+    "Runs": itemgetter("runs"),
+    "Failed": itemgetter("failed"),
+    "Timed out": itemgetter("timed_out"),
+    "False claims": itemgetter("false_claims"),
+    r"Mean excess (\%)": lambda x: _mean_and_spread(x, "excess"),
+    r"Primal integral (\%)": lambda x: _mean_and_spread(x, "primal_integral"),
+    "Seconds to best": lambda x: latex.number(x["mean_seconds_to_best"], 3),
+}
+_PAIRS_IN_LATEX: latex.Columns = {
+    "Solvers": lambda x: f"{latex.text(x['solver'])} against {latex.text(x['rival'])}",
+    r"$\lambda$": lambda x: "all" if x["lam"] is None else show_number(x["lam"]),
+    **{count.title(): itemgetter(count) for count in ("wins", "ties", "losses")},
+    "$p$": lambda x: "$<$0.001" if x["p_value"] < 0.001 else latex.number(x["p_value"], 3),
+}
+_LAMBDA_IN_LATEX: latex.Columns = {
+    r"$\lambda$": lambda x: show_number(x["lam"]),
+    "Solver": lambda x: latex.text(x["solver"]),
+    "Mean cost": lambda x: latex.number(x["mean_objective"]),
+    r"Gap to the LP (\%)": lambda x: latex.percent(x["mean_lp_gap"]),
+    "Dictionary size": lambda x: latex.number(x["mean_dictionary_size"], 1),
+}
 
 
-def _pairs_table(lines: Sequence[Line]) -> latex.Table:
-    rows = [
-        (
-            f"{latex.text(line['solver'])} against {latex.text(line['rival'])}",
-            "all" if line["lam"] is None else show_number(line["lam"]),
-            *(str(line[count]) for count in ("wins", "ties", "losses")),
-            "$<$0.001" if line["p_value"] < 0.001 else latex.number(line["p_value"], 3),
-        )
-        for line in lines
-    ]
-    return latex.Table(("Solvers", r"$\lambda$", "Wins", "Ties", "Losses", "$p$"), rows)
+def _excess(line: Line, which: str) -> str:
+    return latex.percent_range(line[f"{which}_excess_low"], line[f"{which}_excess_high"])
 
 
-def _lambda_table(lines: Sequence[Line]) -> latex.Table:
-    header = r"$\lambda$", "Solver", "Mean cost", r"Gap to the LP (\%)", "Dictionary size"
-    rows = [
-        (
-            *(show_number(line["lam"]), latex.text(line["solver"])),
-            latex.number(line["mean_objective"]),
-            latex.percent(line["mean_lp_gap"]),
-            latex.number(line["mean_dictionary_size"], 1),
-        )
-        for line in lines
-    ]
-    return latex.Table(header, rows, left=2)
+def _mean_and_spread(line: Line, name: str) -> str:
+    return _with_spread(latex.percent(line[f"mean_{name}"]), line[f"{name}_spread"])
 
 
 def _with_spread(cell: str, spread: float | None) -> str:

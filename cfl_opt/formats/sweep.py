@@ -12,11 +12,10 @@ from .._support.tables import show_number
 from ..core.problem import Problem
 from ..core.result import Result
 from . import latex
-from .evidence import EVIDENCE, FileName
+from .evidence import EVIDENCE, Amount, FileName
 from .proof import Position, ProofShape
 
 Row = dict[str, Any]
-Amount = Annotated[float, msgspec.Meta(ge=0, le=1e300)]
 
 TABLE, LATEX, INDEX = "sweep.csv", "sweep.tex", f"{EVIDENCE}/sweep.json"
 ROW_FILES = f"{EVIDENCE}/row-*.json"
@@ -28,6 +27,7 @@ COLUMNS = (
     *("dictionary_size", "dictionary_cost", "lp_dictionary_size", "lp_dictionary_cost"),
     "pointer_count",
 )
+LP_TOLERANCE = Fraction(1, 10**7)  # the LP is solved and scored in floating point
 FRACTIONS = ("objective", "lower_bound", "dictionary_cost")
 CHANGED = "the changed model, on the solver's word"  # in the column `objective_of`
 Weights = tuple[tuple[Position, Position, Amount], ...]  # each w with its position and length
@@ -50,6 +50,11 @@ class LpFigures(msgspec.Struct):
     dictionary_size: Amount
     dictionary_cost: Amount
 
+    def value_range(self, best_known: Fraction | float) -> tuple[float, float]:
+        """The LP's value lies between these. The best cover known is a fractional cover too."""
+        value = min(self.objective, float(best_known))
+        return value if self.status == "optimal" else min(self.lower_bound, value), value
+
 
 class LpEvidence(msgspec.Struct):
     lp: LpFigures
@@ -70,9 +75,8 @@ class CaseShape(msgspec.Struct):
 class IndexShape(msgspec.Struct):
     instance: dict[str, Any]
     is_over_budgets: bool
-    cases: Annotated[
-        list[CaseShape | None], msgspec.Meta(min_length=1)
-    ]  # None: saved with no proof
+    # None is a row that was saved with no proof.
+    cases: Annotated[list[CaseShape | None], msgspec.Meta(min_length=1)]
 
 
 def columns(is_over_budgets: bool) -> tuple[str, ...]:
@@ -103,9 +107,7 @@ def comparison(problem: Problem, ilp: Result | Missing, lp: LpFigures | Missing)
         row |= {"dictionary_size": len(ilp.dictionary), "pointer_count": ilp.pointer_count}
     if isinstance(lp, Missing):
         return row
-    # A cover is a fractional cover too.
-    value = min(lp.objective, float(ilp.objective)) if isinstance(ilp, Result) else lp.objective
-    bound = value if lp.status == "optimal" else min(lp.lower_bound, value)
+    bound, value = lp.value_range(ilp.objective if isinstance(ilp, Result) else lp.objective)
     row |= {"lp_objective": value, "lp_lower_bound": bound}
     row |= {"lp_dictionary_size": lp.dictionary_size, "lp_dictionary_cost": lp.dictionary_cost}
     if isinstance(ilp, Result):

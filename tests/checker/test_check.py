@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from cli.running import as_json
+from cli.running import as_json, run
 from helpers import COST_MODELS, char_problem, random_problem
 
 import cfl_opt as cfl
@@ -182,6 +182,14 @@ def test_a_malformed_file_gets_one_line(content, tmp_path):
     (tmp_path / "r.json").write_text(content)
     with pytest.raises(cfl.InputError, match=r"^[^\n]+$"):
         cfl.check(tmp_path / "r.json")
+
+
+def test_a_file_that_only_names_a_true_one_is_no_result(tmp_path):
+    (tmp_path / "true.json").write_text(json.dumps(TREE))
+    (tmp_path / "name.json").write_text(json.dumps(str(tmp_path / "true.json")))
+    with pytest.raises(cfl.InputError, match="not a result file"):
+        cfl.check(tmp_path / "name.json")
+    assert "not a result file" in run("check", str(tmp_path / "name.json"), status=2).stderr
 
 
 def test_a_result_in_memory_is_not_believed_either():
