@@ -95,7 +95,6 @@ def command(
         _refuse(FOR_LEARNING, "is for learning a dictionary, not for --dictionary")
         # New text must never replace a training matrix, which only a record tells from its own.
         folder = Folder(out, "features --dictionary", FILES, witness=None)
-    stop_reason = None
     with guard(folder, Named(result_file), reads=[*source.files_read(), saved], force=force):
         if saved is None:
             found, result, dictionary = _learn(source, result_file is not None, **learning)
@@ -106,7 +105,7 @@ def command(
         else:
             dictionary = Dictionary.load(saved)
             dictionary = replace(dictionary, counts=counts or dictionary.counts)
-            totals = _apply(out, dictionary, source, jobs, scheduler)
+            totals, stop_reason = _apply(out, dictionary, source, jobs, scheduler), None
     _report(out, dictionary, totals, stop_reason, as_json)
     if stop_reason == "interrupted":
         raise KeyboardInterrupt

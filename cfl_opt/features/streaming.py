@@ -112,7 +112,8 @@ def _next_batch(
         size += len(fresh)
         piece = shared + [token for token in fresh if token not in dictionary.stop_words]
         corpus = build_corpus([piece], tokenizer)
-        last_row += dictionary.tally(corpus) - dictionary.tally(build_corpus([shared], tokenizer))
+        twice = dictionary.tally(build_corpus([shared], tokenizer))
+        last_row = last_row + dictionary.tally(corpus) - twice
         shared = piece[dictionary.settled_tokens(corpus) :]
     tally = vstack([tally[:-1], last_row])
     return Rows(*dictionary.columns_from(tally), records, size, tokenizer.unit)

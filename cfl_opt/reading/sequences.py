@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import chain, groupby, islice
+from operator import itemgetter
 
 from ..errors import InputError
 from .content import BOM, Content
@@ -37,19 +38,22 @@ def sequence_records(content: Content, keep_case: bool) -> Iterator[Record]:
     parse = _fastq if first.lstrip().startswith("@") else _fasta
     for line, title, parts in parse(file, chain([(number, first.lstrip())], lines)):
         name = next(iter(title.split(maxsplit=1)), None)
-        blocks = _residues(parts, keep_case, f"{file}, line {line}: the sequence {name!r:.60}")
+        record = Record(file, line, None, name, label, kind="sequences")
+        blocks = _residues(parts, keep_case, record)
         start = list(islice(blocks, 2))
-        residues = "".join(start) if len(start) < 2 else chain(start, blocks)
-        yield Record(file, line, residues, name, label, kind="sequences")
+        record.content = "".join(start) if len(start) < 2 else chain(start, blocks)
+        yield record
 
 
-def _residues(lines: Iterator[str], keep_case: bool, sequence: str) -> Iterator[str]:
+def _residues(lines: Iterator[str], keep_case: bool, record: Record) -> Iterator[str]:
     while block := "".join(islice(lines, LINES_AT_ONCE)):
         if not (block.isascii() and block.encode().isalpha()):  # the quick test
             block = "".join(block.split())
             if stray := _NOT_A_RESIDUE.search(block):
-                cause = f"{sequence} holds {stray[0]!r}, which is no base or amino acid"
-                raise InputError(f"{cause}: remove it, or pass --format text")
+                raise InputError(
+                    f"{record.where}: the sequence {record.id!r:.60} holds {stray[0]!r}, which is "
+                    "no base or amino acid: remove it, or pass --format text"
+                )
         yield block if keep_case else block.upper()
 
 
@@ -65,8 +69,8 @@ def _fasta(file: str, lines: Lines) -> Titled:
                 raise InputError(f"{file} is not FASTA: it must begin with a title, such as >name")
             yield title, line
 
-    for (number, title), group in groupby(under_titles(), key=lambda pair: pair[0]):
-        yield number, title, (line for _, line in islice(group, 1, None))
+    for (number, title), group in groupby(under_titles(), key=itemgetter(0)):
+        yield number, title, map(itemgetter(1), islice(group, 1, None))
 
 
 def _fastq(file: str, lines: Lines) -> Titled:
