@@ -26,23 +26,27 @@ def save():
     for value in objects.values():
         surface.use(value)
     Path("used.pickles").write_bytes(pickle.dumps(objects))  # with whatever a release caches
+    Path("others.pickles").write_bytes(pickle.dumps(surface.inputs_and_refusals()))
 
     printed("sweep", *TEXT, "--lam", "1/2,1", "--out", "sweep")
-    # A suite that ends removes its rows, so this one dies before it can.
-    with patch("shutil.rmtree"), suppress(Exception):
+    # A suite that ends removes its rows and the versions of its solvers. A killed one leaves them.
+    with patch("shutil.rmtree"), patch("pathlib.Path.unlink"), suppress(Exception):
         printed("validate", "--suite", *TEXT, "--method", "greedy", "--out", "suite")
     for arguments in surface.FINISHED.values():
         with suppress(json.JSONDecodeError):
             printed(*arguments)
-    for picture in (*Path().rglob("*.png"), *Path().rglob("*.pdf")):  # nothing opens them
-        picture.write_bytes(picture.read_bytes()[:8])
     for scratch in sorted(Path().rglob(".cfl-opt-*")):
         for file in scratch.iterdir():
             file.unlink()
         scratch.rmdir()
 
 
+def stub_picture(figure, path, **_):
+    """Nothing opens the pictures. A folder's record has their digests, so none is cut later."""
+    path.write_bytes(b"picture")
+
+
 if __name__ == "__main__":
     Path(sys.argv[1]).mkdir(parents=True)
-    with chdir(sys.argv[1]):
+    with chdir(sys.argv[1]), patch("matplotlib.figure.Figure.savefig", stub_picture):
         save()

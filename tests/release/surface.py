@@ -104,6 +104,14 @@ def public_objects():
     }
 
 
+def inputs_and_refusals():
+    """Objects of public classes that no function returns."""
+    found = {"Files": cfl.vocab.Files("text.txt", lines=True)} if hasattr(cfl, "vocab") else {}
+    if found and hasattr(cfl.vocab, "NoBoundError"):
+        found["NoBoundError"] = cfl.vocab.NoBoundError("it drops spaces")
+    return found
+
+
 def use(value):
     """Ask for all that a user can, so that every cache is filled."""
     for name in dir(value):
