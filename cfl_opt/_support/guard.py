@@ -22,10 +22,8 @@ from pathlib import Path
 import msgspec
 
 from ..errors import InputError
-from .files import at_home, content_suffix, read_blocks
+from .files import PathName, at_home, content_suffix, read_blocks
 from .json_files import header, read_format, read_json, write_json
-
-PathName = str | os.PathLike[str]
 
 JSON = (".json",)
 RECORD = ".cfl-opt.json"  # in a folder: which command wrote which of its files

@@ -32,8 +32,10 @@ class LongList:
         return cls([*range(low, high, BLOCK_ITEMS), high], items)
 
 
-def json_pieces(value: object, comma: str = ",", colon: str = ":") -> Iterator[str]:
-    """The text of a JSON value that may hold a `LongList` anywhere."""
+def json_pieces(
+    value: object, comma: str = ",", colon: str = ":", bare: bool = False
+) -> Iterator[str]:
+    """The text of a JSON value that may hold a `LongList` anywhere. `bare` drops its brackets."""
     deferred, marker = list[LongList](), secrets.token_hex()
 
     def defer(part: object) -> str:
@@ -43,17 +45,13 @@ def json_pieces(value: object, comma: str = ",", colon: str = ":") -> Iterator[s
         return marker
 
     text = json.dumps(value, separators=(comma, colon), allow_nan=False, default=defer)
-    *befores, last = text.split(f'"{marker}"')
+    *befores, last = (text[1:-1] if bare else text).split(f'"{marker}"')
     for before, long in zip(befores, deferred, strict=True):
         yield before + "["
         for number, (low, high) in enumerate(pairwise(long.cuts)):
-            # A block's own brackets are dropped: its first character, and its last.
-            pieces = json_pieces(long.items(low, high), comma, colon)
-            held = comma * (number > 0) + next(pieces)[1:]
-            for piece in pieces:
-                yield held
-                held = piece
-            yield held[:-1]
+            if number:
+                yield comma
+            yield from json_pieces(long.items(low, high), comma, colon, bare=True)
         yield "]"
     yield last
 

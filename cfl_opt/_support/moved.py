@@ -8,24 +8,29 @@ from types import ModuleType
 from typing import Any, ClassVar
 
 IN_CORE = (
-    *("certificate", "corpus", "costs", "cover", "curve", "objective", "path", "problem"),
-    *("rational_cover", "result", "rules", "tokenizer"),
+    *("certificate", "corpus", "costs", "cover", "path", "problem", "rational_cover", "result"),
+    *("rules", "tokenizer"),
 )
+# Only modules that a release's pickle names, and the packages above them.
 MOVED = {name: f"core.{name}" for name in IN_CORE} | {
     "analysis.advice": "validation.advice",
-    "analysis.path.curve": "core.curve",
+    "analysis.path.curve": "core.path",
     "analysis.path.fractional": "core.rational_cover",
     "analysis.path.outcome": "core.path",
     "analysis.validation": "validation.outcome",
+    "core.curve": "core.path",
+    "core.no_cover": "core.result",
+    "core.objective": "core.costs",
+    "curve": "core.path",
     "encoding": "_support.trie",
-    "features.steps": "features.splitting",
     "formulations.fractional": "relaxation.outcome",
     "fsst.auditing": "fsst",
     "fsst.training": "fsst",
+    "objective": "core.costs",
     "proof": "checker",
     "proof.verdict": "checker.verdict",
     "vocab.no_bound": "vocab.subject",
-    "vocab.streams": "vocab.counting",
+    "vocab.streams": "vocab",
     "vocab.vocabulary": "vocab.training",
 }
 

@@ -43,7 +43,7 @@ class Corpus(PickledByFields):
     Attributes
     ----------
     vocabulary : tuple
-        The distinct tokens, sorted.
+        The distinct tokens, sorted, so that codes do not depend on the order of documents.
     codes, offsets : numpy.ndarray
         Each position's index into `vocabulary`, and where each document begins.
     ids, labels : tuple
@@ -58,7 +58,7 @@ class Corpus(PickledByFields):
     (('to', 'be', 'or', 'not'), ())
     """
 
-    vocabulary: tuple[Token, ...]  # sorted, so codes do not depend on the order of documents
+    vocabulary: tuple[Token, ...]
     codes: Ints
     offsets: Ints
     ids: tuple[Name, ...]
@@ -81,8 +81,6 @@ class Corpus(PickledByFields):
 
         Parameters
         ----------
-        texts : iterable of str or bytes
-            The documents.
         unit : {"word", "char", "byte"}
             What a token is.
         lowercase : bool
@@ -91,15 +89,6 @@ class Corpus(PickledByFields):
             Text or a number for each document.
         weights : iterable of int, optional
             How many times each document counts; at least 1.
-
-        Returns
-        -------
-        Corpus
-
-        Raises
-        ------
-        InputError
-            If a document is not text, or the lists differ in length.
 
         Examples
         --------
@@ -123,23 +112,7 @@ class Corpus(PickledByFields):
         labels: Iterable[Name] | None = None,
         weights: Iterable[int] | None = None,
     ) -> Corpus:
-        """Take lists of tokens as they are.
-
-        Parameters
-        ----------
-        documents : iterable of iterables
-            Each document's tokens, which are text or integers.
-        ids, labels, weights : iterable, optional
-            As in `from_texts`.
-
-        Returns
-        -------
-        Corpus
-
-        Raises
-        ------
-        InputError
-            If a token is neither text nor an integer, or the lists differ in length.
+        """Take lists of tokens, which are text or integers. The rest is as in `from_texts`.
 
         Examples
         --------
@@ -202,32 +175,12 @@ class Corpus(PickledByFields):
         return digest.hexdigest()
 
     def string_at(self, position: int, length: int) -> String:
-        """Some tokens of the corpus.
-
-        Parameters
-        ----------
-        position, length : int
-            Where they begin, and how many there are.
-
-        Returns
-        -------
-        tuple
-        """
+        """So many tokens of the corpus, from a position on."""
         codes = self.codes[position : position + length].tolist()
         return tuple(map(self.vocabulary.__getitem__, codes))
 
     def document_of(self, positions: Ints) -> Ints:
-        """Find the documents that hold some positions.
-
-        Parameters
-        ----------
-        positions : numpy.ndarray
-
-        Returns
-        -------
-        numpy.ndarray
-            The index of each one's document.
-        """
+        """For each position, the index of the document that holds it."""
         return np.searchsorted(self.offsets, positions, side="right") - 1
 
 

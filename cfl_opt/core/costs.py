@@ -1,20 +1,24 @@
-"""Cost models: c(s) for each string, and for each pointer the cost that λ multiplies."""
+"""c(s) for each string, and for each pointer the cost that λ multiplies.
+
+A cost model states them. `EffectiveCosts` is what a cover pays, with the rules and the weights.
+"""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain
+from operator import mul
 from typing import NamedTuple
 
 import numpy as np
 
-from .._support.arrays import Ints
+from .._support.arrays import Floats, Ints
 from .._support.moved import PickledByFields
-from .._support.rationals import Number, to_fraction
+from .._support.rationals import Number, common_divisor, to_fraction
 from ..errors import InputError
 from .corpus import Corpus
 from .tokenizer import String
@@ -25,6 +29,7 @@ PointerCost = Callable[[String, int, int], Number]
 MODELS = ("length", "constant", "bits", "pointers")
 MAX_TABLE_POINTERS = 5_000_000
 MAX_DENOMINATOR_DIGITS = 3_500  # Python will not write an integer of over 4,300
+_MAX_DENOMINATOR = 10**MAX_DENOMINATOR_DIGITS
 
 
 @dataclass(frozen=True)
@@ -37,81 +42,32 @@ class AffineCosts:
     per_pointer: int | Fraction
 
     def string_cost(self, string: String) -> Fraction:
-        """c(s).
-
-        Parameters
-        ----------
-        string : tuple of tokens
-
-        Returns
-        -------
-        Fraction
-        """
+        """c(s), for a tuple of tokens."""
         return Fraction(self.per_string + self.per_token * len(string))
 
     def pointer_cost(self, position: int, length: int) -> Fraction:
-        """A pointer's cost, before λ multiplies it.
-
-        Parameters
-        ----------
-        position, length : int
-
-        Returns
-        -------
-        Fraction
-        """
+        """A pointer's cost, before λ multiplies it."""
         return Fraction(self.per_pointer)
 
     def dictionary_cost(self, dictionary: Sequence[String]) -> Fraction:
-        """Σ c(s).
-
-        Parameters
-        ----------
-        dictionary : list of tuples of tokens
-
-        Returns
-        -------
-        Fraction
-        """
+        """Σ c(s)."""
         tokens = sum(map(len, dictionary))
         return Fraction(self.per_string * len(dictionary) + self.per_token * tokens)
 
     def distinct_costs(self, longest: int) -> tuple[set[Fraction], set[Fraction]]:
-        """The costs that strings can have, and those that pointers can.
-
-        Parameters
-        ----------
-        longest : int
-            The most tokens in a string.
-
-        Returns
-        -------
-        tuple of two sets
-        """
+        """The costs that strings of up to `longest` tokens can have, and those of pointers."""
         sizes = range(1, longest + 1)
         strings = {Fraction(self.per_string + self.per_token * size) for size in sizes}
         return strings, {Fraction(self.per_pointer)}
 
 
 class Costs(AffineCosts):
-    """A cost model of three exact numbers, for a problem of any size::
+    """A cost model of three exact numbers, none negative, for a problem of any size::
 
         c(s) = per_string + per_token · |s|        d_p = per_pointer
 
-    Parameters
-    ----------
-    per_string, per_token, per_pointer : number or str
-        None may be negative. The defaults are those of the model `length`.
-
-    Attributes
-    ----------
-    model : str
-        The numbers as text, which ``Problem(costs=…)`` and ``--costs`` also take.
-
-    Raises
-    ------
-    InputError
-        If a number is negative or not finite.
+    The defaults are those of the model `length`. `model` has the numbers as text, which
+    ``Problem(costs=…)`` and ``--costs`` also take.
 
     Examples
     --------
@@ -155,7 +111,7 @@ class TableCosts(PickledByFields):
     strings: Mapping[String, Fraction] = field(hash=False, repr=False)
     pointers: Sequence[Sequence[Fraction]] = field(hash=False, repr=False)  # [position][length − 1]
     model: str = "table"
-    corpus: Corpus | None = field(default=None, compare=False, repr=False)
+    corpus: Corpus | None = field(default=None, compare=False, repr=False)  # None in release 0.1.0
 
     def fits(self, corpus: Corpus, longest: int) -> bool:
         """Whether it has a cost for each pointer of this text, whatever the documents' weights."""
@@ -176,40 +132,38 @@ class TableCosts(PickledByFields):
     def dictionary_cost(self, dictionary: Sequence[String]) -> Fraction:
         return sum(map(self.string_cost, dictionary), Fraction(0))
 
-    def distinct_costs(self, longest: int) -> tuple[set[Fraction], set[Fraction]]:
-        return self._distinct
+    def distinct_costs(self, longest: int) -> tuple[list[Fraction], list[Fraction]]:
+        return self.coded[0].values, self.coded[1].values
 
     @cached_property
-    def _distinct(self) -> tuple[set[Fraction], set[Fraction]]:
-        return set(self.strings.values()), set(self.coded_pointers.values)
+    def coded(self) -> tuple[Coded, Coded]:
+        """For each pointer, the cost of its string, and its own."""
+        assert self.corpus is not None
+        tokens = tuple(chain.from_iterable(self.corpus.documents))
+        strings = (
+            self.strings[tokens[start : start + column + 1]]
+            for start, row in enumerate(self.pointers)
+            for column in range(len(row))
+        )
+        return Coded.of(strings), Coded.of(chain.from_iterable(self.pointers))
 
-    @cached_property
+    @property
     def coded_pointers(self) -> Coded:
-        return Coded.of(chain.from_iterable(self.pointers))
+        return self.coded[1]
 
     def coded_strings(self, corpus: Corpus) -> Coded:
-        """The cost of each pointer's string."""
-        if "_coded_strings" not in vars(self):
-            tokens = tuple(chain.from_iterable(corpus.documents))
-            vars(self)["_coded_strings"] = Coded.of(
-                self.strings[tokens[start : start + column + 1]]
-                for start, row in enumerate(self.pointers)
-                for column in range(len(row))
-            )
-        coded: Coded = vars(self)["_coded_strings"]
-        return coded
+        return self.coded[0]
 
     @cached_property
     def steps(self) -> tuple[Fraction, Fraction]:
-        strings, pointers = self._distinct
-        return step_of(strings), step_of(pointers)
+        return step_of(self.coded[0].values), step_of(self.coded[1].values)
 
 
 CostModel = AffineCosts | TableCosts
 
 
 def named_costs(model: str, corpus: Corpus, longest: int) -> AffineCosts:
-    """One of MODELS, for strings of up to `longest` tokens, or the text of some `Costs`.
+    """One of MODELS, for strings of up to `longest` tokens, or text such as `token=2,pointer=1`.
 
     In the `bits` code a string is its length and then its tokens. A pointer is a string's number
     (a cover needs at most one string per token) and how far it overlaps the pointer before it.
@@ -225,17 +179,12 @@ def named_costs(model: str, corpus: Corpus, longest: int) -> AffineCosts:
         token_bits = max(1, (len(corpus.vocabulary) - 1).bit_length())
         number_bits = max(1, (int(corpus.weights @ corpus.lengths) - 1).bit_length())
         return AffineCosts(model, length_bits, token_bits, number_bits + length_bits)
-    return parse_costs(model)
-
-
-def parse_costs(text: str) -> Costs:
-    """From text such as `string=0,token=1,pointer=1`. A number left out has its default."""
-    items = [item.partition("=") for item in str(text).lower().split(",")]
+    items = [item.partition("=") for item in str(model).lower().split(",")]
     numbers = {"per_" + name.strip().removeprefix("per_"): value for name, _, value in items}
     if len(numbers) < len(items) or numbers.keys() - {"per_string", "per_token", "per_pointer"}:
         raise InputError(
             f"costs must be one of {', '.join(MODELS)}, "
-            f"or numbers as in string=0,token=1,pointer=1, not {text!r:.60}"
+            f"or numbers as in string=0,token=1,pointer=1, not {model!r:.60}"
         )
     return Costs(**numbers)
 
@@ -266,20 +215,146 @@ def tabulate_costs(
                     cost = pointer_cost(string, number, start)
                     row.append(to_fraction(cost, f"the cost of a pointer to {string!r}"))
             pointers.append(row)
-    table = TableCosts(strings, pointers, corpus=corpus)
-    # Done now, because passes in exact fractions would take a solve past its time limit.
-    table.coded_strings(corpus), table.steps
-    return table
+    return TableCosts(strings, pointers, corpus=corpus)
 
 
 def step_of(costs: Iterable[Fraction]) -> Fraction:
     """The greatest fraction of which every cost is a multiple; 0 if all are 0."""
-    numerator, denominator, limit = 0, 1, 10**MAX_DENOMINATOR_DIGITS
+    numerator, denominator = 0, 1
     for cost in costs:
         numerator = math.gcd(numerator, cost.numerator)
-        if (denominator := math.lcm(denominator, cost.denominator)) > limit:
+        denominator = math.lcm(denominator, cost.denominator)
+        if denominator > _MAX_DENOMINATOR:
             raise InputError(
                 f"the costs' common denominator has over {MAX_DENOMINATOR_DIGITS:,} digits: "
                 "round them to some decimals"
             )
     return Fraction(numerator, denominator)
+
+
+@dataclass(frozen=True, eq=False)
+class EffectiveCosts:
+    """Has the methods of a cost model. A pointer's cost is before λ multiplies it.
+
+    An escape is the pointer of length 0, and its string is the empty one.
+    """
+
+    stated: CostModel
+    corpus: Corpus
+    longest: int
+    free_tokens: bool
+    escape: Fraction | None = None
+
+    def string_cost(self, string: String) -> Fraction:
+        is_free = len(string) <= self.free_tokens
+        return Fraction(0) if is_free else self.stated.string_cost(string)
+
+    def pointer_cost(self, position: int, length: int) -> Fraction:
+        cost = self.stated.pointer_cost(position, length) if length else self.escape or Fraction(0)
+        return cost * int(self.position_weights[position]) if self.corpus.is_weighted else cost
+
+    def dictionary_cost(self, dictionary: Sequence[String]) -> Fraction:
+        paid = [s for s in dictionary if len(s) > 1] if self.free_tokens else dictionary
+        return self.stated.dictionary_cost(paid)
+
+    def total_string_cost(self, positions: Ints, lengths: Ints) -> Fraction:
+        """`dictionary_cost` of the strings at these places."""
+        if not isinstance(costs := self.stated, AffineCosts):
+            strings = map(self.corpus.string_at, positions.tolist(), lengths.tolist())
+            return self.dictionary_cost(list(strings))
+        paid = lengths[lengths > self.free_tokens]
+        return Fraction(costs.per_string * len(paid) + costs.per_token * int(paid.sum()))
+
+    def total_pointer_cost(self, positions: Ints, lengths: Ints) -> Fraction:
+        """Of real pointers, and not of escapes."""
+        if isinstance(self.stated, AffineCosts):
+            return Fraction(self.stated.per_pointer * self._total_weight(positions))
+        return sum(map(self.pointer_cost, positions.tolist(), lengths.tolist()), Fraction(0))
+
+    def total_escape_cost(self, positions: Ints) -> Fraction:
+        return (self.escape or Fraction(0)) * self._total_weight(positions)
+
+    def _total_weight(self, positions: Ints) -> int:
+        if not self.corpus.is_weighted:
+            return len(positions)
+        counts = np.bincount(self.corpus.document_of(positions), minlength=len(self.corpus))
+        return sum(map(mul, counts.tolist(), self.corpus.weights.tolist()))
+
+    def in_floats(self, positions: Ints, lengths: Ints) -> tuple[Floats, Floats]:
+        """For each of many pointers, in floating point: the cost of its string, and its own."""
+        if isinstance(costs := self.stated, AffineCosts):
+            c = float(costs.per_string) + float(costs.per_token) * lengths
+            d = np.full(len(lengths), float(costs.per_pointer))
+        else:
+            first, strings, pointers = self._table_in_floats
+            places = first[positions] + lengths - 1
+            c, d = strings[places], pointers[places]
+        c[lengths <= self.free_tokens], d[lengths == 0] = 0, float(self.escape or 0)
+        return c, d * self.position_weights[positions] if self.corpus.is_weighted else d
+
+    @cached_property
+    def _table_in_floats(self) -> tuple[Ints, Floats, Floats]:
+        """Each position's first pointer, the cost of each pointer's string, and its own."""
+        table = self.stated
+        assert isinstance(table, TableCosts)
+        strings, pointers = (np.array(values, dtype=float)[codes] for values, codes in table.coded)
+        return np.cumsum([0, *map(len, table.pointers)]), strings, pointers
+
+    @cached_property
+    def _distinct(self) -> tuple[Collection[Fraction], Collection[Fraction]]:
+        return self.stated.distinct_costs(self.longest)
+
+    @cached_property
+    def greatest_costs(self) -> tuple[Fraction, Fraction]:
+        """The greatest stated cost of a string, and of a pointer or an escape, before weights."""
+        strings, pointers = (max(costs, default=Fraction(0)) for costs in self._distinct)
+        return strings, max(pointers, self.escape or Fraction(0))
+
+    @cached_property
+    def position_weights(self) -> Ints:
+        """For each position, the weight of its document."""
+        return np.repeat(self.corpus.weights, self.corpus.lengths)
+
+    @cached_property
+    def steps(self) -> tuple[Fraction, Fraction]:
+        """Every string's cost is a multiple of the first, and every pointer's of the second."""
+        costs = self.stated
+        if isinstance(costs, AffineCosts):
+            lengths = range(1 + self.free_tokens, self.longest + 1)[:2]
+            strings = step_of(Fraction(costs.per_string + costs.per_token * n) for n in lengths)
+            pointers = Fraction(costs.per_pointer)
+        else:
+            strings, pointers = costs.steps
+        pointers = step_of([pointers, self.escape or Fraction(0)])
+        weights = self.corpus.weights[self.corpus.lengths > 0]
+        return strings, pointers * max(1, int(np.gcd.reduce(weights)))
+
+    def grid(self, lam: Fraction) -> Fraction:
+        """Every cover's cost at `lam` is a multiple of this."""
+        grid = common_divisor([self.steps[0], lam * self.steps[1]])
+        if grid.denominator.bit_length() > 3.5 * MAX_DENOMINATOR_DIGITS:
+            raise InputError("the costs' common denominator is too long: round them")
+        return grid
+
+    @cached_property
+    def least_pointer_cost(self) -> Fraction:
+        """No cover's pointers cost less: each document, in pieces of k tokens and a shorter last
+        one, needs a pointer for each piece or an escape for each of the piece's tokens."""
+        corpus, k, escape = self.corpus, self.longest, self.escape
+        pointer = min(self._distinct[1], default=Fraction(0))
+        if escape is None:
+            return pointer * int(corpus.weights @ -(-corpus.lengths // k))
+        pieces = np.zeros(k + 1, dtype=np.int64)  # by length, each as often as its weight
+        np.add.at(pieces, corpus.lengths % k, corpus.weights)
+        pieces[k] = corpus.weights @ (corpus.lengths // k)
+        costs = (min(pointer, escape * length) for length in range(k + 1))
+        return sum(map(mul, costs, pieces.tolist()), Fraction(0))
+
+    @cached_property
+    def dearest(self) -> tuple[Fraction, Fraction]:
+        """The most that the strings in use, and the pointers, of some optimal cover can cost.
+
+        Without the pointers that it could spare, a cover has at most one for each token.
+        """
+        (strings, pointers), corpus = self.greatest_costs, self.corpus
+        return corpus.token_count * strings, int(corpus.weights @ corpus.lengths) * pointers

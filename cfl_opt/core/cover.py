@@ -12,30 +12,26 @@ from typing import Any
 
 import numpy as np
 
-from .._support.arrays import Floats, Ints, ranges
+from .._support.arrays import Ints, ranges
 from .._support.moved import PickledByFields
-from .._support.trie import Trie
 from ..errors import InputError
 from .corpus import Corpus
 from .costs import TableCosts
 from .parsing import cheapest_roughly, permitted_pointers, permitted_prefixes
 from .problem import Problem, required_spans
 from .repeats import number_strings
-from .spans import Spans, all_escaped, named_token, no_cover, require_cover, sort_keys, tiling
+from .spans import (
+    Spans,
+    all_escaped,
+    named_token,
+    no_cover,
+    require_cover,
+    sort_keys,
+    spans_of,
+    tiling,
+)
 from .spelling import quoted
 from .tokenizer import String, Token
-
-__all__ = [
-    "Cover",
-    "Spans",
-    "all_escaped",
-    "feasible_cover",
-    "first_cover",
-    "no_cover",
-    "require_cover",
-    "require_permitted",
-    "tiling",
-]
 
 TRIES = 3  # for a first cover within the budget; more gain little
 
@@ -74,8 +70,7 @@ class Cover(PickledByFields):
         """A pickle may have only the `dictionary`, with no `entries` and no `escapes`."""
         vars(self).update(state)
         if "entries" not in state:
-            lengths = np.array([*map(len, self.dictionary)], dtype=np.int32)
-            entries = Spans(Trie(self.dictionary).examples(self.corpus, len(lengths)), lengths)
+            entries = spans_of(self.corpus, self.dictionary)
             vars(self).update(entries=entries, escapes=self.positions[:0])
 
     @property
@@ -151,7 +146,7 @@ class Cover(PickledByFields):
 def feasible_cover(problem: Problem, spans: Spans) -> Cover:
     """The one definition of feasibility. An `InputError` names the first rule that is broken."""
     corpus, rules = problem.corpus, problem.rules
-    cover = Cover.from_spans(corpus, spans, also=Spans(*required_spans(problem)))
+    cover = Cover.from_spans(corpus, spans, also=required_spans(problem))
     if cover.lengths.max(initial=0) > problem.k:
         raise InputError(f"a pointer is longer than k = {problem.k}")
     if rules.escape is None and len(cover.escapes):
@@ -197,9 +192,8 @@ def _plain_covers(problem: Problem) -> Iterator[Spans]:
     if isinstance(problem.costs, TableCosts):  # which may make some strings prohibitive
         usable = permitted_pointers(problem, problem.longest)
         c, d = problem.effective_costs.in_floats(*usable)
-        if not isinstance(
-            path := cheapest_roughly(problem, usable, c + float(problem.lam) * d), int
-        ):
+        path = cheapest_roughly(problem, usable, c + float(problem.lam) * d)
+        if isinstance(path, Spans):
             yield path
     yield tiling(corpus, problem.longest)
     yield tiling(corpus, 1)
@@ -218,7 +212,10 @@ def _by_common_strings(problem: Problem, usable: Spans) -> Iterator[Spans]:
     strings, keys = number_strings(problem.corpus, usable)[1], sort_keys(usable)
     expected, is_counted = np.bincount(strings).astype(float), usable.lengths > problem.free_tokens
     for _ in range(TRIES):
-        yield (path := _cheapest(problem, usable, is_counted / expected[strings]))
+        path = cheapest_roughly(problem, usable, is_counted / expected[strings])
+        if isinstance(path, int):
+            raise no_cover(problem.corpus, usable, path)
+        yield path
         used = strings[np.searchsorted(keys, sort_keys(path))]
         expected = (expected + np.bincount(used, minlength=len(expected))) / 2
 
@@ -232,9 +229,3 @@ def _short_pointers(problem: Problem) -> Spans:
             return usable
         longest *= 2
     return permitted_pointers(problem, problem.longest)
-
-
-def _cheapest(problem: Problem, usable: Spans, costs: Floats) -> Spans:
-    if isinstance(path := cheapest_roughly(problem, usable, costs), int):
-        raise no_cover(problem.corpus, usable, path)
-    return path

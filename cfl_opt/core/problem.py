@@ -9,24 +9,23 @@ from typing import Any
 
 import numpy as np
 
-from .._support.arrays import Ints
 from .._support.moved import PickledByFields
 from .._support.rationals import Number, round_up, to_fraction, to_integer
-from .._support.trie import Trie
 from ..errors import InfeasibleError, InputError
 from .corpus import Corpus
 from .costs import (
     CostModel,
     Costs,
+    EffectiveCosts,
     PointerCost,
     StringCost,
     TableCosts,
     named_costs,
     tabulate_costs,
 )
-from .objective import EffectiveCosts
 from .repeats import Repeats
 from .rules import Rules, Strings, to_strings
+from .spans import Spans, spans_of
 from .spelling import quoted
 from .tokenizer import String
 
@@ -47,10 +46,6 @@ class Problem(PickledByFields):
 
     Parameters
     ----------
-    corpus : Corpus
-        The documents, with their weights.
-    k : int
-        The most tokens in a string.
     lam : number or str
         λ, which multiplies every pointer's cost. It is kept as an exact fraction.
     costs : {"length", "constant", "bits", "pointers"} or Costs
@@ -79,8 +74,6 @@ class Problem(PickledByFields):
 
     Raises
     ------
-    InputError
-        If an argument is invalid or past a limit.
     InfeasibleError
         If a required string is forbidden, longer than k or not in the corpus.
 
@@ -159,7 +152,9 @@ class Problem(PickledByFields):
         if string_cost is not None or pointer_cost is not None:
             costs = tabulate_costs(corpus, self.longest, costs, string_cost, pointer_cost)
         vars(self).update(costs=costs)
-        self.grid, self._required_positions  # noqa: B018  (each refuses what it cannot work out)
+        # Each refuses what it cannot work out. The grid also codes a table of costs, which later
+        # would take a solve past its time limit.
+        self.grid, self._required_spans  # noqa: B018
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
@@ -176,21 +171,9 @@ class Problem(PickledByFields):
         return problem_html(self)
 
     def replace(self, **changes: Any) -> Problem:
-        """A copy with some arguments changed, and every other kept.
+        """A copy with some arguments of `Problem` changed, and every other kept.
 
-        Parameters
-        ----------
-        **changes
-            Any arguments of `Problem`.
-
-        Returns
-        -------
-        Problem
-
-        Raises
-        ------
-        InputError
-            If custom costs would have to stretch to another corpus or a greater k.
+        Custom costs do not stretch to another corpus or a greater k.
 
         Examples
         --------
@@ -203,16 +186,7 @@ class Problem(PickledByFields):
         return Problem(**kept | changes)
 
     def with_lam(self, lam: Number) -> Problem:
-        """The same as ``replace(lam=lam)``.
-
-        Parameters
-        ----------
-        lam : number or str
-
-        Returns
-        -------
-        Problem
-        """
+        """The same as ``replace(lam=lam)``."""
         return self.replace(lam=lam)
 
     @cached_property
@@ -247,10 +221,9 @@ class Problem(PickledByFields):
         return EffectiveCosts(self.costs, self.corpus, self.longest, self.free_tokens, self.escape)
 
     @cached_property
-    def _required_positions(self) -> Ints:
-        """Where each required string occurs, for one."""
-        found = Trie(self.require).examples(self.corpus, len(self.require))
-        for string, position in zip(self.require, found.tolist(), strict=True):
+    def _required_spans(self) -> Spans:
+        spans = spans_of(self.corpus, self.require)
+        for string, position in zip(self.require, spans.positions.tolist(), strict=True):
             for is_at_fault, fault in (
                 (string in self.rules.forbid, "is also forbidden"),
                 (len(string) > self.k, f"is longer than k = {self.k}"),
@@ -259,18 +232,12 @@ class Problem(PickledByFields):
                 if is_at_fault:
                     shown = quoted(self.corpus, string)
                     raise InfeasibleError(f"the required string {shown} {fault}")
-        return found
+        return spans
 
 
-def required_spans(problem: Problem) -> tuple[Ints, Ints]:
-    """The position and the length of one occurrence of each required string."""
-    return problem._required_positions, np.array([*map(len, problem.require)], dtype=np.int32)
-
-
-def dearest_dictionary(problem: Problem) -> Fraction:
-    """At every λ, some optimal dictionary costs no more."""
-    costs = problem.effective_costs
-    return costs.dearest[0] + costs.dictionary_cost(problem.require)
+def required_spans(problem: Problem) -> Spans:
+    """One occurrence of each required string."""
+    return problem._required_spans
 
 
 def least_slope(problem: Problem, lam: Fraction, bound: Fraction) -> Fraction:
@@ -282,7 +249,8 @@ def least_slope(problem: Problem, lam: Fraction, bound: Fraction) -> Fraction:
     costs = problem.effective_costs
     if not (problem.rules.names and lam and costs.steps[1]):
         return costs.least_pointer_cost
-    shown = round_up((bound - dearest_dictionary(problem)) / lam, costs.steps[1])
+    dearest_dictionary = costs.dearest[0] + costs.dictionary_cost(problem.require)
+    shown = round_up((bound - dearest_dictionary) / lam, costs.steps[1])
     return max(costs.least_pointer_cost, shown)
 
 

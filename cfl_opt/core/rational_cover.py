@@ -13,13 +13,12 @@ import numpy as np
 
 from .._support.arrays import Ints
 from .._support.moved import PickledByFields
-from .._support.trie import Trie
 from ..errors import InputError
 from .corpus import Corpus
 from .cover import Cover, require_permitted
 from .problem import Problem
 from .repeats import number_strings
-from .spans import Spans
+from .spans import Spans, spans_of
 from .tokenizer import String
 
 
@@ -29,8 +28,6 @@ class RationalCover(PickledByFields):
 
     Attributes
     ----------
-    corpus : Corpus
-        What is covered.
     positions, lengths : arrays
         Where each pointer starts in the corpus, and its number of tokens; 0 for an escape.
     weights : tuple of Fraction
@@ -123,9 +120,7 @@ class RationalCover(PickledByFields):
         real = self.lengths > 0
         spans, w = Spans(self.positions[real], self.lengths[real]), self._w[real]
         if count := len(self.required):
-            lengths = np.array([*map(len, self.required)])
-            also = Spans(Trie(self.required).examples(self.corpus, count), lengths)
-            spans = Spans(*map(np.append, spans, also))
+            spans = Spans(*map(np.append, spans, spans_of(self.corpus, self.required)))
             w = np.append(w, np.full(count, self.denominator, dtype=w.dtype))
         entries, strings = number_strings(self.corpus, spans)
         z = np.zeros(len(entries.lengths), dtype=w.dtype)

@@ -1,4 +1,4 @@
-"""What `solve` returns."""
+"""What `solve` gives: a `Result`, or the evidence that there is `NoCover`."""
 
 from __future__ import annotations
 
@@ -8,6 +8,8 @@ from functools import cached_property
 from os import PathLike
 from typing import Any, Literal, NamedTuple
 
+from .._support.json_files import write_json
+from .._support.long_lists import in_full
 from .._support.moved import PickledByFields
 from .._support.rationals import relative_gap
 from .certificate import Proof
@@ -37,18 +39,14 @@ class Result(PickledByFields):
 
     Attributes
     ----------
-    problem : Problem
     cover : Cover
         The pointers as arrays. `dictionary` and `pointers` are easier to read.
     lower_bound : Fraction or None
         No cover costs less. None for a method that has no bound.
-    method : str
     stop_reason : str
         `proved`, `gap`, `time_limit`, `interrupted`, `converged` (a heuristic has run its course),
         `precision` (within 1 part in 10⁷), `size` (too large to branch on), or from a PuLP solver
         `node_limit`, `solver_limit` or `solver_failed`.
-    seed : int
-    seconds : float
     proof : Proof or None
         What `check` evaluates.
     trace : tuple
@@ -123,13 +121,7 @@ class Result(PickledByFields):
         return len(self.cover.escapes)
 
     def decode(self) -> tuple[String, ...]:
-        """Rebuild the documents from the dictionary, the pointers and the escapes.
-
-        Returns
-        -------
-        tuple
-            Each document's tokens.
-        """
+        """Rebuild each document's tokens from the dictionary, the pointers and the escapes."""
         documents = []
         for pointers, escapes in zip(self.pointers, self.escapes, strict=True):
             tokens = dict(escapes)
@@ -139,48 +131,20 @@ class Result(PickledByFields):
         return tuple(documents)
 
     def to_json(self) -> dict[str, Any]:
-        """The object that `save` writes.
-
-        Returns
-        -------
-        dict
-            Of the format `cfl-opt/result`.
-        """
-        from .._support.long_lists import in_full
+        """The object that `save` writes, of the format `cfl-opt/result`."""
         from ..formats.result import result_fields
 
         return in_full(result_fields(self))
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write the result as JSON, with its problem and its proof.
-
-        Parameters
-        ----------
-        path : str or path
-            A name that ends in .gz, .bz2 or .xz is compressed.
-        """
-        from .._support.json_files import write_json
+        """Write it as JSON, with its problem and proof: compressed if named .gz, .bz2 or .xz."""
         from ..formats.result import result_fields
 
         write_json(path, result_fields(self))
 
     @staticmethod
     def load(path: str | PathLike[str]) -> Result:
-        """Read a saved result. Its cover is rescored; its bound is believed until it is checked.
-
-        Parameters
-        ----------
-        path : str or path
-
-        Returns
-        -------
-        Result
-
-        Raises
-        ------
-        InputError
-            If the file is no result, or its cover breaks a rule or contradicts its numbers.
-        """
+        """Read a saved result. Its cover is checked and rescored; its bound needs `check`."""
         from ..formats.result import read_saved, result_from_json
 
         return result_from_json(read_saved(path))
@@ -198,3 +162,45 @@ class Result(PickledByFields):
         from ..display import result_html
 
         return result_html(self)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class NoCover:
+    """Evidence, for `check`, that no cover keeps a problem's rules.
+
+    Attributes
+    ----------
+    witness : int or Proof
+        The position in the corpus of a token that the allowed strings cannot cover, or a proof
+        that every cover has more strings than the budget.
+
+    Examples
+    --------
+    >>> import cfl_opt as cfl
+    >>> try:
+    ...     cfl.solve(cfl.Problem(cfl.Corpus.from_texts(["to be"]), allow=["to"]), prove=True)
+    ... except cfl.InfeasibleError as error:
+    ...     error.proof.witness, cfl.check(error.proof).ok
+    (1, True)
+    """
+
+    problem: Problem
+    witness: int | Proof
+
+    def to_json(self) -> dict[str, Any]:
+        """The object that `save` writes, of the format `cfl-opt/no-cover`."""
+        from ..formats.proof import no_cover_to_json
+
+        return no_cover_to_json(self)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the evidence as JSON, with its problem."""
+        write_json(path, self.to_json())
+
+    def __repr__(self) -> str:
+        return f"NoCover({self.problem!r})"
+
+
+def fewest_strings(problem: Problem) -> Problem:
+    """The problem whose objective is what the budget counts, and which has no budget."""
+    return problem.replace(lam=0, costs="constant", max_strings=None)

@@ -1,13 +1,16 @@
 """Pointers as bare places in a corpus, and whether they cover it."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from .._support.arrays import Ints
+from .._support.trie import Trie
 from ..errors import InfeasibleError, InputError
 from .corpus import Corpus
 from .spelling import quoted
+from .tokenizer import String
 
 
 class Spans(NamedTuple):
@@ -40,6 +43,12 @@ def all_escaped(corpus: Corpus) -> Spans:
     return Spans(positions, np.zeros_like(positions))
 
 
+def spans_of(corpus: Corpus, strings: Sequence[String]) -> Spans:
+    """One occurrence of each string. Its position is −1 if there is none."""
+    positions = Trie(strings).examples(corpus, len(strings))
+    return Spans(positions, np.array([*map(len, strings)], dtype=np.int32))
+
+
 def in_order(spans: Spans) -> Spans:
     """A copy in 32 bits, sorted by position and then by length. None may be negative."""
     if np.all(spans.positions[1:] > spans.positions[:-1]):
@@ -62,12 +71,11 @@ def require_cover(corpus: Corpus, positions: Ints, lengths: Ints) -> Spans:
     tokens = corpus.token_count
     if len(positions) and not (
         0 <= positions.min() <= positions.max() < tokens
-        and 0 <= lengths.min() <= lengths.max() <= tokens
+        and lengths.min() >= 0
+        and (lengths <= tokens - positions).all()
     ):
         raise InputError("a pointer lies outside the corpus")
     spans = in_order(Spans(positions, lengths))
-    if (spans.lengths > tokens - spans.positions).any():
-        raise InputError("a pointer lies outside the corpus")
     reached = _reached(spans)
     if (reached[spans.positions.searchsorted(corpus.offsets)] > corpus.offsets).any():
         raise InputError("a pointer crosses from one document into the next")

@@ -2,9 +2,10 @@
 
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 import pandas as pd
 
@@ -41,11 +42,6 @@ def benchmark(name: str, folder: Folder = None) -> pd.DataFrame:
         optimum lies between the last two. Rows that differ only in λ share a name. The other
         columns hold the recipe, and what other solvers reached.
 
-    Raises
-    ------
-    InputError
-        If the name is unknown, or a text can neither be found nor downloaded.
-
     Warns
     -----
     UserWarning
@@ -62,81 +58,64 @@ def benchmark(name: str, folder: Folder = None) -> pd.DataFrame:
     require_known(name, BENCHMARKS, "benchmark")
     with (files("cfl_opt") / "data" / "benchmarks" / f"{name}.csv").open("rb") as stream:
         table = pd.read_csv(stream)
-    builders = {"vocabularies": _vocabulary_problems, "fsst": _fsst_problems}
-    build = builders.get(name, _excerpt_problems)
-    table["problem"] = pd.Series(list(build(table, folder)), dtype=object)
+    recipes = _Recipes(folder)
+    build = {"vocabularies": recipes.vocabulary, "fsst": recipes.fsst}.get(name, recipes.excerpt)
+    table["problem"] = pd.Series(list(map(build, table.itertuples())), dtype=object)
     columns = [*FIRST_COLUMNS, *table.columns.drop([*FIRST_COLUMNS, "digest"], errors="ignore")]
     return table[columns].dropna(subset="problem", ignore_index=True)
 
 
-def _excerpt_problems(table: pd.DataFrame, folder: Folder) -> Iterator[Problem | None]:
-    recipes = _Recipes(folder)
-    for row in table.to_dict("records"):
-        recipe = row["source"], row["offset"], row["tokens"]
-        if row["kind"] != "openings":
-            yield Problem(recipes.excerpt(row["kind"], *recipe), row["k"], row["lam"])
-            continue
-        corpus = recipes.openings(*recipe, row["documents"])
-        if corpus.fingerprint.startswith(row["digest"]):  # a local copy has no checksum
-            yield Problem(corpus, row["k"], row["lam"])
-        else:
-            reason = f"this copy of {row['source']} has other words than the one that was measured"
-            warnings.warn(f"{row['name']} is left out: {reason}", stacklevel=3)
-            yield None
-
-
-def _vocabulary_problems(table: pd.DataFrame, folder: Folder) -> Iterator[Problem]:
-    @cache
-    def corpus_of(source: str) -> Corpus:
-        counts = word_counts(source, folder)
-        return Corpus.from_texts(list(counts), "byte", weights=list(counts.values()))
-
-    for source, budget in zip(table["source"], table["budget"], strict=True):
-        corpus = corpus_of(source)
-        yield Problem(
-            corpus,
-            k=int(corpus.lengths.max()),
-            costs="pointers",
-            overlap=False,
-            free_tokens=True,
-            max_strings=budget,
-        )
-
-
-def _fsst_problems(table: pd.DataFrame, folder: Folder) -> Iterator[Problem]:
-    for source in table["source"]:
-        yield block_problem([fetch(source, folder).read_bytes()])
-
-
 class _Recipes:
-    """Builds corpora as docs/data.md describes, and reads each source once."""
+    """Builds a row's problem as docs/data.md describes, and reads each source once."""
 
     def __init__(self, folder: Folder) -> None:
+        self._folder = folder
         self._text = cache(lambda source: text(source, folder))
         self._words = cache(lambda source: _words(self._text(source)))
         self._documents = cache(lambda source: documents(source, folder))
+        self._counted = cache(lambda source: _weighted(word_counts(source, folder)))
 
-    def excerpt(self, kind: str, source: str, offset: int, tokens: int) -> Corpus:
-        """One document of `tokens` tokens, from `offset` on."""
-        if kind == "generated":
-            return _GENERATORS[source](tokens, seed=offset)
-        window = slice(offset, offset + tokens)
-        if kind == "words":
-            return Corpus.from_tokens([self._words(source)[window]])
-        if kind == "run":
-            letters = source * window.stop
-        elif kind == "chars":
-            letters = " ".join(self._words(source))
-        else:
-            letters = self._text(source).translate(_PURINES if kind == "purines" else {})
+    def vocabulary(self, row: Any) -> Problem:
+        corpus = self._counted(row.source)
+        k = int(corpus.lengths.max())
+        return Problem(
+            corpus, k, costs="pointers", overlap=False, free_tokens=True, max_strings=row.budget
+        )
+
+    def fsst(self, row: Any) -> Problem:
+        return block_problem([fetch(row.source, self._folder).read_bytes()])
+
+    def excerpt(self, row: Any) -> Problem | None:
+        corpus = self._corpus(row)
+        # A local copy of a collection has no checksum.
+        if row.kind == "openings" and not corpus.fingerprint.startswith(row.digest):
+            reason = f"this copy of {row.source} has other words than the one that was measured"
+            warnings.warn(f"{row.name} is left out: {reason}", stacklevel=3)
+            return None
+        return Problem(corpus, row.k, row.lam)
+
+    def _corpus(self, row: Any) -> Corpus:
+        source, window = row.source, slice(row.offset, row.offset + row.tokens)
+        match row.kind:
+            case "generated":
+                return _GENERATORS[source](row.tokens, seed=row.offset)
+            case "openings":
+                texts = self._documents(source)["text"][row.offset : row.offset + row.documents]
+                share = row.tokens // row.documents
+                return Corpus.from_tokens(_words(t.replace("<br />", " "))[:share] for t in texts)
+            case "words":
+                return Corpus.from_tokens([self._words(source)[window]])
+            case "run":
+                letters = source * window.stop
+            case "chars":
+                letters = " ".join(self._words(source))
+            case _:
+                letters = self._text(source).translate(_PURINES if row.kind == "purines" else {})
         return Corpus.from_texts([letters[window]], "char")
 
-    def openings(self, source: str, offset: int, tokens: int, count: int) -> Corpus:
-        """`count` documents from number `offset` on, each cut to an equal share of the words."""
-        texts = self._documents(source)["text"][offset : offset + count]
-        return Corpus.from_tokens(
-            _words(whole.replace("<br />", " "))[: tokens // count] for whole in texts
-        )
+
+def _weighted(counts: dict[bytes, int]) -> Corpus:
+    return Corpus.from_texts(list(counts), "byte", weights=list(counts.values()))
 
 
 def _words(content: str) -> Sequence[str]:

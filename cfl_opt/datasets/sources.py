@@ -30,6 +30,12 @@ _GUTENBERG = f"{_GITHUB}/GITenberg/Pride-and-Prejudice_1342"
 _BOWTIE = f"{_GITHUB}/BenLangmead/bowtie2/f99fd24a21afdeced587e036e81ca51ac6d8e7ed"
 _GREEDTOK = f"{_GITHUB}/PreferredAI/pcatt/fac45d5d4ca73aca4782b0ccd2a0b40f2a0d12be"
 _FSST = f"{_GITHUB}/cwida/fsst/4433be9d5783a15367fc39e68e8b26ee38ace2f6/paper"
+CANTERBURY_SHA256 = {
+    "alice29": "7467306ee0feed4971260f3c87421154a05be571d944e9cb021a5713700c38f0",
+    "asyoulik": "eaa3526fe53859f34ecdf255712f9ecf0b2c903451d4755b2edaa2e2599cb0fc",
+    "lcet10": "5314ba1dbb03f471df88bec6cd120a938ef60d0fd3511c5c1dce61bf7463245f",
+    "plrabn12": "07e2e0b461af78c7c647cb53dab39de560198e16f799b4516eccf0fbd69f764c",
+}
 _DBTEXT_SHA256 = {
     "city": "9fe1fd1e095e870c90fe0c4efd57cb5cc87c350b1e175789d295b49d10705949",
     "street": "9a70113061ba5c686c5f42a53b3f0b109c00d77ba946fc9e28bf7d208bbebb4e",
@@ -42,26 +48,10 @@ _DBTEXT_SHA256 = {
 }
 
 SOURCES = {
-    "alice29": Source(
-        "alice29.txt",
-        f"{_CANTERBURY}/alice29.txt",
-        "sha256:7467306ee0feed4971260f3c87421154a05be571d944e9cb021a5713700c38f0",
-    ),
-    "asyoulik": Source(
-        "asyoulik.txt",
-        f"{_CANTERBURY}/asyoulik.txt",
-        "sha256:eaa3526fe53859f34ecdf255712f9ecf0b2c903451d4755b2edaa2e2599cb0fc",
-    ),
-    "lcet10": Source(
-        "lcet10.txt",
-        f"{_CANTERBURY}/lcet10.txt",
-        "sha256:5314ba1dbb03f471df88bec6cd120a938ef60d0fd3511c5c1dce61bf7463245f",
-    ),
-    "plrabn12": Source(
-        "plrabn12.txt",
-        f"{_CANTERBURY}/plrabn12.txt",
-        "sha256:07e2e0b461af78c7c647cb53dab39de560198e16f799b4516eccf0fbd69f764c",
-    ),
+    **{
+        name: Source(f"{name}.txt", f"{_CANTERBURY}/{name}.txt", f"sha256:{digits}")
+        for name, digits in CANTERBURY_SHA256.items()
+    },
     "pride": Source(
         "pride.txt",
         f"{_GUTENBERG}/81db45c9c48c592f0b77f01fc59e677ad0a5634e/1342-0.txt",
@@ -100,7 +90,7 @@ SOURCES = {
 
 
 def fetch(name: str, folder: Folder = None) -> Path:
-    """Find a public file on this machine, or download it, and verify its checksum.
+    """Find a public file on this machine, or download it, and verify that it is as published.
 
     Parameters
     ----------
@@ -110,11 +100,6 @@ def fetch(name: str, folder: Folder = None) -> Path:
         FSST's benchmark, such as ``dbtext-city``.
     folder : path, optional
         Where to look first, before ``CFL_OPT_DATA`` and the cache. Neither folder is written to.
-
-    Returns
-    -------
-    pathlib.Path
-        The file, byte for byte as published.
 
     Raises
     ------

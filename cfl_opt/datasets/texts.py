@@ -13,9 +13,8 @@ import regex
 from .._support.files import read_bytes
 from ..core.tokenizer import GPT2_PATTERN
 from ..errors import InputError
-from .sources import Folder, fetch, local_folders, require_known
+from .sources import CANTERBURY_SHA256, Folder, fetch, local_folders, require_known
 
-CANTERBURY = ("alice29", "asyoulik", "lcet10", "plrabn12")
 COLUMNS = ["id", "label", "text"]
 FOLDERS = {  # within the archives
     "20news-train": "20news-bydate-train",
@@ -27,24 +26,10 @@ ENCODINGS = {"20news": "latin-1", "imdb": "utf-8"}
 
 
 def text(name: str, folder: Folder = None) -> str:
-    """Read a book, or the letters of a genome.
+    """Read a book, or the letters of a genome. `folder` is as in `fetch`.
 
-    Parameters
-    ----------
-    name : str
-        ``alice29``, ``asyoulik``, ``lcet10``, ``plrabn12``, ``pride`` or ``lambda_virus``.
-    folder : path, optional
-        Where to look first, as in `fetch`.
-
-    Returns
-    -------
-    str
-        A book has LF line ends and no byte-order mark. The genome has no header and no line ends.
-
-    Raises
-    ------
-    InputError
-        If the name is unknown, or `fetch` fails.
+    The books are ``alice29``, ``asyoulik``, ``lcet10``, ``plrabn12`` and ``pride``, with LF line
+    ends and no byte-order mark. The genome ``lambda_virus`` has no header and no line ends.
 
     Examples
     --------
@@ -52,31 +37,16 @@ def text(name: str, folder: Folder = None) -> str:
     >>> text("lambda_virus")[:10]  # doctest: +SKIP
     'GGGCGGCGAC'
     """
-    require_known(name, (*CANTERBURY, "pride", "lambda_virus"), "text")
+    require_known(name, (*CANTERBURY_SHA256, "pride", "lambda_virus"), "text")
     content = fetch(name, folder).read_text("utf-8-sig" if name == "pride" else "latin-1")
     return "".join(content.splitlines()[1:]) if name == "lambda_virus" else content
 
 
 def word_counts(name: str, folder: Folder = None) -> dict[bytes, int]:
-    """Count the words from which a tokeniser's vocabulary is learnt.
+    """Count the words, in UTF-8, from which a vocabulary is learnt. `folder` is as in `fetch`.
 
-    Parameters
-    ----------
-    name : str
-        ``pride``, split by GPT-2's pattern, or ``un``, the UN General Debates as the authors of
-        GreedTok counted them. They write a leading space as ``Ġ``, which is two bytes.
-    folder : path, optional
-        Where to look first, as in `fetch`.
-
-    Returns
-    -------
-    dict of bytes to int
-        How often each distinct word, in UTF-8, occurs.
-
-    Raises
-    ------
-    InputError
-        If the name is unknown, or `fetch` fails.
+    ``pride`` is split by GPT-2's pattern. ``un`` is the UN General Debates as the authors of
+    GreedTok counted them. They write a leading space as ``Ġ``, which is two bytes.
 
     Examples
     --------
@@ -93,28 +63,13 @@ def word_counts(name: str, folder: Folder = None) -> dict[bytes, int]:
 
 
 def documents(name: str, folder: Folder = None) -> pd.DataFrame:
-    """Read the training or the test part of 20 Newsgroups or of IMDb.
+    """Read ``20news-train``, ``20news-test``, ``imdb-train`` or ``imdb-test``.
 
-    The user's folders may hold the archive, what it unpacks to, or ``NAME.jsonl`` (compressed or
-    not) with the three columns below. Only an archive has a checksum.
+    The table has the columns ``id``, ``label`` and ``text``, sorted by label and then by the number
+    in the id. Posts keep their headers, and reviews their ``<br />`` tags.
 
-    Parameters
-    ----------
-    name : str
-        ``20news-train``, ``20news-test``, ``imdb-train`` or ``imdb-test``.
-    folder : path, optional
-        Where to look first, as in `fetch`.
-
-    Returns
-    -------
-    pandas.DataFrame
-        The columns ``id``, ``label`` and ``text``, sorted by label and then by the number in the
-        id. Posts keep their headers, and reviews their ``<br />`` tags.
-
-    Raises
-    ------
-    InputError
-        If the name is unknown, a local copy cannot be read, or `fetch` fails.
+    `folder` is as in `fetch`. The user's folders may hold the archive, what it unpacks to, or
+    ``NAME.jsonl`` (compressed or not) with those columns. Only an archive has a checksum.
 
     Examples
     --------
@@ -142,11 +97,13 @@ def _first_copy(name: str, folder: Folder) -> pd.DataFrame:
     else:
         files = _members(fetch(collection, folder))
     pattern = re.compile(rf"{FOLDERS[name]}/((?!unsup/|\.)([^/]+)/[\d_]+)(\.txt)?$")
-    records = [
-        (match[1], match[2], content.decode(ENCODINGS[collection]))
-        for path, content in files
-        if (match := pattern.search(path))
-    ]
+    records = []
+    for path, content in files:
+        if match := pattern.search(path):
+            try:
+                records.append((match[1], match[2], content.decode(ENCODINGS[collection])))
+            except UnicodeDecodeError:
+                raise InputError(f"{path} is not in UTF-8, as the published file is") from None
     return pd.DataFrame(records, columns=COLUMNS)
 
 

@@ -1,9 +1,12 @@
-"""Seeded synthetic corpora, each of exactly `length` tokens. Equal arguments give equal tokens."""
+"""Seeded synthetic corpora. Equal arguments give equal tokens.
+
+Each has exactly `length` tokens, cut into so many `documents` of nearly equal length.
+"""
 
 import math
 import random
-from collections.abc import Iterator, Sequence
-from itertools import accumulate, islice, pairwise
+from collections.abc import Callable, Sequence
+from itertools import accumulate, pairwise
 
 from .._support.rationals import to_fraction, to_integer
 from ..core.corpus import Corpus, build_corpus
@@ -17,26 +20,8 @@ def fibonacci(length: int, *, seed: int = 0, documents: int = 1) -> Corpus:
     """The Fibonacci word, which has only m + 1 different strings of m letters.
 
     It is the limit of replacing every a by ab and every b by a. Its many overlapping repeats make
-    it hard for its size.
-
-    Parameters
-    ----------
-    length : int
-        The number of tokens in all.
-    seed : int
-        The number of letters to skip. Nothing is random.
-    documents : int
-        The tokens are cut into this many documents, of nearly equal length.
-
-    Returns
-    -------
-    Corpus
-        Characters, each a or b.
-
-    Raises
-    ------
-    InputError
-        If a number is out of its range, or is not whole where it must be.
+    it hard for its size. Nothing is random: `seed` is the number of letters to skip. `length`
+    letters are cut into so many `documents`, of nearly equal length.
 
     Examples
     --------
@@ -55,26 +40,8 @@ def fibonacci(length: int, *, seed: int = 0, documents: int = 1) -> Corpus:
 def thue_morse(length: int, *, seed: int = 0, documents: int = 1) -> Corpus:
     """The Thue–Morse word, in which no two occurrences of a string overlap.
 
-    Letter n, counted from 0, is b if n has an odd number of ones in binary, and otherwise a.
-
-    Parameters
-    ----------
-    length : int
-        The number of tokens in all.
-    seed : int
-        The number of letters to skip. Nothing is random.
-    documents : int
-        The tokens are cut into this many documents, of nearly equal length.
-
-    Returns
-    -------
-    Corpus
-        Characters, each a or b.
-
-    Raises
-    ------
-    InputError
-        If a number is out of its range, or is not whole where it must be.
+    Letter n, counted from 0, is b if n has an odd number of ones in binary, and otherwise a. The
+    arguments are as in `fibonacci`.
 
     Examples
     --------
@@ -88,26 +55,8 @@ def thue_morse(length: int, *, seed: int = 0, documents: int = 1) -> Corpus:
 def random_text(length: int, alphabet: str = "ab", *, seed: int = 0, documents: int = 1) -> Corpus:
     """Characters drawn independently and uniformly from an alphabet.
 
-    Parameters
-    ----------
-    length : int
-        The number of tokens in all.
-    alphabet : str
-        The characters. One that stands twice is drawn twice as often.
-    seed : int
-        The seed of the random draws.
-    documents : int
-        The tokens are cut into this many documents, of nearly equal length.
-
-    Returns
-    -------
-    Corpus
-        Characters.
-
-    Raises
-    ------
-    InputError
-        If the alphabet is empty or is not text, or a number is out of its range.
+    One that stands twice in it is drawn twice as often. `length` characters are cut into so many
+    `documents`, of nearly equal length.
 
     Examples
     --------
@@ -125,32 +74,11 @@ def zipf(
 ) -> Corpus:
     """Words drawn independently by Zipf's law: the frequencies of language, without its phrases.
 
-    The words are ``w1``, ``w2`` and so on, and::
+    The words are ``w1``, ``w2`` and so on, up to the number `vocabulary`, and::
 
         P(word r) ∝ 1 / r^exponent
 
-    Parameters
-    ----------
-    length : int
-        The number of tokens in all.
-    vocabulary : int
-        The number of words to draw from.
-    exponent : float
-        At 0 all words are equally likely. A higher one favours the first words.
-    seed : int
-        The seed of the random draws.
-    documents : int
-        The tokens are cut into this many documents, of nearly equal length.
-
-    Returns
-    -------
-    Corpus
-        Words.
-
-    Raises
-    ------
-    InputError
-        If a number is out of its range, or is not whole where it must be.
+    `length` words are cut into so many `documents`, of nearly equal length.
 
     Examples
     --------
@@ -158,10 +86,8 @@ def zipf(
     >>> " ".join(zipf(8, vocabulary=10).documents[0])
     'w7 w5 w2 w1 w2 w2 w6 w1'
     """
-    words = _words(vocabulary)
-    weights = _zipf_weights(len(words), float(to_fraction(exponent, "the exponent")))
-    drawn = _random(seed).choices(words, cum_weights=weights, k=_size(length))
-    return _cut(drawn, documents, "word")
+    draw = _zipf_words(_random(seed), vocabulary, exponent)
+    return _cut(draw(_size(length)), documents, "word")
 
 
 def planted_phrases(
@@ -178,30 +104,12 @@ def planted_phrases(
 
     Parameters
     ----------
-    length : int
-        The number of tokens in all.
-    vocabulary : int
-        The number of words to draw from, also for the phrases.
     phrases : int
-        The number of phrases. All are equally likely.
+        The number of phrases. All are equally likely, and the end of a document may cut one.
     longest : int
         A phrase has from 2 to this many words.
     share : float
         The probability, from 0 to 1, that a phrase comes next and not a single word.
-    seed : int
-        The seed of the random draws.
-    documents : int
-        The tokens are cut into this many documents, of nearly equal length.
-
-    Returns
-    -------
-    Corpus
-        Words. The end of a document may cut a phrase.
-
-    Raises
-    ------
-    InputError
-        If a number is out of its range, or is not whole where it must be.
 
     Examples
     --------
@@ -209,24 +117,17 @@ def planted_phrases(
     >>> " ".join(planted_phrases(10, phrases=1, longest=2, share=0.8).documents[0])
     'w163 w13 w163 w13 w163 w13 w163 w13 w163 w13'
     """
-    rng, words = _random(seed), _words(vocabulary)
-    weights = _zipf_weights(len(words), 1)
+    rng = _random(seed)
+    draw = _zipf_words(rng, vocabulary, exponent=1)
     sizes = range(2, to_integer(longest, "the longest phrase", least=2) + 1)
-    planted = [
-        rng.choices(words, cum_weights=weights, k=size)
-        for size in rng.choices(sizes, k=to_integer(phrases, "the number of phrases", least=1))
-    ]
+    count = to_integer(phrases, "the number of phrases", least=1)
+    planted = [draw(size) for size in rng.choices(sizes, k=count)]
     if (chance := float(to_fraction(share, "the share"))) > 1:
         raise InputError(f"the share must lie between 0 and 1, not {share}")
-
-    def stream() -> Iterator[str]:
-        while True:
-            if rng.random() < chance:
-                yield from rng.choices(planted)[0]
-            else:
-                yield from rng.choices(words, cum_weights=weights)
-
-    return _cut(list(islice(stream(), _size(length))), documents, "word")
+    words, size = list[str](), _size(length)
+    while len(words) < size:
+        words += rng.choices(planted)[0] if rng.random() < chance else draw(1)
+    return _cut(words[:size], documents, "word")
 
 
 def _random(seed: int) -> random.Random:
@@ -243,12 +144,12 @@ def _window(length: int, seed: int) -> range:
     return range(start, start + _size(length))
 
 
-def _words(vocabulary: int) -> list[str]:
-    return [f"w{rank + 1}" for rank in range(to_integer(vocabulary, "the vocabulary", least=1))]
-
-
-def _zipf_weights(size: int, exponent: float) -> list[float]:
-    return list(accumulate(rank**-exponent for rank in range(1, size + 1)))
+def _zipf_words(rng: random.Random, vocabulary: int, exponent: float) -> Callable[[int], list[str]]:
+    """A function that draws so many words."""
+    ranks = range(1, to_integer(vocabulary, "the vocabulary", least=1) + 1)
+    power = float(to_fraction(exponent, "the exponent"))
+    words, weights = [f"w{rank}" for rank in ranks], [*accumulate(rank**-power for rank in ranks)]
+    return lambda count: rng.choices(words, cum_weights=weights, k=count)
 
 
 def _cut(tokens: Sequence[str], documents: int, unit: str) -> Corpus:

@@ -5,11 +5,12 @@ import pytest
 from helpers import all_pointers, char_problem, random_problem
 
 import cfl_opt as cfl
-from cfl_opt.core.cover import Cover, Spans, tiling
+from cfl_opt.core.cover import feasible_cover
+from cfl_opt.core.spans import Spans, tiling
 
 
 def cover_of(problem, *spans):
-    return Cover.from_spans(problem.corpus, Spans(*np.array(spans).T))
+    return feasible_cover(problem, Spans(*np.array(spans).T))
 
 
 def test_a_cover_is_scored_by_the_definition():
@@ -26,7 +27,7 @@ def test_a_cover_is_scored_by_the_definition():
 
 def test_long_strings_that_differ_at_the_end_stay_distinct():
     problem = char_problem("a" * 99 + "b", "", "a" * 100, "a" * 99 + "b", k=100)
-    cover = Cover.from_spans(problem.corpus, tiling(problem.corpus, 100))
+    cover = feasible_cover(problem, tiling(problem.corpus, 100))
     assert cover.pointers == (((0, 1),), (), ((0, 0),), ((0, 1),))
     assert cover.uses.tolist() == [1, 2]
 
@@ -38,6 +39,8 @@ def test_long_strings_that_differ_at_the_end_stay_distinct():
         ([(1, 1), (2, 2)], "nothing covers 'a'"),
         ([(0, 3), (3, 1)], "crosses"),
         ([(0, 2), (2, 3)], "outside"),
+        ([(0, 2), (2, 2**32 + 2)], "outside"),
+        ([(0, 2), (2, 2), (-1, 1)], "outside"),
     ],
 )
 def test_what_is_no_cover_is_refused(spans, cause):

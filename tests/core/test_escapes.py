@@ -10,7 +10,8 @@ from helpers import all_pointers, char_problem, escape_problems
 
 import cfl_opt as cfl
 from cfl_opt.core.costs import Costs
-from cfl_opt.core.cover import Spans, feasible_cover, first_cover
+from cfl_opt.core.cover import feasible_cover, first_cover
+from cfl_opt.core.spans import Spans
 from cfl_opt.formats.instance import instance_from_json, instance_to_json
 from cfl_opt.formats.result import result_from_json
 

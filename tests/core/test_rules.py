@@ -9,7 +9,8 @@ import pytest
 from helpers import COST_MODELS, all_pointers, char_problem, random_problem, random_rules
 
 import cfl_opt as cfl
-from cfl_opt.core.cover import Spans, feasible_cover
+from cfl_opt.core.cover import feasible_cover
+from cfl_opt.core.spans import Spans
 from cfl_opt.formats.instance import instance_from_json, instance_to_json
 
 

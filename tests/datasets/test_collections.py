@@ -47,3 +47,10 @@ def test_a_bad_copy_is_named(content, tmp_path):
     (tmp_path / "imdb-test.jsonl").write_text(content)
     with pytest.raises(cfl.InputError, match=r"imdb-test\.jsonl must be JSON Lines"):
         documents("imdb-test", tmp_path)
+
+
+def test_a_review_in_another_encoding_is_named(tmp_path):
+    (folder := tmp_path / "aclImdb/test/pos").mkdir(parents=True)
+    (folder / "1_9.txt").write_bytes("café".encode("latin-1"))
+    with pytest.raises(cfl.InputError, match=r"pos/1_9\.txt is not in UTF-8"):
+        documents("imdb-test", tmp_path)

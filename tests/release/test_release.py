@@ -14,6 +14,7 @@ from release import surface
 from release.surface import TEXT, printed
 
 import cfl_opt as cfl
+from cfl_opt._support.moved import MOVED
 
 RELEASES = sorted((Path(__file__).parent / "saved").iterdir())
 CHANGELOG = (Path(__file__).parents[2] / "CHANGELOG.md").read_text("utf-8")
@@ -159,6 +160,20 @@ def test_pickles_have_every_public_attribute(release, today):
         assert type(old) is type(new)
         assert [n for n in dir(new) if not n.startswith("_") and not hasattr(old, n)] == []
         surface.use(old)
+
+
+def test_pickled_inputs_and_refusals_open(release):
+    if not Path("others.pickles").exists():
+        pytest.skip("this release had no such classes")
+    others = pickle.loads(Path("others.pickles").read_bytes())
+    assert others.pop("Files") == cfl.vocab.Files("text.txt", lines=True)
+    for refusal in others.values():
+        assert isinstance(refusal, cfl.vocab.NoBoundError) and "it drops spaces" in str(refusal)
+
+
+def test_every_moved_module_is_named_by_a_saved_pickle():
+    saved = b"".join(path.read_bytes() for folder in RELEASES for path in folder.glob("*.pickle*"))
+    assert [name for name in MOVED if f"cfl_opt.{name}".encode() not in saved] == []
 
 
 def test_use_adds_nothing_to_a_pickle(today):
