@@ -2,22 +2,27 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
 from fractions import Fraction
-from os import PathLike
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
+from .._support.files import PathName, at_home
 from .._support.guard import require_writable
 from .._support.json_files import header, read_format, read_json, write_json
 from ..core.corpus import Corpus
 from ..core.problem import Problem
 from ..errors import InputError
 from ..formats.instance import statement_to_json
-from .workers import Case, LostWorker, Row, Task, arrivals, worker_count
+from .workers import LostWorker, arrivals, worker_count
 
-__all__ = ["Case", "Row", "Task", "digest", "is_saved", "run_rows", "worker_count"]
+Row = dict[str, Any]
+Case = Mapping[str, Any]
+Task = Callable[..., Row]
 
 # Saved rows are found by a digest, which must not change with our version.
 KEY_VERSION = "0.1.0"
@@ -32,7 +37,7 @@ def run_rows(
     task: Task,
     cases: Sequence[Case],
     *,
-    folder: str | PathLike[str] | None = None,
+    folder: PathName | None = None,
     jobs: int = 1,
     scheduler: str | None = None,
     extras: Case | None = None,
@@ -49,7 +54,7 @@ def run_rows(
     The loss of a worker or of the scheduler is an `InputError`.
     """
     workers = worker_count(jobs)
-    paths = [] if folder is None else [Path(folder, f"{digest(task, c)}.json") for c in cases]
+    paths = [] if folder is None else [row_file(folder, task, case) for case in cases]
     if paths:
         require_writable(paths[0])
     rows = {index: row for index, path in enumerate(paths) if (row := _saved_row(path)) is not None}
@@ -57,22 +62,24 @@ def run_rows(
     for index, row in rows.items():
         report(index, row)
 
-    left = {i: {**case, **(extras or {})} for i, case in enumerate(cases) if i not in rows}
-    arriving = arrivals(task, left, workers, scheduler)
+    calls = {
+        index: partial(task, **{**case, **(extras or {})})
+        for index, case in enumerate(cases)
+        if index not in rows
+    }
     try:
-        for index, row in arriving:
-            rows[index] = row = json.loads(json.dumps(row))  # a fresh row equals a resumed one
-            stops = {value for name, value in row.items() if name.endswith("stop_reason")}
-            if paths and stops.isdisjoint(("interrupted", "solver_failed")):
-                write_json(paths[index], header("row") | {"key": paths[index].stem, "row": row})
-            report(index, row)
-            if "interrupted" in stops:
-                raise KeyboardInterrupt
+        with closing(arrivals(calls, workers, scheduler)) as arriving:
+            for index, row in arriving:
+                rows[index] = row = json.loads(json.dumps(row))  # a fresh row equals a resumed one
+                stops = {value for name, value in row.items() if name.endswith("stop_reason")}
+                if paths and stops.isdisjoint(("interrupted", "solver_failed")):
+                    write_json(paths[index], header("row") | {"key": paths[index].stem, "row": row})
+                report(index, row)
+                if "interrupted" in stops:
+                    raise KeyboardInterrupt
     except LostWorker as error:
         kept = ". The finished rows are saved: run it again to go on" if paths else ""
         raise InputError(f"{error}{kept}") from None
-    finally:
-        arriving.close()
     return [rows[index] for index in range(len(cases))]
 
 
@@ -83,8 +90,8 @@ def digest(task: Callable[..., object] | tuple[str, str], case: Case) -> str:
     return hashlib.sha256(json.dumps(named, sort_keys=True, default=_identity).encode()).hexdigest()
 
 
-def is_saved(folder: str | PathLike[str], task: Task, case: Case) -> bool:
-    return Path(folder, f"{digest(task, case)}.json").is_file()
+def row_file(folder: PathName, task: Task, case: Case) -> Path:
+    return at_home(folder) / f"{digest(task, case)}.json"
 
 
 def _identity(value: object) -> object:

@@ -54,13 +54,7 @@ class Optima:
         return self.result.objective
 
     def to_json(self) -> dict[str, Any]:
-        """The object that ``cfl-opt optima --json`` prints.
-
-        Returns
-        -------
-        dict
-            Of the format `cfl-opt/optima`.
-        """
+        """The `cfl-opt/optima` object that ``cfl-opt optima --json`` prints."""
         return {
             **header("optima"),
             **statement_to_json(self.result.problem),
@@ -82,23 +76,17 @@ def optima(
 ) -> Optima:
     """List the distinct optimal dictionaries, and say whether that is all of them.
 
-    A dictionary is the strings that an optimal cover uses, with the required ones.
+    A dictionary is the strings that an optimal cover uses, with the required ones. The problem
+    may have any rules.
 
     Parameters
     ----------
-    problem : Problem
-        With any rules.
     limit : int
         The most dictionaries to list.
     time_limit : float or None
         Seconds in all. At the limit, or on Ctrl-C, you get those found so far.
     threads : int, optional
         For finding the optimum; by default every core.
-
-    Returns
-    -------
-    Optima
-        Its `dictionaries`, and whether they are `complete`.
 
     Raises
     ------

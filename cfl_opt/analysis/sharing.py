@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any
 
 from ..reading import Reader
-from .workers import arrivals, worker_count
-
-Answer = TypeVar("Answer")
+from .workers import Answer, arrivals, worker_count
 
 # Each part comes back as one answer, so there are not too many.
 PARTS_PER_JOB = 8
@@ -32,14 +31,14 @@ def share_files(
         yield 0, work(reader, 0)
         return
     parts = reader.parts(PARTS_ON_A_CLUSTER if scheduler else PARTS_PER_JOB * workers)
-    cases, done = {}, 0
+    calls, done = {}, 0
     for number, part in enumerate(parts):
         if part.is_local:
             yield number, work(part, number)
             done += len(part.found)
         else:
-            cases[number] = {"work": work, "part": part, "number": number}
-    with closing(arrivals(_read, cases, workers, scheduler)) as arriving:
+            calls[number] = partial(_read, work, part, number)
+    with closing(arrivals(calls, workers, scheduler)) as arriving:
         for number, row in arriving:
             parts[number] = row["part"]
             done += len(row["part"].found)

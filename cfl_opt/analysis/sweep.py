@@ -2,42 +2,46 @@
 
 from __future__ import annotations
 
+import json
 import re
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from fractions import Fraction
 from functools import partial
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-import joblib
+from msgspec.structs import asdict
 
-from .._support.files import at_home
-from .._support.guard import Folder, PathName, guard
+from .._support.files import PathName, at_home
+from .._support.guard import Folder, guard
+from .._support.json_files import header, write_json
 from .._support.rationals import Number, to_fractions, to_gap, to_integer, to_seconds
 from .._support.tables import write_csv
 from ..core.corpus import Corpus
 from ..core.costs import CostModel, PointerCost, StringCost
 from ..core.cover import first_cover
+from ..core.no_cover import fewest_strings
 from ..core.problem import Problem
 from ..core.result import Progress
 from ..core.rules import budget_too_small
 from ..errors import InfeasibleError, InputError, NoCoverFound
 from ..formats import sweep as files
-from ..formats.instance import problem_header, statement_to_json
+from ..formats.instance import instance_to_json, problem_header, statement_to_json
 from ..formats.sweep import Missing, columns, comparison, latex_table, with_fractions
+from ..relaxation.outcome import lp_evidence, lp_figures, proof_by
 from ..relaxation.relax import relax
 from ..solvers.solving import solve
-from .batch import Case, Row, is_saved, run_rows, worker_count
-from .sweep_evidence import evidence_of, lp_figures, write_evidence
+from .batch import Case, Row, Task, row_file, run_rows
 from .variants import Change, compare_variant, variant_digest
+from .workers import worker_count
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Answer = TypeVar("Answer")
+# Is told a row's problem with the ILP's progress, or with None for its LP. Two Nones end a row.
 Watch = Callable[[Problem | None, Progress | None], None]
 
 
@@ -51,15 +55,15 @@ def sweep(
     string_cost: StringCost | None = None,
     pointer_cost: PointerCost | None = None,
     change: Change | None = None,
-    resume: str | PathLike[str] | None = None,
+    resume: PathName | None = None,
     jobs: int = 1,
     scheduler: str | None = None,
-    out: str | PathLike[str] | None = None,
+    out: PathName | None = None,
     prove: bool | None = None,
     force: bool = False,
     **solve_options: Any,
 ) -> pd.DataFrame:
-    """Solve the ILP and the LP at each λ and each budget.
+    """Solve the ILP and the LP, for a table with a row for each λ and budget, in rising order.
 
     The integrality gap, (ILP − LP) / ILP, lies between `integrality_gap_low` and
     `integrality_gap_high`, which are equal where both were solved. Ctrl-C returns the rows so far.
@@ -95,15 +99,8 @@ def sweep(
     **solve_options
         `method`, `time_limit` (for each solve), `gap`, `seed` and `threads`, as for `solve`.
 
-    Returns
-    -------
-    pandas.DataFrame
-        A row for each λ and budget, in rising order.
-
     Raises
     ------
-    InputError
-        If an argument is invalid.
     InfeasibleError
         If the rules leave no cover, unless it is for one of the budgets in `max_strings`.
 
@@ -152,7 +149,7 @@ def to_budgets(values: str | int | Iterable[int]) -> list[int]:
     """Distinct whole numbers in rising order. Those of a `lin` or `log` range are rounded."""
     if isinstance(values, str) and re.search(r"\d,0\d", values):
         raise InputError("commas separate budgets: write a thousand as 1000")
-    numbers = to_fractions([values] if isinstance(values, int) else values, "max_strings")
+    numbers = to_fractions(values, "max_strings")
     is_spaced = isinstance(values, str) and re.search("lin:|log:", values.lower())
     for number in numbers:
         if number.denominator != 1 and not is_spaced:
@@ -179,7 +176,8 @@ class Sweep:
         threads: int | None = None,
     ) -> None:
         self.problem = problem if budgets is None else problem.replace(max_strings=None)
-        self.budgets, self.out = budgets, out
+        self.is_over_budgets, self.out = budgets is not None, out
+        self.columns = columns(self.is_over_budgets) + ("objective_of",) * bool(change)
         if change is not None and not callable(change):
             raise InputError(f"change must be a function of the model, not {change!r:.60}")
         if change is not None and (prove or method not in ("exact", "ilp")):
@@ -193,7 +191,7 @@ class Sweep:
         self.cases = [
             problem.replace(lam=lam, max_strings=budget) for lam in lams for budget in limits
         ]
-        self._settings = {
+        self._settings: Case = {
             "method": method,
             "time_limit": to_seconds(time_limit),
             "gap": to_gap(gap),
@@ -208,32 +206,17 @@ class Sweep:
         return [row for _, row in sorted(self._rows.items())]
 
     @property
-    def columns(self) -> tuple[str, ...]:
-        return columns(self.budgets is not None) + ("objective_of",) * bool(self._change)
-
-    @property
     def table(self) -> pd.DataFrame:
         import pandas as pd
 
         return pd.DataFrame(map(with_fractions, self.rows), columns=list(self.columns))
 
     def run(
-        self,
-        folder: str | PathLike[str] | None,
-        jobs: int,
-        scheduler: str | None,
-        watch: Watch | None = None,
+        self, folder: PathName | None, jobs: int, scheduler: str | None, watch: Watch | None = None
     ) -> None:
-        """`watch` is given each row's problem with the ILP's progress, or with None for its LP.
-
-        Two Nones end a row.
-        """
-        workers = min(worker_count(jobs), len(self.cases))
-        cores = 1 if scheduler else max(1, joblib.cpu_count() // workers)
-
         def keep(index: int, row: Row) -> None:
             self._evidence[index] = row.pop("evidence", None)
-            if self.budgets is not None:
+            if self.is_over_budgets:
                 row = {"lam": row["lam"], "max_strings": self.cases[index].max_strings} | row
             elif row["status"] == "infeasible" and self._change is None:
                 raise budget_too_small(self.problem.rules)
@@ -241,20 +224,22 @@ class Sweep:
             if watch is not None:
                 watch(None, None)
 
+        workers = min(worker_count(jobs), len(self.cases))
+        cores = 1 if scheduler else max(1, worker_count(-1) // workers)
+        task: Task = compare
+        extras: Row = {"threads": self._settings["threads"] or cores}
+        if self._change is not None:
+            task, extras["change"] = compare_variant, self._change
+        elif watch is not None and workers == 1 and not scheduler:
+            extras["watch"] = watch
         folder = folder or (self.out and self.out / "rows")
-        extras: Case = {"watch": watch if workers == 1 and not scheduler else None}
         # No row starts from another's answer, so neither resuming nor jobs can change one.
+        cases = [self._case(problem, folder) for problem in self.cases]
         run_rows(
-            compare if self._change is None else compare_variant,
-            [self._case(problem, folder) for problem in self.cases],
-            folder=folder,
-            jobs=jobs,
-            scheduler=scheduler,
-            extras={"cores": cores, **({"change": self._change} if self._change else extras)},
-            on_row=keep,
+            task, cases, folder=folder, jobs=jobs, scheduler=scheduler, extras=extras, on_row=keep
         )
 
-    def _case(self, problem: Problem, folder: str | PathLike[str] | None) -> Case:
+    def _case(self, problem: Problem, folder: PathName | None) -> Case:
         """All that a row depends on, and so the key under which it is saved."""
         case = {"problem": problem, **self._settings}
         if self._change is not None:
@@ -262,10 +247,10 @@ class Sweep:
         proved, default = case | {"prove": True}, case | {"prove": None}
         # The first is computed, unless one that will do as well is saved.
         will_do = {True: [proved], None: [default, proved, case], False: [case, default, proved]}
-        saved = (
-            each for each in will_do[self._prove] if folder and is_saved(folder, compare, each)
-        )
-        return next(saved, will_do[self._prove][0])
+        for each in will_do[self._prove]:
+            if folder and row_file(folder, compare, each).is_file():
+                return each
+        return will_do[self._prove][0]
 
     def write(self) -> None:
         """The tables, the figure and any evidence, if there is a folder for them."""
@@ -273,15 +258,26 @@ class Sweep:
             return
         from ..plots import comparison, style
 
-        rows, is_over_budgets = [*map(with_fractions, self.rows)], self.budgets is not None
+        rows = [*map(with_fractions, self.rows)]
         for stale in [*out.glob(files.ROW_FILES), *out.glob(files.INDEX)]:
             stale.unlink()
         write_csv(out / files.TABLE, rows, self.columns)
-        latex_table(rows, is_over_budgets).write(out / files.LATEX)
+        latex_table(rows, self.is_over_budgets).write(out / files.LATEX)
         if self._prove is not False:
-            texts = [text for _, text in sorted(self._evidence.items())]
-            write_evidence(out, self.problem, is_over_budgets, texts)
+            self._write_evidence(out)
         style.publish(out / "sweep", partial(comparison.sweep, self.table), 3, comparison.SIZE)
+
+    def _write_evidence(self, out: Path) -> None:
+        """Each answer to the ILP gets a file of its own, which `check` and `export` also take."""
+        cases = [text and json.loads(text) for _, text in sorted(self._evidence.items())]
+        for number, case in enumerate(cases, start=1):
+            if case and "format" in case["ilp"]:
+                name = files.ROW_FILES.replace("*", f"{number:0{len(str(len(cases)))}}")
+                write_json(out / name, case["ilp"])
+                case["ilp"] = name
+        index = header("sweep-evidence") | {"instance": instance_to_json(self.problem)}
+        index |= {"is_over_budgets": self.is_over_budgets, "cases": cases}
+        write_json(out / files.INDEX, index)
 
     def to_json(self) -> dict[str, Any]:
         statement = statement_to_json(self.problem)
@@ -293,15 +289,12 @@ class Sweep:
 def compare(
     problem: Problem,
     time_limit: float,
-    threads: int | None,
-    cores: int,
-    watch: Watch | None,
+    threads: int,
+    watch: Watch = lambda problem, point: None,
     prove: bool | None = False,
     **options: Any,
 ) -> Row:
-    threads = cores if threads is None else threads
-    show = watch or (lambda problem, point: None)
-
+    """One row. Saved rows are found by this function's module and name."""
     no_cover = None
 
     def attempt(solver: Callable[..., Answer], seconds: float, **more: Any) -> Answer | Missing:
@@ -314,10 +307,18 @@ def compare(
         except NoCoverFound as error:
             return Missing("unknown", error.stop_reason)
 
-    ilp = attempt(solve, time_limit, progress=partial(show, problem), prove=prove, **options)
-    show(problem, None)
+    ilp = attempt(solve, time_limit, progress=partial(watch, problem), prove=prove, **options)
+    watch(problem, None)
     lp = attempt(relax, 0 if ilp.stop_reason == "interrupted" else time_limit)
     row = comparison(problem, ilp, lp if isinstance(lp, Missing) else lp_figures(lp))
-    if prove is not False:
-        row["evidence"] = evidence_of(problem, no_cover or ilp, lp, time_limit, threads)
-    return row
+    if prove is False:
+        return row
+
+    answer = no_cover or ilp
+    evidence: Row = {"lam": str(problem.lam), "max_strings": problem.max_strings}
+    evidence["ilp"] = asdict(answer) if isinstance(answer, Missing) else answer.to_json()
+    evidence |= {"no_lp": asdict(lp)} if isinstance(lp, Missing) else lp_evidence(lp)
+    if lp.status == "infeasible":
+        fewest = relax(fewest_strings(problem), time_limit=time_limit, threads=threads)
+        evidence["prices"] = proof_by(fewest.prices)
+    return row | {"evidence": json.dumps(evidence)}  # text takes far less memory than its lists

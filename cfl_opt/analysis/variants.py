@@ -1,7 +1,6 @@
 """A sweep's row for a program that the user has changed. It all rests on the solver's word."""
 
 from collections.abc import Callable
-from fractions import Fraction
 from typing import Any
 
 from ..core.problem import Problem
@@ -23,20 +22,13 @@ def variant_digest(problem: Problem, change: Change) -> str | None:
 
 
 def compare_variant(
-    problem: Problem,
-    change: Change,
-    time_limit: float,
-    gap: Fraction,
-    seed: int,
-    threads: int | None,
-    cores: int,
-    **_: Any,
+    problem: Problem, change: Change, time_limit: float, threads: int, **options: Any
 ) -> Row:
-    """The `COLUMNS`, with None where there is no value."""
+    """The `COLUMNS`, with None where there is no value. Saved rows go by this module and name."""
     row: Row = dict.fromkeys(COLUMNS)
     row |= {"lam": str(problem.lam), "exact": {}, "objective_of": CHANGED}
-    model, solver = _changed(problem, change), default_solver(threads or cores, seed)
-    solver.gapRel = float(gap)
+    model, solver = _changed(problem, change), default_solver(threads, options["seed"])
+    solver.gapRel = float(options["gap"])
     lp = INFEASIBLE if model is None else _outcome(_lp, model, solver, time_limit)
     row |= {f"lp_{name}": value for name, value in lp.items()}
     if model is None or lp is INFEASIBLE:

@@ -1,8 +1,8 @@
 """`cfl-opt optima`"""
 
 from collections.abc import Iterator
-from fractions import Fraction
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -26,20 +26,13 @@ SHOWN_SHARED = 30
 @force_option
 @options.json_option
 def command(
-    source: Source,
-    lam: Fraction | None,
-    limit: int,
-    time_limit: float,
-    threads: int | None,
-    output: Path | None,
-    force: bool,
-    as_json: bool,
+    source: Source, output: Path | None, force: bool, as_json: bool, **settings: Any
 ) -> None:
     """List the distinct optimal dictionaries, and say whether that is all of them."""
     guard(Named(output), reads=source.files_read(), force=force)
-    problem = source.problem(lam)
+    problem = source.problem(settings.pop("lam"))
     with live_status("optima"):
-        found = optima(problem, limit, time_limit=time_limit, threads=threads)
+        found = optima(problem, **settings)
     deliver(found.to_json, _report(found), output, as_json)
     if found.stop_reason == "interrupted":
         raise KeyboardInterrupt

@@ -61,14 +61,13 @@ def command(
     source: Source,
     lams: list[Fraction] | None,
     budgets: list[int] | None,
-    method: str,
     limits: dict[str, Any],
     jobs: int,
     scheduler: str | None,
     out: Path | None,
-    prove: bool | None,
     force: bool,
     as_json: bool,
+    **settings: Any,
 ) -> None:
     """Compare the ILP with its LP relaxation across λ, or across budgets.
 
@@ -84,7 +83,7 @@ def command(
     lams = lams or ([problem.lam] if is_over_budgets else to_fractions(USUAL_LAMS, "λ"))
     if budgets is not None and not is_over_budgets:
         problem, budgets = problem.replace(max_strings=budgets[0]), None
-    work = Sweep(problem, lams, budgets, out, prove=prove, method=method, **limits)
+    work = Sweep(problem, lams, budgets, out, **settings, **limits)
     with guarded:
         try:
             _run(work, jobs, scheduler)
@@ -105,7 +104,7 @@ def _run(work: Sweep, jobs: int, scheduler: str | None) -> None:
         def watch(problem: Problem | None, point: Progress | None) -> None:
             text = f"{len(work.rows)} of {len(work.cases)} done"
             if problem is not None:
-                budget = f", budget {problem.max_strings}" if work.budgets else ""
+                budget = f", budget {problem.max_strings}" if work.is_over_budgets else ""
                 stage = "LP" if point is None else f"ILP  {describe_progress(point)}"
                 text += f"  λ = {show_number(problem.lam)}{budget}  {stage}"
             update(text)
@@ -119,7 +118,7 @@ def _print(work: Sweep, as_json: bool) -> None:
         print_json(work.to_json())
         return
     rows = [_cells(with_fractions(row)) for row in work.rows]
-    headers = HEADERS if work.budgets is None else ("λ", "budget", *HEADERS[1:])
+    headers = ("λ", "budget", *HEADERS[1:]) if work.is_over_budgets else HEADERS
     table = text_table(headers, rows, left=["status"])
     show(describe_problem(work.problem, with_lam=False), "", table)
     if stops := sorted({stop for row in work.rows for stop in _stops(row)}):

@@ -15,6 +15,7 @@ from ..core.corpus import Corpus
 from ..core.costs import AffineCosts
 from ..core.cover import first_cover
 from ..core.problem import Problem
+from ..core.spans import Spans
 from ..core.tokenizer import String
 from ..errors import InputError
 
@@ -67,49 +68,12 @@ class Level(NamedTuple):
     string: Ints  # of each pointer
     example: Ints  # for each string, its first pointer
 
-    def strings(self, corpus: Corpus, which: Bools | slice = slice(None)) -> list[String]:
-        places = np.add.outer(np.arange(self.length), self.start[self.example[which]])
-        tokens = np.array(corpus.vocabulary, dtype=object)[corpus.codes[places]]
-        return list(zip(*tokens.tolist(), strict=True)) if self.length else [()] * tokens.shape[1]
 
-    def costs(
-        self, problem: Problem, convert: Convert = float, dtype: type | None = None
-    ) -> tuple[NDArray[Any], NDArray[Any]]:
-        """c for each string and d, with λ and the document's weight in it, for each pointer."""
-        costs = problem.effective_costs
-        if convert is float:  # with no arithmetic in fractions, which would outlast a time limit
-            strings, pointers = costs.in_floats(self.start, np.full(len(self.start), self.length))
-            return strings[self.example], float(problem.lam) * pointers
-        string_kind, pointer_kind = np.arange(len(self.example)), np.arange(len(self.start))
-        which, starts = slice(None), self.start
-        if isinstance(problem.costs, AffineCosts):  # one stands for all of its length and weight
-            string_kind, which = 0 * string_kind, slice(1)
-            weights = costs.position_weights[starts]
-            _, first, pointer_kind = np.unique(weights, return_index=True, return_inverse=True)
-            starts = starts[first]
-        c = [convert(costs.string_cost(s)) for s in self.strings(problem.corpus, which)]
-        d = [convert(problem.lam * costs.pointer_cost(j, self.length)) for j in starts.tolist()]
-        return np.array(c, dtype)[string_kind], np.array(d, dtype)[pointer_kind]
-
-    def rules(self, problem: Problem) -> tuple[Bools, Bools, Bools]:
-        """Which strings are required, which are permitted, and which count towards the budget."""
-        rules, count = problem.rules, len(self.example)
-        counted = np.full(count, all(map(rules.counts, self.strings(problem.corpus, slice(1)))))
-        if not (rules.require or rules.bars_strings):
-            return np.full(count, False), np.full(count, True), counted
-        strings = self.strings(problem.corpus)
-        required = np.fromiter(map(rules.require.__contains__, strings), bool)
-        return required, np.fromiter(map(rules.permits, strings), bool), counted
-
-
-def levels(problem: Problem, reach: Ints | None = None) -> Iterator[Level]:
-    """Each length's strings are the last one's, extended by a token.
-
-    With `reach`, only the pointers of at most `reach[start]` tokens are listed.
-    """
+def levels(problem: Problem) -> Iterator[Level]:
+    """Each length's strings are the last one's, extended by a token."""
     corpus = problem.corpus
     start = np.arange(corpus.token_count)
-    end = np.repeat(corpus.offsets[1:], corpus.lengths) if reach is None else start + reach
+    end = np.repeat(corpus.offsets[1:], corpus.lengths)
     string = np.zeros(corpus.token_count, dtype=np.int64)
     if problem.escape is not None:
         yield Level(0, start, string, start[:1])
@@ -148,17 +112,18 @@ class Program:
     @classmethod
     def of(cls, problem: Problem, convert: Convert = float, dtype: type = float) -> Program:
         """`convert` turns each exact cost into a number of this `dtype`."""
-        parts = []
-        strings = pointers = 0
-        for level in levels(problem):
-            places = level.start, np.full(len(level.start), level.length)
-            numbering = strings + level.string, pointers + level.example
-            costs = level.costs(problem, convert, dtype)
-            parts.append((*places, *numbering, *costs, *level.rules(problem)))
-            strings, pointers = strings + len(level.example), pointers + len(level.start)
-        columns = map(np.concatenate, zip(*parts, strict=True))
-        rules = problem.overlap, problem.max_strings, problem.escape is not None
-        return cls(problem.corpus.token_count, problem.longest, *rules, *columns)
+        corpus, rules, has_escapes = problem.corpus, problem.rules, problem.escape is not None
+        start, length, string, example = _numbered(problem)
+        examples = Spans(start[example], length[example])
+        c, d = _costs(problem, examples, Spans(start, length), convert, dtype)
+        required, permitted = np.full(len(c), False), np.full(len(c), True)
+        if rules.require or rules.bars_strings:
+            strings = strings_at(corpus, examples)
+            required = np.fromiter(map(rules.require.__contains__, strings), bool)
+            permitted = np.fromiter(map(rules.permits, strings), bool)
+        counted = examples.lengths > rules.free_tokens
+        shape = corpus.token_count, problem.longest, rules.overlap, rules.max_strings, has_escapes
+        return cls(*shape, start, length, string, example, c, d, required, permitted, counted)
 
     @property
     def width(self) -> Ints:
@@ -182,13 +147,48 @@ class Program:
 
     def strings(self, corpus: Corpus) -> list[String]:
         """The tokens of each string."""
-        return [corpus.string_at(self.start[p], self.length[p]) for p in self.example]
+        return strings_at(corpus, Spans(self.start[self.example], self.length[self.example]))
 
     def places(self, corpus: Corpus) -> list[tuple[int, int, int]]:
         """The document of each pointer, its start in that document, and its length."""
         documents = corpus.document_of(self.start)
         columns = documents, self.start - corpus.offsets[documents], self.length
         return list(zip(*(column.tolist() for column in columns), strict=True))
+
+
+def strings_at(corpus: Corpus, spans: Spans) -> list[String]:
+    """`corpus.string_at` for very many spans."""
+    tokens = tuple(np.array(corpus.vocabulary, dtype=object)[corpus.codes])
+    return [tokens[j : j + length] for j, length in zip(*map(memoryview, spans), strict=True)]
+
+
+def _numbered(problem: Problem) -> Iterator[Ints]:
+    """The fields of all the levels, joined, with their strings and pointers numbered throughout."""
+    parts, strings, pointers = [], 0, 0
+    for length, start, string, example in levels(problem):
+        parts.append((start, np.full_like(start, length), strings + string, pointers + example))
+        strings, pointers = strings + len(example), pointers + len(start)
+    return map(np.concatenate, zip(*parts, strict=True))
+
+
+def _costs(
+    problem: Problem, strings: Spans, pointers: Spans, convert: Convert, dtype: type
+) -> tuple[NDArray[Any], NDArray[Any]]:
+    """c and d. Fractions are slow, so under affine costs one of each kind stands for the rest."""
+    costs, lam = problem.effective_costs, problem.lam
+    if convert is float:
+        return costs.in_floats(*strings)[0], float(lam) * costs.in_floats(*pointers)[1]
+
+    def each(cost: Callable[[int, int], Fraction], spans: Spans, kinds: Ints) -> NDArray[Any]:
+        kinds = kinds if isinstance(problem.costs, AffineCosts) else np.arange(len(kinds))
+        _, first, kind = np.unique(kinds, return_index=True, return_inverse=True)
+        exact = map(cost, spans.positions[first].tolist(), spans.lengths[first].tolist())
+        return np.array([*map(convert, exact)], dtype)[kind]
+
+    weights = costs.position_weights[pointers.positions]
+    by_weight = np.where(pointers.lengths > 0, weights, -weights)  # escapes are kinds of their own
+    c = each(lambda *at: costs.string_cost(problem.corpus.string_at(*at)), strings, strings.lengths)
+    return c, each(lambda *at: lam * costs.pointer_cost(*at), pointers, by_weight)
 
 
 def checked_program(problem: Problem, advice: str) -> Program:

@@ -1,23 +1,31 @@
 """`export`: a problem for another solver, or a result for another checker."""
 
-from os import PathLike
+import re
+from decimal import Context
+from fractions import Fraction
 from pathlib import Path
 
+from .._support.files import PathName, replacing
 from .._support.guard import Beside, Named, guard
-from ..core.problem import Problem
+from .._support.json_files import write_json
+from ..core.problem import Problem, require_problem
 from ..core.result import Result
 from ..errors import InputError
-from ..formulations.export import export_problem, legend_of
+from ..formats.instance import instance_to_json
+from ..formulations.export import legend_of, write_legend
+from ..formulations.program import Program, checked_program
+from ..formulations.pulp_ilp import textbook_model
 from ..vipr.certificate import write_certificate
 
+FLOAT_DIGITS = 17
 
-def export(
-    problem: Problem | Result, path: str | PathLike[str], *, force: bool = False
-) -> list[Path]:
+
+def export(problem: Problem | Result, path: PathName, *, force: bool = False) -> list[Path]:
     """Write the textbook ILP or the instance for another solver, or a proof for another checker.
 
     A model's variables are w0, w1, … for pointers and z0, z1, … for strings. Its legend,
-    ``<path>.legend.csv``, gives each one's tokens, and each pointer's place.
+    ``<path>.legend.csv``, gives each one's tokens, and each pointer's place. Returns the files
+    that were written.
 
     Parameters
     ----------
@@ -29,11 +37,6 @@ def export(
         VIPR's ``viprchk`` verifies.
     force : bool
         Replace a file of the legend's name that is no legend.
-
-    Returns
-    -------
-    list of Path
-        The files that were written.
 
     Raises
     ------
@@ -55,16 +58,40 @@ def export(
     """
     if is_vipr(path) != isinstance(problem, Result):
         raise InputError("export writes a Result as .vipr, and a Problem as .lp, .mps or .json")
-    kind = Path(path).suffix.lower()
-    if kind not in (".lp", ".mps", ".json", ".vipr"):
+    path = Path(path)
+    if (kind := path.suffix.lower()) not in (".lp", ".mps", ".json", ".vipr"):
         raise InputError(f"cannot export to {path}: the name must end in .lp, .mps or .json")
-    guard(
-        Named(path, [kind]), Beside(None if kind == ".json" else legend_of(Path(path))), force=force
-    )
+    guard(Named(path, [kind]), Beside(None if kind == ".json" else legend_of(path)), force=force)
     if isinstance(problem, Result):
-        return write_certificate(problem, Path(path))
-    return export_problem(problem, path)
+        write_certificate(problem, path)
+        return [path, write_legend(problem.problem, Program.of(problem.problem), path)]
+    require_problem(problem, "export", ", path")
+    if kind == ".json":
+        write_json(path, instance_to_json(problem))
+        return [path]
+    program = checked_program(problem, "export the instance, as .json")
+    model, *_ = textbook_model(program)
+    with replacing(path) as scratch:
+        (model.writeLP if kind == ".lp" else model.writeMPS)(str(scratch))
+        scratch.write_text(_with_exact_costs(scratch.read_text(), kind, problem))
+        return [path, write_legend(problem, program, path)]
 
 
-def is_vipr(path: str | PathLike[str]) -> bool:
+def is_vipr(path: PathName) -> bool:
     return Path(path).suffix.lower() == ".vipr"
+
+
+def _with_exact_costs(text: str, kind: str, problem: Problem) -> str:
+    """PuLP writes 12 digits of each cost, which can make another cover the cheapest."""
+    exact = Program.of(problem, _decimal, object)
+    cost = {f"w{p}": d for p, d in enumerate(exact.d)} | {f"z{s}": c for s, c in enumerate(exact.c)}
+    if kind == ".mps":  # a line has a variable, a row and a number
+        return re.sub(r"(?m)^( +([wz]\d+) +cost +)\S+", lambda m: m[1] + cost[m[2]], text)
+    terms = "\n + ".join(f"{number} {name}" for name, number in cost.items())
+    return re.sub(r"(?s)cost:.*?(?=Subject To)", f"cost: {terms}\n", text, count=1)
+
+
+def _decimal(cost: Fraction) -> str:
+    """Exact if its digits end. Otherwise it has more of them than a solver's floats can hold."""
+    digits = FLOAT_DIGITS + len(str(cost.numerator)) + cost.denominator.bit_length()
+    return str(Context(digits).divide(cost.numerator, cost.denominator))

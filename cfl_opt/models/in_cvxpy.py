@@ -1,6 +1,5 @@
 """`cvxpy_model`: the LP for a user to change."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -19,27 +18,13 @@ from .model import UNBOUNDED, Model, drop_unneeded, refusal
 
 SLACK = 1e-3  # by which a first-order solver's answer may miss a constraint
 WIDE_GAP = 0.05  # past this, a solver's own prices show that it was wrong to say "optimal"
+INFEASIBLE = "no fractional cover satisfies the constraints of the changed model"
 
 
 def cvxpy_model(problem: Problem) -> "CvxpyModel":
     """Build a problem's LP relaxation in CVXPY, with its rules and weights, to add constraints to.
 
-    Parameters
-    ----------
-    problem : Problem
-        What to model.
-
-    Returns
-    -------
-    CvxpyModel
-        With ``model``, ``z[string]``, ``w[document, start, length]``, ``add()`` and ``solve()``.
-
-    Raises
-    ------
-    InputError
-        If the corpus is empty, or too large for the textbook model.
-    InfeasibleError
-        If the rules plainly leave no cover.
+    It refuses the same problems as `pulp_model`.
 
     Examples
     --------
@@ -59,23 +44,10 @@ class CvxpyModel(Model):
 
     Attributes
     ----------
-    problem : Problem
-        What is modelled.
     model : cvxpy.Problem
         CVXPY's problems never change, so use `add`, or assign another that is built from this.
-    z : mapping
-        The variable of each string, given as text or as a tuple of tokens.
-    w : mapping
-        The variable of each pointer, by the index of its document, its start there and its length.
-        An escape has length 0.
-    status : str
-        What the last `solve` found of the model as it stood: `optimal` on the solver's word,
-        `feasible`, `infeasible`, `unbounded` or `unknown`.
-    value : float or None
-        The model's own objective at that solution.
-    bound, gap : float or None
-        What no solution of the model beats, and its relative distance. A changed model has a
-        bound only where the solver calls it optimal.
+    problem, z, w, status, value, bound, gap
+        As for a `PulpModel`. A changed model has a bound only where the solver calls it optimal.
 
     Examples
     --------
@@ -92,17 +64,9 @@ class CvxpyModel(Model):
         self._as_built = self.model
 
     def add(self, *constraints: Any) -> None:
-        """Replace `model` with one that also has these constraints.
+        """Replace `model` with one that also has these CVXPY constraints.
 
-        Parameters
-        ----------
-        *constraints : cvxpy.Constraint
-            Such as ``lp.z["to be"] >= 0.5``.
-
-        Raises
-        ------
-        InputError
-            If one is not a CVXPY constraint.
+        An example is ``lp.z["to be"] >= 0.5``. Anything that is no constraint is an `InputError`.
         """
         import cvxpy as cp
 
@@ -148,11 +112,9 @@ class CvxpyModel(Model):
             raise InputError(UNBOUNDED)
         if status == cp.INFEASIBLE:
             self.status = "infeasible"
-            first_fractional_cover(self.problem, math.inf, 1)  # names a budget that is too small
+            first_fractional_cover(self.problem)  # names a budget that is too small
             if is_changed:
-                raise InfeasibleError(
-                    "no fractional cover satisfies the constraints of the changed model"
-                )
+                raise InfeasibleError(INFEASIBLE)
         elif self._w.value is not None:
             proposal = Proposal.of(self._program, self._as_built, self._w)
             lp = self._changed_answer(proposal) if is_changed else self._answer(proposal)
@@ -169,10 +131,8 @@ class CvxpyModel(Model):
         )
 
     def _answer(self, proposal: Proposal) -> Relaxation | None:
-        lp = repaired(self.problem, proposal.w)
-        lp = lp or repaired(
-            self.problem, proposal.w, first_fractional_cover(self.problem, math.inf, 1)
-        )
+        problem, w = self.problem, proposal.w
+        lp = repaired(problem, w) or repaired(problem, w, first_fractional_cover(problem))
         return lp and with_prices(lp, proposal.prices)
 
     def _changed_answer(self, proposal: Proposal) -> Relaxation | None:

@@ -13,9 +13,10 @@ import numpy as np
 from .._support.arrays import Bools, Floats
 from .._support.clock import Clock
 from .._support.rationals import to_seconds
-from ..core.cover import Spans, feasible_cover
+from ..core.cover import feasible_cover
 from ..core.problem import Problem, require_problem
 from ..core.result import CHANGED_MODEL, Result
+from ..core.spans import Spans
 from ..errors import InfeasibleError, InputError, NoCoverFound
 from ..formulations.pulp_ilp import readable_names, textbook_model
 from ..relaxation.outcome import tidy
@@ -32,16 +33,6 @@ SOLVERS_INFINITY = 1e19
 
 def pulp_model(problem: Problem) -> "PulpModel":
     """Build a problem's ILP in PuLP, with its rules and weights, to add constraints to.
-
-    Parameters
-    ----------
-    problem : Problem
-        What to model.
-
-    Returns
-    -------
-    PulpModel
-        With ``model``, ``z[string]``, ``w[document, start, length]``, ``solve()`` and ``relax()``.
 
     Raises
     ------
@@ -149,26 +140,11 @@ class PulpModel(Model):
     def relax(self, solver: Any = None, *, time_limit: float | None = 60) -> float:
         """Solve the LP of the model as it stands: every variable may be a fraction, yours too.
 
-        The variables keep the LP's point. The model is still the ILP, with its `value` and `bound`.
+        Returns its optimum, in the model's own objective and on the solver's word. The variables
+        keep the LP's point. The model is still the ILP, with its `value` and `bound`.
 
-        Parameters
-        ----------
-        solver : pulp.LpSolver, optional
-            Any that is installed. By default, HiGHS.
-        time_limit : float or None
-            In seconds.
-
-        Returns
-        -------
-        float
-            The LP's optimum, in the model's own objective and on the solver's word.
-
-        Raises
-        ------
-        InfeasibleError
-            If the solver finds that not even fractions satisfy the constraints.
-        InputError
-            If the solver cannot be used or stops short of the optimum, or the LP is unbounded.
+        The arguments and the errors are those of `solve`. Stopping short of the optimum is an
+        `InputError` too.
 
         Examples
         --------
@@ -185,9 +161,8 @@ class PulpModel(Model):
             if reason == "unbounded":
                 raise InputError(UNBOUNDED)
             if reason not in ("converged", "gap") or not self.model.valid(SLACK):
-                raise NoCoverFound(
-                    f"the solver stopped ({reason}) short of the LP's optimum", reason
-                )
+                message = f"the solver stopped ({reason}) short of the LP's optimum"
+                raise NoCoverFound(message, reason)
         finally:
             for variable in whole:
                 variable.cat = "Integer"
@@ -203,9 +178,8 @@ class PulpModel(Model):
             message = f"the solver stopped ({reason}) with no whole solution of the model"
             raise NoCoverFound(message, reason)
         problem, program = self.problem, self._program
-        if needed := [
-            *filter(None, compress(program.strings(problem.corpus), self._lower_spare_z()))
-        ]:
+        unused = compress(program.strings(problem.corpus), self._lower_spare_z())
+        if needed := [string for string in unused if string]:
             problem = problem.replace(require=[*problem.require, *needed])
         chosen = _values(self._w) == 1
         cover = feasible_cover(problem, Spans(program.start[chosen], program.length[chosen]))

@@ -1,15 +1,23 @@
-"""What `relax` returns."""
+"""What `relax` returns, and the evidence for it that sweeps and validations save."""
 
+import math
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import numpy as np
+from msgspec.structs import asdict
+
 from .._support.arrays import Floats
-from ..core.cover import Spans
+from ..core.certificate import Prices, Proof
 from ..core.problem import Problem
+from ..core.spans import Spans
 from ..core.tokenizer import String
 from ..formats.instance import problem_header, statement_to_json
+from ..formats.proof import proof_to_json
+from ..formats.sweep import LpFigures
 
 TOLERANCE = 1e-8  # of the objective
+PRICE_BITS = 52  # as fine as a float, and every sum of prices fits in 64 bits
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -82,13 +90,7 @@ class Relaxation:
         return tidy(sum(c(string) * z for string, z in self.strings.items()))
 
     def to_json(self) -> dict[str, Any]:
-        """The object that ``cfl-opt relax --json`` prints.
-
-        Returns
-        -------
-        dict
-            Of the format `cfl-opt/relaxation`.
-        """
+        """The `cfl-opt/relaxation` object that ``cfl-opt relax --json`` prints."""
         scalars = "status stop_reason seconds objective lower_bound dictionary_size dictionary_cost"
         return {
             **problem_header("relaxation", self.problem),
@@ -111,3 +113,18 @@ class Relaxation:
 def tidy(value: float) -> float:
     """Without the last digits, which are rounding error."""
     return float(f"{value:.13g}")
+
+
+def lp_figures(lp: Relaxation) -> LpFigures:
+    bound, size, cost = lp.lower_bound or 0.0, lp.dictionary_size, lp.dictionary_cost
+    return LpFigures(lp.status, lp.stop_reason, lp.objective, bound, size, cost)
+
+
+def lp_evidence(lp: Relaxation) -> dict[str, Any]:
+    return {"lp": asdict(lp_figures(lp)), "w": lp.pointers, "prices": proof_by(lp.prices)}
+
+
+def proof_by(prices: Floats) -> dict[str, Any]:
+    shift = max(0, PRICE_BITS - math.frexp(np.abs(prices).sum())[1])
+    values = np.array([*map(int, np.rint(np.ldexp(prices, shift)))], dtype=object)
+    return proof_to_json(Proof(2**shift, (Prices(values),)))

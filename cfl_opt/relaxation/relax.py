@@ -1,23 +1,32 @@
 """`relax`: the LP's value, held between a fractional cover's cost and the bound of token prices."""
 
+import math
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
+import joblib
 import numpy as np
 
-from .._support.arrays import Floats
+from .._support.arrays import Floats, Ints
 from .._support.child import Child
 from .._support.clock import Clock
 from .._support.rationals import to_integer, to_seconds
 from ..core.cover import first_cover
+from ..core.no_cover import fewest_strings
 from ..core.problem import Problem, require_problem
 from ..core.result import PRECISION
 from ..core.rules import budget_too_small
 from ..errors import NoCoverFound
 from ..formulations.cvxpy_lp import BRIEF_ENTRIES, Proposal, solve_lp
 from ..formulations.program import Program, Size
+from ..kernels.team import Team
+from ..kernels.working_set import JOINING
 from ..solvers.duality import price_bound
+from ..solvers.exact.incumbent import rounded
+from ..solvers.exact.relaxation import Effort, open_lp
+from ..solvers.presolve import Presolved, presolve_finely
 from ..solvers.run import Stop
 from .outcome import TOLERANCE, Relaxation
 from .repair import by_place, repaired
@@ -26,6 +35,8 @@ SLOW_ENTRIES = 600_000  # HiGHS may take minutes
 MARGINS = (0.01, 0.1)  # of the mean price
 SCORING_SECONDS_PER_POINTER = 1e-6
 OVERTIME_SECONDS, OVERTIME_SHARE = 0.5, 0.05  # past the limit, for scoring the last answer
+MORE_STEPS, MOST_STEPS = 20, 400  # in a round of the price iteration
+IDLE_ROUNDS, NEGLIGIBLE = 10, 1e-8  # it ends after so many in a row gain no more than this share
 
 
 def relax(
@@ -44,16 +55,10 @@ def relax(
 
     Parameters
     ----------
-    problem : Problem
-        What to relax.
     time_limit : float or None
         In seconds; None for no limit.
     threads : int, optional
         For the price iteration. By default, every core.
-
-    Returns
-    -------
-    Relaxation
 
     Raises
     ------
@@ -102,9 +107,8 @@ class _Attempt:
     def is_precise(self) -> bool:
         return (self.best.lower_bound or 0) >= (1 - PRECISION) * self.best.objective
 
-    def checkpoint(self) -> None:
-        if self.clock.left < -(OVERTIME_SECONDS + OVERTIME_SHARE * self.clock.limit):
-            raise Stop
+    def is_late(self) -> bool:
+        return self.clock.left < -(OVERTIME_SECONDS + OVERTIME_SHARE * self.clock.limit)
 
     def carry_out(self) -> str:
         if not (self.size.pointers and self.left):
@@ -156,19 +160,44 @@ class _Attempt:
         return "time_limit"
 
     def iterate(self, sparing: float = 0) -> None:
-        """Until it gains no more, or only `sparing` seconds are left."""
-        from .iterated import iterate_lp
+        """The compiled price iteration: never exact, but near in seconds at any size.
 
-        if self.left:
-            reports = self.take_w, self.take_prices
-            iterate_lp(*reports, self.problem, self.threads, self.clock, self.scoring + sparing)
+        It goes on until it gains no more, or only `sparing` seconds are left for HiGHS. Its prices
+        and its w are taken also on Ctrl-C.
+        """
+        reserve = 0.0  # until there is something to take
+
+        def checkpoint() -> None:
+            if self.clock.left <= reserve:
+                raise Stop
+
+        if not self.left:
+            return
+        team = Team(self.threads or joblib.cpu_count(), checkpoint)
+        with suppress(Stop):
+            presolved = presolve_finely(self.problem, team, merge=True)
+            lp, node = open_lp(presolved)
+            point, steps, idle, reserve = node.point, 0, 0, self.scoring + sparing
+            try:
+                while idle < IDLE_ROUNDS:
+                    steps, before = min(steps + MORE_STEPS, MOST_STEPS), node.value
+                    lp.advance(node, Effort(steps, steps, polishes=True))
+                    idle = 0 if node.value - before > NEGLIGIBLE * abs(before) else idle + 1
+            finally:
+                team.checkpoint = lambda: None
+                assert node.proof.bound is not None
+                prices = presolved.text.share_out(node.proof.bound.y)
+                self.take_prices(prices * float(presolved.units.step))
+                # An early w leaves tokens uncovered, and rounding z does better.
+                whole = rounded(presolved, point)
+                if idle < IDLE_ROUNDS and whole.size <= presolved.model.budget:
+                    self.take_w(_by_place(presolved, whole.pointers, 1))
+                used = np.flatnonzero(point.w > JOINING)
+                self.take_w(_by_place(presolved, used, point.shares(used)))
 
     def take_w(self, proposed: Floats) -> None:
         """Keep it if it is cheaper. On a tie the later one wins, because that is HiGHS's."""
-        try:
-            lp, best = repaired(self.problem, proposed, self.first, self.checkpoint), self.best
-        except Stop:
-            return
+        lp, best = repaired(self.problem, proposed, self.first, self.is_late), self.best
         if lp is not None and lp.objective <= best.objective * (1 + TOLERANCE / 100):
             bound = min(best.lower_bound or 0.0, lp.objective)
             self.best = replace(lp, lower_bound=bound, prices=best.prices)
@@ -177,6 +206,15 @@ class _Attempt:
         lp = with_prices(self.best, proposed)
         if (lp.lower_bound or 0) >= (self.best.lower_bound or 0) * (1 - TOLERANCE / 100):
             self.best = lp
+
+
+def _by_place(presolved: Presolved, pointers: Ints, w: Floats | float) -> Floats:
+    """As [position in the corpus, length − 1], with any escapes in a last column."""
+    problem = presolved.problem
+    columns = problem.longest + (problem.escape is not None)
+    placed = np.zeros((presolved.model.tokens, columns), dtype=np.float32)
+    placed[presolved.starts[pointers], presolved.span_lengths(pointers).astype(np.int32) - 1] = w
+    return placed[presolved.text.target(np.arange(problem.corpus.token_count))]
 
 
 def capped(program: Program, ceiling: Floats) -> Program:
@@ -219,22 +257,16 @@ def with_prices(lp: Relaxation, proposed: Floats) -> Relaxation:
     return replace(lp, lower_bound=bound, prices=prices)
 
 
-def first_fractional_cover(problem: Problem, seconds: float, threads: int | None) -> Relaxation:
+def first_fractional_cover(
+    problem: Problem, seconds: float = math.inf, threads: int | None = 1
+) -> Relaxation:
     """Any one that keeps the rules. Prices, not a solver's status, show that there is none."""
     clock = Clock(seconds)
     if (cover := first_cover(problem)) is not None:
-        return Relaxation(
-            problem,
-            objective=float(cover.cost(problem)),
-            lower_bound=None,
-            strings=dict.fromkeys(cover.dictionary, 1.0),
-            prices=np.zeros(problem.corpus.token_count),
-            spans=cover.spans,
-            w=np.ones(len(cover.spans.positions)),
-        )
-    # At these costs the objective is the Σ z that the budget limits.
-    counting = problem.replace(costs="constant", lam=0, max_strings=None)
-    fewest = relax(counting, time_limit=max(0, clock.left), threads=threads)
+        cost, z = float(cover.cost(problem)), dict.fromkeys(cover.dictionary, 1.0)
+        prices, w = np.zeros(problem.corpus.token_count), np.ones(len(cover.spans.positions))
+        return Relaxation(problem, cost, None, z, prices, cover.spans, w)
+    fewest = relax(fewest_strings(problem), time_limit=max(0, clock.left), threads=threads)
     if (needed := fewest.lower_bound or 0) > (problem.max_strings or 0):
         raise budget_too_small(problem.rules, f"even a fractional cover needs {needed:.6g}")
     if fewest.stop_reason == "interrupted":

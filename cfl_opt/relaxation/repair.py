@@ -7,43 +7,40 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from .._support.arrays import Bools, Floats, Ints
+from .._support.arrays import Bools, Floats
 from .._support.trie import tokens_to_end
-from ..core.cover import Spans
 from ..core.parsing import permitted_prefixes
 from ..core.problem import Problem
+from ..core.repeats import number_strings
+from ..core.spans import Spans
 from ..core.tokenizer import String
-from ..formulations.program import levels
+from ..formulations.program import strings_at
 from .outcome import TOLERANCE, Relaxation, tidy
 
 NOISE = 1e-9  # in w
 SLIGHT = 1e-6  # of a token left uncovered
 
-Checkpoint = Callable[[], None]  # called between passes over the text, which it may end by raising
-
-
-def _carry_on() -> None:
-    pass
-
 
 def repaired(
-    problem: Problem, w: Floats, spare: Relaxation | None = None, checkpoint: Checkpoint = _carry_on
+    problem: Problem,
+    w: Floats,
+    spare: Relaxation | None = None,
+    is_late: Callable[[], bool] = lambda: False,
 ) -> Relaxation | None:
     """A fractional cover near w, with its cost and no bound yet; None if there is none near.
 
-    One that is over the budget is mixed with `spare`, a fractional cover that is under it.
+    One that is over the budget is mixed with `spare`, a fractional cover that is under it. Before
+    each pass over the text, it gives up if it `is_late`.
     """
-    checkpoint()
-    if (covering := made_covering(problem, w)) is None:
+    if is_late() or (covering := made_covering(problem, w)) is None or is_late():
         return None
-    lp, budget = scored(problem, covering, None, checkpoint), problem.max_strings
-    if budget is None or (size := counted_size(lp)) <= budget * (1 + TOLERANCE):
+    lp, budget = scored(problem, covering), problem.max_strings
+    if budget is None or (size := _counted_size(lp)) <= budget * (1 + TOLERANCE):
         return lp
-    if spare is None or counted_size(spare) >= budget:
+    if spare is None or _counted_size(spare) >= budget or is_late():
         return None
-    share = (size - budget) / (size - counted_size(spare))  # enough, because Σ z is convex in w
-    mixed = (1 - share) * covering + share * by_place(problem, spare.spans, spare.w)
-    return scored(problem, mixed, None, checkpoint)
+    share = (size - budget) / (size - _counted_size(spare))  # enough, because Σ z is convex in w
+    return scored(problem, (1 - share) * covering + share * by_place(problem, spare.spans, spare.w))
 
 
 def made_covering(problem: Problem, w: Floats) -> Floats | None:
@@ -73,58 +70,41 @@ def _completed(w: Floats, has_single: Bools, overlap: bool) -> Floats | None:
 
 
 def scored(
-    problem: Problem,
-    w: Floats,
-    least_z: Mapping[String, float] | None = None,
-    checkpoint: Checkpoint = _carry_on,
+    problem: Problem, w: Floats, least_z: Mapping[String, float] | None = None
 ) -> Relaxation:
     """The cost of w, where each z is the greatest of its pointers' w, or `least_z` if more."""
-    cost, strings = 0.0, dict[String, float]()
-    for level in levels(problem, _reach(w[:, : problem.longest])):
-        checkpoint()
-        c, d = level.costs(problem)
-        shares, z = w[level.start, level.length - 1], np.zeros(len(c))
-        np.maximum.at(z, level.string, shares)
-        cost += float(d @ shares + c @ z)
-        if level.length:
-            used = z > NOISE
-            values = z[used].round(12).tolist()
-            strings.update(zip(level.strings(problem.corpus, used), values, strict=True))
+    costs, (positions, columns) = problem.effective_costs, np.nonzero(w)
+    pointers = Spans(positions, np.where(columns < problem.longest, columns + 1, 0))
+    examples, string_of = number_strings(problem.corpus, pointers)
+    shares, z = w[positions, columns], np.zeros(len(examples.lengths))
+    np.maximum.at(z, string_of, shares)
+    cost = float(costs.in_floats(*examples)[0] @ z)
+    cost += float(problem.lam) * float(costs.in_floats(*pointers)[1] @ shares)
+
+    held = np.flatnonzero((z > NOISE) & (examples.lengths > 0))
+    held = held[np.argsort(examples.lengths[held], kind="stable")]
+    names = strings_at(problem.corpus, Spans(examples.positions[held], examples.lengths[held]))
+    strings = dict(zip(names, z[held].round(12).tolist(), strict=True))
     for string, least in {**(least_z or {}), **dict.fromkeys(problem.require, 1.0)}.items():
         if (rise := least - strings.get(string, 0)) > 0:
-            cost += rise * float(problem.effective_costs.string_cost(string))
+            cost += rise * float(costs.string_cost(string))
             if least > NOISE:
                 strings[string] = round(least, 12)
-    positions, columns = np.nonzero(w > NOISE)
-    return Relaxation(
-        problem,
-        objective=tidy(cost),
-        lower_bound=None,
-        strings=strings,
-        prices=np.zeros(len(w)),
-        spans=Spans(positions, np.where(columns < problem.longest, columns + 1, 0)),
-        w=w[positions, columns].round(12),
-    )
+    used = shares > NOISE
+    spans, prices = Spans(positions[used], pointers.lengths[used]), np.zeros(len(w))
+    return Relaxation(problem, tidy(cost), None, strings, prices, spans, shares[used].round(12))
 
 
-def counted_size(lp: Relaxation) -> float:
+def _counted_size(lp: Relaxation) -> float:
     """Σ z over the strings that count towards the budget."""
     counts = lp.problem.rules.counts
     return sum(z for string, z in lp.strings.items() if counts(string))
 
 
-def by_place(problem: Problem, spans: Spans, shares: Floats | float = 1) -> Floats:
+def by_place(problem: Problem, spans: Spans, shares: Floats) -> Floats:
     w = np.zeros((problem.corpus.token_count, problem.longest + (problem.escape is not None)))
     w[spans.positions, spans.lengths - 1] = shares
     return w
-
-
-def _reach(w: Floats) -> Ints:
-    """The length of the longest pointer in use at each position, and at least 1."""
-    reach = np.ones(len(w), dtype=np.int64)
-    for column in range(w.shape[1]):
-        reach[w[:, column] > 0] = column + 1
-    return reach
 
 
 def _usable(problem: Problem) -> Bools:

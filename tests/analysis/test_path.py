@@ -14,7 +14,7 @@ from scipy import sparse
 
 import cfl_opt as cfl
 from cfl_opt.analysis import workers
-from cfl_opt.analysis.path import exact_lp, lp_stretch, search
+from cfl_opt.analysis.path import exact_lp, lp_stretch, tracing
 from cfl_opt.analysis.path.integer_systems import solve_exactly
 from cfl_opt.formats.path import path_from_json
 
@@ -191,7 +191,7 @@ def test_ctrl_c_keeps_what_is_known(whole, monkeypatch, solves):
             raise KeyboardInterrupt
         return cfl.solve(problem, **options)
 
-    monkeypatch.setattr(search, "solve", interrupted_later)
+    monkeypatch.setattr(tracing, "solve", interrupted_later)
     path = cfl.lambda_path(GAPPED, threads=1)
     assert (path.stop_reason, path.proved, path.lp.proved) == ("interrupted", False, True)
     assert_encloses(path, whole)
@@ -316,7 +316,7 @@ def test_systems_are_solved_past_the_precision_of_floats():
     rng = random.Random(0)
     matrix = np.array([[rng.randint(-9, 9) for _ in range(30)] for _ in range(30)])
     target = np.array([rng.randint(0, 10**20) for _ in range(30)], dtype=object)
-    x, d = solve_exactly(sparse.csr_array(matrix), target, lambda v: np.linalg.solve(matrix, v))
+    x, d = solve_exactly(sparse.csr_array(matrix), target)
     assert d > 2**64
     assert list(matrix.astype(object) @ x) == list(d * target)
 

@@ -126,6 +126,14 @@ def test_a_users_own_file_is_not_replaced(tmp_path, name):
     assert mine.read_text() == "mine"
 
 
+def test_rows_in_the_home_folder_resume_with_or_without_proofs(tmp_path, monkeypatch, solved):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    cfl.sweep(CORPUS, [1], resume="~/rows", out=tmp_path / "out")
+    cfl.sweep(CORPUS, [1], resume="~/rows")
+    assert (solved, len(list(tmp_path.glob("rows/*.json")))) == ([1], 1)
+
+
 def test_numpy_integers_resume_the_same_rows(tmp_path):
     corpus = cfl.Corpus.from_texts(["abab"], unit="char")
     for one in (1, np.int64(1)):

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from cfl_opt.analysis.path import search
+from cfl_opt.analysis.path import tracing
 from cfl_opt.cli.main import main
 
 MANAMANA = "--text manamana --unit char -k 8 --threads 1"
@@ -44,7 +44,7 @@ def test_ctrl_c_saves_the_path_so_far(tmp_path, monkeypatch):
     def interrupt(*arguments):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(search.Search, "trace_lp", interrupt)
+    monkeypatch.setattr(tracing.Search, "trace", interrupt)
     assert "not proved" in run(f"path {MANAMANA} -o p.json", status=130).stdout
     assert json.loads((tmp_path / "p.json").read_text())["stop_reason"] == "interrupted"
 

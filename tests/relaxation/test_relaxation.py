@@ -1,5 +1,4 @@
 import csv
-import math
 
 import numpy as np
 import pytest
@@ -7,12 +6,9 @@ from helpers import COST_MODELS, char_problem, random_problem, random_rules
 from lp_oracle import lp_by_scipy, plain_bound, require_fractional_cover
 
 import cfl_opt as cfl
-from cfl_opt._support.clock import Clock
-from cfl_opt.core.cover import Cover, Spans
 from cfl_opt.formulations import program
 from cfl_opt.formulations.cvxpy_lp import Proposal, solve_lp
 from cfl_opt.relaxation import relax as relaxation
-from cfl_opt.relaxation.iterated import iterate_lp
 from cfl_opt.relaxation.relax import capped
 from cfl_opt.relaxation.repair import by_place, repaired
 from cfl_opt.solvers.duality import price_bound
@@ -87,13 +83,14 @@ def test_too_large_an_lp_gives_a_narrow_interval(monkeypatch, costs):
         assert value - 1e-9 <= lp.objective <= 1.01 * value
 
 
-def test_an_iteration_that_is_cut_short_also_offers_a_whole_cover():
-    problem, covers = char_problem(GAPPED, "ab", GAPPED, k=5), []
-    iterate_lp(covers.append, lambda prices: None, problem, 1, Clock(), reserve=math.inf)
-    assert len(covers) == 2
-    starts, columns = np.nonzero(covers[0])
-    cover = Cover.from_spans(problem.corpus, Spans(starts, columns + 1))
-    assert repaired(problem, covers[0]).objective == cover.cost(problem)
+def test_an_iteration_that_is_cut_short_also_offers_a_whole_cover(monkeypatch):
+    attempt, offered = relaxation._Attempt(char_problem(GAPPED, "ab", GAPPED, k=5), 60, 1), []
+    monkeypatch.setattr(attempt, "take_w", offered.append)
+    attempt.iterate(sparing=60)
+    whole, _ = offered
+    assert set(whole.flat) == {0, 1}
+    lp = repaired(attempt.problem, whole)
+    assert np.array_equal(by_place(lp.problem, lp.spans, lp.w), whole)  # it needed no repair
 
 
 def test_any_w_is_repaired_into_a_cover_that_keeps_the_rules():

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any
 
 import highspy
 import numpy as np
 from scipy import sparse
 
-from ..._support.arrays import Ints
+from ..._support.arrays import Floats, Ints
 from ..._support.clock import Clock
 from ..._support.highs import own_threads, pivot
 from ...core.certificate import Prices, Proof
@@ -19,16 +19,7 @@ from ...core.rational_cover import RationalCover
 from ...errors import InputError
 from ...formulations.program import MAX_ENTRIES, Program, Size
 from ...solvers.run import Stop
-from .integer_systems import (
-    BigInts,
-    Fractions,
-    combined,
-    dot,
-    guessed,
-    narrowed,
-    solve_exactly,
-    times,
-)
+from .integer_systems import BigInts, combined, dot, guessed, narrowed, solve_exactly, times
 
 # Ctrl-C is heard after so many pivots × rows, or a second or two. A pause changes the pivots that
 # follow, so one by the clock would make the solutions depend on the machine.
@@ -36,13 +27,17 @@ WORK_AT_A_TIME, LEAST_PIVOTS = 50_000_000, 100
 ENTRIES_A_SECOND = 1_000_000  # ones in X, while the LP is being set up
 MAX_MAGNIFICATIONS = 8
 COST_RANGE = 10**6
-PRIMAL_SIMPLEX, DEVEX = 4, 1  # as HiGHS numbers them
+PRIMAL_SIMPLEX = 4  # as HiGHS numbers it
 
+HIGHS_OPTIONS = {
+    "output_flag": False,
+    "presolve": "off",  # it would start afresh after every pause
+    "simplex_scale_strategy": 0,  # every entry is 1 or −1
+    "simplex_dual_edge_weight_strategy": 1,  # Devex, for the first solve
+    "threads": 1,
+}
 
-class Optimum(NamedTuple):
-    value: Fraction
-    proof: Proof  # the duals of the cover rows, which are token prices
-    solution: tuple[Line, RationalCover] | None  # None where the one known is as good
+Vertex = tuple[Line, RationalCover]
 
 
 def seconds_to_set_up(problem: Problem) -> float:
@@ -74,21 +69,29 @@ class ExactRelaxation:
         self._A, self._b, self._c, self._d = _standard_form(program, pointers)
         self._A_transposed = self._A.T.tocsr()
         self._required_cost = problem.effective_costs.dictionary_cost(problem.require)
-        self._highs = _load(self._A, self._b)
+        self._highs = highs = highspy.Highs()
+        for option in HIGHS_OPTIONS.items():
+            highs.setOptionValue(*option)
+        A, b, width = self._A, self._b.astype(float), len(self._c)
+        highs.addVars(width, np.zeros(width), np.full(width, highspy.kHighsInf))
+        highs.addRows(len(b), b, b, A.nnz, A.indptr[:-1], A.indices, A.data.astype(float))
 
-    def solve(self, lam: Fraction | None, clock: Clock, known: Fraction | None = None) -> Optimum:
-        """`known` is the cost of a solution at hand. Raises `Stop` if no optimum is confirmed.
+    def solve(
+        self, lam: Fraction | None, clock: Clock, known: Fraction | None = None
+    ) -> tuple[Proof, Vertex | None]:
+        """Token prices that prove the optimum, and a solution, unless one is `known` at that cost.
 
-        At λ = None, which stands for infinity, only the pointers' cost counts.
+        At λ = None, which stands for infinity, only the pointers' cost counts. Raises `Stop` if no
+        optimum is confirmed.
         """
         of_c, of_d = (0, 1) if lam is None else (lam.denominator, lam.numerator)
         cost = combined(of_c, self._c, of_d, self._d)
         unit = max(int(cost.max()), 1) / 100  # HiGHS's tolerances suit costs of that size
         shown = cost / unit
         for _ in range(MAX_MAGNIFICATIONS):
-            self._pivot(shown, clock)
-            reduced = None
-            for y, y_denominator in self._duals(cost, unit):
+            floats, reduced = self._pivot(shown, clock), None
+            duals = np.array(floats.row_dual) * unit
+            for y, y_denominator in self._exactly(duals, self._A_transposed, cost):
                 reduced = combined(y_denominator, cost, -1, times(self._A_transposed, y))
                 if reduced.min() < 0:
                     continue
@@ -98,17 +101,19 @@ class ExactRelaxation:
                 prices = Prices(narrowed(y[: self._problem.corpus.token_count]))
                 proof = Proof(denominator, (prices,), value)
                 if value == known:
-                    return Optimum(value, proof, None)
-                for x, x_denominator in self._primals():
-                    if dot(cost, x) * y_denominator == least * x_denominator:
-                        return Optimum(value, proof, self._solution(x, x_denominator, lam))
+                    return proof, None
+                for x, x_denominator in self._exactly(np.array(floats.col_value), self._A, self._b):
+                    missed = combined(1, times(self._A, x), -x_denominator, self._b)
+                    is_feasible = x.min() >= 0 and not missed.any()
+                    if is_feasible and dot(cost, x) * y_denominator == least * x_denominator:
+                        return proof, self._vertex(x, x_denominator, lam)
             if reduced is None or (worst := -int(reduced.min())) <= 0:
                 break
             # Reduced costs have the same optima. Magnified, they show what was within tolerance.
             shown = np.minimum(reduced.astype(object), worst * COST_RANGE) / worst
         raise Stop("solver_failed")
 
-    def _pivot(self, cost: BigInts, clock: Clock) -> None:
+    def _pivot(self, cost: BigInts, clock: Clock) -> highspy.HighsSolution:
         def checkpoint() -> None:
             if clock.left <= 0:
                 raise Stop("time_limit")
@@ -119,36 +124,27 @@ class ExactRelaxation:
         if not pivot(self._highs, pivots, checkpoint, seconds_left=lambda: clock.left):
             raise Stop("solver_failed")
         self._highs.setOptionValue("simplex_strategy", PRIMAL_SIMPLEX)
-        self._floats = self._highs.getSolution()
+        return self._highs.getSolution()
 
-    def _duals(self, cost: BigInts, unit: float) -> Iterator[Fractions]:
-        """What HiGHS's y seems to be, which is nearly always right, and then its basis's own."""
-        if (guess := guessed(np.array(self._floats.row_dual) * unit)) is not None:
+    def _exactly(
+        self, floats: Floats, matrix: sparse.csr_array, target: BigInts
+    ) -> Iterator[tuple[BigInts, int]]:
+        """Candidates for x, given A and b, or for y, given Aᵀ and the costs, with denominators.
+
+        First what HiGHS's floats seem to be, which is nearly always right; then its basis's own.
+        """
+        if (guess := guessed(floats)) is not None:
             yield guess
-        rows, columns = self._basis()
-        yield from _solved(self._A_transposed, cost, columns, rows)
-
-    def _primals(self) -> Iterator[Fractions]:
-        """Likewise for x, but only such as are feasible."""
-
-        def candidates() -> Iterator[Fractions]:
-            if (guess := guessed(np.array(self._floats.col_value))) is not None:
-                yield guess
-            yield from _solved(self._A, self._b, *self._basis())
-
-        for x, denominator in candidates():
-            if x.min() >= 0 and not combined(1, times(self._A, x), -denominator, self._b).any():
-                yield x, denominator
-
-    def _basis(self) -> tuple[Ints, Ints]:
-        """Its rows and its columns."""
         with own_threads():
             basic = self._highs.getBasicVariables()[1]
-        return np.setdiff1d(np.arange(len(self._b)), -1 - basic[basic < 0]), basic[basic >= 0]
+        basis = np.setdiff1d(np.arange(len(self._b)), -1 - basic[basic < 0]), basic[basic >= 0]
+        rows, columns = basis if matrix is self._A else reversed(basis)
+        if found := solve_exactly(matrix[rows][:, columns], target[rows]):
+            vector = np.zeros(len(floats), dtype=object)
+            vector[columns] = found[0]
+            yield narrowed(vector), found[1]
 
-    def _solution(
-        self, x: BigInts, denominator: int, lam: Fraction | None
-    ) -> tuple[Line, RationalCover]:
+    def _vertex(self, x: BigInts, denominator: int, lam: Fraction | None) -> Vertex:
         problem, (positions, lengths) = self._problem, self._spans
         used = np.flatnonzero(x[: len(positions)])
         numerators = x[used].tolist()
@@ -161,19 +157,6 @@ class ExactRelaxation:
             return cover.cost_line(problem), cover
         c, d = (Fraction(dot(part, x), denominator * self._scale) for part in (self._c, self._d))
         return (c + self._required_cost, d), cover
-
-
-def _solved(
-    matrix: sparse.csr_array, target: BigInts, rows: Ints, columns: Ints
-) -> Iterator[Fractions]:
-    """The vector, if it is found, that meets the `target` in these rows by these columns alone."""
-    from scipy.sparse.linalg import splu
-
-    square = matrix[rows][:, columns]
-    if found := solve_exactly(square, target[rows], splu(square.astype(float).tocsc()).solve):
-        vector = np.zeros(matrix.shape[1], dtype=object)
-        vector[columns] = found[0]
-        yield narrowed(vector), found[1]
 
 
 def _standard_form(
@@ -217,17 +200,3 @@ def _standard_form(
     c[z_column[occurrences > 0]] = program.c[occurrences > 0]
     d[: len(pointers)] = program.d[pointers]
     return A, narrowed(np.array(b, dtype=object)), narrowed(c), narrowed(d)
-
-
-def _load(matrix: sparse.csr_array, b: BigInts) -> highspy.Highs:
-    highs = highspy.Highs()
-    highs.setOptionValue("output_flag", False)
-    highs.setOptionValue("presolve", "off")  # it would start afresh after every pause
-    highs.setOptionValue("simplex_scale_strategy", 0)  # every entry is 1 or −1
-    highs.setOptionValue("simplex_dual_edge_weight_strategy", DEVEX)  # for the first solve
-    highs.setOptionValue("threads", 1)
-    width, sides = matrix.shape[1], b.astype(float)
-    highs.addVars(width, np.zeros(width), np.full(width, highspy.kHighsInf))
-    entries = matrix.indptr[:-1], matrix.indices, matrix.data.astype(float)
-    highs.addRows(len(b), sides, sides, matrix.nnz, *entries)
-    return highs

@@ -1,6 +1,5 @@
 """Exact answers to sparse linear systems, from floating-point ones."""
 
-from collections.abc import Callable
 from fractions import Fraction
 from math import isqrt
 from typing import Any
@@ -64,19 +63,19 @@ def guessed(values: Floats) -> Fractions | None:
     return None
 
 
-def solve_exactly(
-    matrix: sparse.csr_array, target: BigInts, solve_roughly: Callable[[Floats], Floats]
-) -> Fractions | None:
+def solve_exactly(matrix: sparse.csr_array, target: BigInts) -> Fractions | None:
     """Integers x and d with `matrix @ x == d * target`, or None if floats are too rough.
 
     Each round solves for what the last left over, and so adds binary digits to x / d. The simplest
     fractions near those digits are the answer once they satisfy the system exactly.
     """
-    target = target.astype(object)
+    from scipy.sparse.linalg import splu
+
+    target, factors = target.astype(object), splu(matrix.astype(float).tocsc())
     digits, scale, residual = np.zeros(len(target), dtype=object), 1, target
     for _ in range(MAX_ROUNDS):
         with np.errstate(over="ignore"):
-            rough = np.rint(solve_roughly(residual.astype(float)) * STEP)
+            rough = np.rint(factors.solve(residual.astype(float)) * STEP)
         if not np.isfinite(rough).all():
             break
         step = np.array([int(value) for value in rough.tolist()], dtype=object)

@@ -57,9 +57,9 @@ def _trace(
 ) -> None:
     def solve(lam: Fraction | None, known: Fraction | None = None) -> list[Line]:
         """The optimal line, unless it costs what is `known`."""
-        optimum = relaxation.solve(lam, Clock(min(allowance, clock.left)), known)
-        traced.solutions.update(found := [optimum.solution] if optimum.solution else [])
-        traced.steps.append(Step(lam, optimum.proof))
+        proof, vertex = relaxation.solve(lam, Clock(min(allowance, clock.left)), known)
+        traced.solutions.update(found := [vertex] if vertex else [])
+        traced.steps.append(Step(lam, proof))
         return [line for line, _ in found]
 
     if clock.left <= 0:
