@@ -4,8 +4,7 @@ from ..core.path import LambdaPath
 from ..core.problem import Problem
 from ..core.result import Result
 from ..plots import captions
-from ..plots.direction import reads_right_to_left
-from ..plots.entries import dictionary_entries
+from ..plots.labels import label, reads_right_to_left
 from .pages import render
 from .solution import text_of
 
@@ -22,7 +21,7 @@ def problem_html(problem: Problem) -> str:
             tokens = corpus.string_at(corpus.offsets[number], min(length, left))
             direction = "rtl" if reads_right_to_left(corpus, number) else "ltr"
             remark = captions.document_heading(corpus, number)[1]
-            preview.append((captions.label(tokens, corpus.unit), direction, remark))
+            preview.append((label(tokens, corpus.unit), direction, remark))
             left -= len(tokens)
     note = captions.cut_note(PREVIEW_TOKENS - left, corpus.token_count, "tokens")
     note = note or captions.cut_note(len(preview), len(corpus), "documents")
@@ -31,7 +30,7 @@ def problem_html(problem: Problem) -> str:
 
 def result_html(result: Result) -> str:
     """A result's cost, the first of its pointers and its most used strings, as HTML."""
-    entries = dictionary_entries(result.problem, result.cover, MAX_STRINGS)
+    entries = captions.dictionary_entries(result.problem, result.cover, MAX_STRINGS)
     return render(
         "result",
         result=result,

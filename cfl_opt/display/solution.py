@@ -7,15 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from .._support.arrays import Ints
-from .._support.tables import printable
 from ..core.corpus import Corpus
 from ..core.cover import Cover
 from ..core.problem import Problem
 from ..core.result import Result
 from ..formats.fsst import HEADER_BYTES, file_size
 from ..plots import captions
-from ..plots.direction import has_right_to_left, reads_right_to_left
-from ..plots.entries import dictionary_entries
+from ..plots.labels import as_typed, has_right_to_left, label, reads_right_to_left
 from .pages import render, write_page
 
 LIST_DOCUMENTS, LIST_PIECES = 20, 8  # at least so many, with at most so many pieces on average
@@ -112,7 +110,7 @@ def _word_if_cut(corpus: Corpus, number: int, starts: Ints) -> str:
         return ""
     word = corpus.string_at(start, end - start)
     is_cut = any(int(word[at - start]) in CONTINUATION_BYTES for at in starts.tolist())
-    return captions.label(word, "byte") if is_cut else ""
+    return label(word, "byte") if is_cut else ""
 
 
 def _pieces(cover: Cover, spans: list[list[int]]) -> Iterator[Piece]:
@@ -121,10 +119,10 @@ def _pieces(cover: Cover, spans: list[list[int]]) -> Iterator[Piece]:
     for position, index in spans:
         string = cover.corpus.string_at(position, 1) if index < 0 else cover.dictionary[index]
         shared = max(0, reached - position)
-        overlap, rest = captions.label(string[:shared], unit), captions.label(string[shared:], unit)
+        overlap, rest = label(string[:shared], unit), label(string[shared:], unit)
         if overlap and rest and unit in ("word", "token"):
             rest = " " + rest
-        yield Piece(None if index < 0 else index, captions.label(string, unit), overlap, rest)
+        yield Piece(None if index < 0 else index, label(string, unit), overlap, rest)
         reached = max(reached, position + len(string))
 
 
@@ -175,13 +173,11 @@ def panes(
     special_tokens: Sequence[str] = (),
 ) -> Panes:
     """A cover as HTML, cut after so many pointers and strings."""
-    text, entries = text_of(cover, max_pointers), dictionary_entries(problem, cover, max_strings)
+    text = text_of(cover, max_pointers)
+    entries = captions.dictionary_entries(problem, cover, max_strings)
     notes = text.cut_note, captions.cut_note(len(entries), len(cover.dictionary), "strings")
-    special = (
-        printable(" or ".join(special_tokens))
-        if 0 < len(special_tokens) <= NAMED_TOKENS
-        else "special tokens"
-    )
+    are_few = 0 < len(special_tokens) <= NAMED_TOKENS
+    special = as_typed(" or ".join(special_tokens)) if are_few else "special tokens"
     html = render(
         "panes", problem=problem, cover=cover, text=text, entries=entries, special=special
     )

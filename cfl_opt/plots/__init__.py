@@ -1,4 +1,7 @@
-"""Pictures. Each function draws on the matplotlib axes `ax`, or on new ones, and returns them."""
+"""Pictures. Each function draws on the matplotlib axes `ax`, or on new ones, and returns them.
+
+Handed anything but what its signature names, it raises `InputError`.
+"""
 
 from typing import TYPE_CHECKING
 
@@ -9,34 +12,34 @@ if TYPE_CHECKING:
     from .comparison import sweep as sweep
     from .envelope import gap as gap
     from .envelope import path as path
-    from .heat import prices as prices
     from .incidence import matrix as matrix
     from .performance import across_lambda as across_lambda
     from .performance import convergence as convergence
     from .performance import excess as excess
     from .performance import primal_integral as primal_integral
     from .performance import profile as profile
-    from .pointers import fractional as fractional
-    from .pointers import solution as solution
+    from .performance import worst as worst
+    from .strips import fractional as fractional
+    from .strips import prices as prices
+    from .strips import solution as solution
     from .style import save as save
-    from .worst_ratio import worst as worst
 
 _HOMES = {
     "across_lambda": "plots.performance:across_lambda",
     "convergence": "plots.performance:convergence",
     "excess": "plots.performance:excess",
-    "fractional": "plots.pointers:fractional",
+    "fractional": "plots.strips:fractional",
     "gap": "plots.envelope:gap",
     "matrix": "plots.incidence:matrix",
     "path": "plots.envelope:path",
-    "prices": "plots.heat:prices",
+    "prices": "plots.strips:prices",
     "primal_integral": "plots.performance:primal_integral",
     "profile": "plots.performance:profile",
     "proof": "plots.branching:proof",
     "save": "plots.style:save",
-    "solution": "plots.pointers:solution",
+    "solution": "plots.strips:solution",
     "sweep": "plots.comparison:sweep",
-    "worst": "plots.worst_ratio:worst",
+    "worst": "plots.performance:worst",
 }
 
 __all__ = sorted(_HOMES)

@@ -19,11 +19,10 @@ from ..core.result import Result
 from ..errors import InputError
 from ..relaxation.relax import relax
 from . import captions
-from .direction import isolated
+from .labels import isolated, label
 from .palette import GREEN, GREY, LIGHT_GREY, ORANGE, SKY
 from .sheet import SMALL_SIZE, Sheet, shortened, text_width
-from .style import styled
-from .subjects import require_subject
+from .style import require_subject, styled
 
 ROW, EDGE = 31, 38
 MAX_LEVELS = 6
@@ -44,23 +43,7 @@ def proof(result: Result, ax: Axes | None = None, *, max_leaves: int = 24) -> Ax
     An inner node shows what its subtree proves: for a branch, the lesser of its two cases. Where
     tokens × k is at most 1,000, a branch also shows the LP's value under the decisions above it.
 
-    Parameters
-    ----------
-    result : Result
-        From ``solve(problem, prove=True)``.
-    ax : matplotlib.axes.Axes, optional
-        Where to draw; by default on a new figure.
-    max_leaves : int
-        Past this many, a subtree is drawn as one grey box.
-
-    Returns
-    -------
-    matplotlib.axes.Axes
-
-    Raises
-    ------
-    InputError
-        If the result has no proof, or a damaged one.
+    Past `max_leaves`, a subtree is one grey box. A missing or damaged proof is an `InputError`.
 
     Examples
     --------
@@ -171,10 +154,10 @@ class _Tree:
             return [bound], to_rgba(ORANGE if falls_short else GREEN, 0.4)
         if node not in self.opened:
             return [f"{bound} (leaves: {self.leaves[node]:,})"], LIGHT_GREY
-        label = _label(kind, self.result.problem.corpus.unit)
-        label += f" ×{self.repeats[node]}" if self.repeats[node] > 1 else ""
+        title = _title(kind, self.result.problem.corpus.unit)
+        title += f" ×{self.repeats[node]}" if self.repeats[node] > 1 else ""
         lp = [f"LP {self.lp_values[node]:.2f}"] if node in self.lp_values else []
-        return [label, *lp, bound], to_rgba(SKY, 0.4)
+        return [title, *lp, bound], to_rgba(SKY, 0.4)
 
     def place(self, node: int, level: int) -> float:
         """Draw a subtree below what is drawn already, and return the height of its root."""
@@ -198,10 +181,10 @@ class _Tree:
         return y
 
 
-def _label(node: Branch | Cuts | Fix | Between | Above, unit: str) -> str:
+def _title(node: Branch | Cuts | Fix | Between | Above, unit: str) -> str:
     match node:
         case Branch():
-            return isolated(shortened(captions.label(node.string, unit), 90)) + " ?"
+            return isolated(shortened(label(node.string, unit), 90)) + " ?"
         case Cuts():
             kinds = Counter("string" if isinstance(c, StringCut) else "parity" for c in node.cuts)
             return "cuts: " + (", ".join(f"{n:,} {kind}" for kind, n in kinds.items()) or "none")

@@ -6,15 +6,18 @@ import heapq
 import math
 from decimal import ROUND_FLOOR, Context
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from .._support.tables import printable, show_percent, show_string
+import numpy as np
+
+from .._support.tables import show_percent
 from ..core.corpus import Corpus
 from ..core.cover import Cover
 from ..core.problem import Problem
 from ..core.result import CHANGED_MODEL, Result
 from ..core.tokenizer import String
-from .direction import isolated
+from .labels import as_typed, isolated, label, plain
+from .palette import string_colour
 
 if TYPE_CHECKING:
     from ..core.curve import Curve, Segment
@@ -26,22 +29,12 @@ BOUND_DIGITS = 6
 TOKEN_KINDS = {"word": "words", "char": "characters", "byte": "bytes", "token": "as given"}
 
 
-def label(string: String, unit: str) -> str:
-    r"""A string as text. Bytes stand as whole characters, and only the others in hex.
+class Entry(NamedTuple):
+    """A string's label, and `uses` such as "×2" or "×0, required"."""
 
-    >>> print(label(tuple("é é".encode()[:-1]), "byte"))
-    é␣\xc3
-    """
-    if unit != "byte":
-        return show_string(string, unit)
-    return "".join(map(_character, bytes(map(int, string)).decode(errors="surrogateescape")))
-
-
-def _character(character: str) -> str:
-    if "\udc80" <= character <= "\udcff":  # how decoding keeps a byte of no character
-        return f"\\x{ord(character) & 0xFF:02x}"
-    shown = show_string(character, "char")
-    return shown if character.isascii() else shown.replace("\\x", "\\u00")
+    label: str
+    uses: str
+    colour: str
 
 
 def is_vocabulary(problem: Problem) -> bool:
@@ -85,7 +78,7 @@ def rules(problem: Problem) -> str:
 
 
 def _first_few(strings: frozenset[String], unit: str) -> str:
-    labels = heapq.nsmallest(NAMED_STRINGS, (label(string, unit) for string in strings))
+    labels = heapq.nsmallest(NAMED_STRINGS, (plain(label(string, unit)) for string in strings))
     quoted = [isolated(f"“{text[:30]}{'…' * (len(text) > 30)}”") for text in labels]
     return ", ".join(quoted + ["…"] * (len(strings) > NAMED_STRINGS))
 
@@ -95,17 +88,37 @@ def document_heading(corpus: Corpus, number: int) -> tuple[str, str]:
     remarks = [f"weight {corpus.weights[number]:,}"] if corpus.is_weighted else []
     if corpus.offsets[number] == corpus.offsets[number + 1]:
         remarks.append("empty")
-    return printable(str(corpus.ids[number])) if len(corpus) > 1 else "", ", ".join(remarks)
+    return as_typed(str(corpus.ids[number])) if len(corpus) > 1 else "", ", ".join(remarks)
 
 
 def token_labels(corpus: Corpus, most: int) -> list[str]:
     """The first `most` tokens as text."""
-    return [show_string((token,), corpus.unit) for token in corpus.string_at(0, most)]
+    return [label((token,), corpus.unit) for token in corpus.string_at(0, most)]
 
 
 def cut_note(shown: int, total: int, what: str) -> str:
     """A sentence that says how much is left out, if anything is."""
     return "" if shown >= total else f"Cut after {shown:,} of {total:,} {what}."
+
+
+def dictionary_entries(problem: Problem, cover: Cover, most: int) -> dict[int, Entry]:
+    """The `most` most used strings, by their index in the cover's dictionary."""
+    corpus, rules, uses = problem.corpus, problem.rules, cover.uses.tolist()
+    pointers = np.bincount(cover.strings, minlength=len(uses))  # `uses` counts them with weights
+    entries = {}
+    for rank, index in enumerate(cover.most_used_first()[:most]):
+        string, remarks = cover.dictionary[index], [f"×{pointers[index]}"]
+        if is_vocabulary(problem):  # its documents are distinct words, and only weights matter
+            remarks = [f"×{uses[index]:,}"]
+        elif uses[index] > pointers[index]:
+            remarks.append(f"weighted ×{uses[index]}")
+        if string in rules.require:
+            remarks.append("required")
+        if rules.free_tokens and len(string) == 1:
+            remarks.append("free")
+        colour = string_colour(rank, uses[index])
+        entries[index] = Entry(label(string, corpus.unit), ", ".join(remarks), colour)
+    return entries
 
 
 def dictionary_size(problem: Problem, cover: Cover) -> str:
@@ -152,11 +165,6 @@ def bound_text(bound: Fraction) -> str:
     return f"{Context(digits, ROUND_FLOOR).divide(bound.numerator, bound.denominator):f}"
 
 
-def lam_text(lam: Fraction | None) -> str:
-    """An end of a segment."""
-    return "∞" if lam is None else str(lam)
-
-
 def gap_text(gap: Gap) -> str:
     """An integrality gap in per cent: an interval, where it is not proved."""
     low, high = show_percent(float(gap.low)), show_percent(float(gap.high))
@@ -178,8 +186,8 @@ def segment_rows(curve: Curve[Any], free_tokens: bool = False) -> list[tuple[str
     """A row under `SEGMENT_HEADERS` for each segment. Free tokens are counted apart."""
     return [
         (
-            lam_text(segment.low),
-            lam_text(segment.high),
+            str(segment.low),
+            "∞" if segment.high is None else str(segment.high),
             f"{segment.dictionary_cost} + {segment.pointer_cost} λ",
             _size_text(segment, free_tokens),
             "optimal" if segment.proved else "not proved",

@@ -11,8 +11,7 @@ from matplotlib.ticker import FuncFormatter
 
 from .._support.arrays import Bools, Floats
 from .palette import BLACK, GAP_COLOUR, GREY, ILP_COLOUR, LP_COLOUR
-from .style import log_scale, styled, subplots
-from .subjects import require_subject
+from .style import log_scale, require_subject, styled, subplots
 
 ILP = {"label": "ILP", "color": ILP_COLOUR, "marker": "o", "markersize": 7}
 LP = {"label": "LP", "color": LP_COLOUR, "marker": "s", "markersize": 3.5, "linestyle": "--"}
@@ -22,26 +21,10 @@ SIZE = (11, 3.6)
 
 @styled
 def sweep(table: pd.DataFrame, ax: Sequence[Axes] | None = None) -> list[Axes]:
-    """Draw a sweep's objective, integrality gap and dictionary size, on three axes.
+    """Draw the objective, integrality gap and dictionary size in `cfl_opt.sweep`'s table.
 
-    They run across the budgets if the table has several, with a curve for each λ, and otherwise
+    The three axes run across any budgets, if there are several, with a curve for each λ; otherwise
     across λ. Where a solve stopped early, the marker is hollow and a bar spans what is known.
-
-    Parameters
-    ----------
-    table : pandas.DataFrame
-        From `cfl_opt.sweep`.
-    ax : three matplotlib Axes, optional
-        Where to draw. By default, a new figure.
-
-    Returns
-    -------
-    list of Axes
-
-    Raises
-    ------
-    InputError
-        If `table` is not a DataFrame.
 
     Examples
     --------

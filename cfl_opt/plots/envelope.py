@@ -8,37 +8,17 @@ from matplotlib.axes import Axes
 
 from ..core.path import LambdaPath
 from .captions import gap_text, rules
-from .fonts import drawable
 from .lam_axis import LamAxis
 from .palette import BLACK, GAP_COLOUR, ILP_COLOUR, LP_COLOUR
-from .style import axes_or_new, log_scale, styled
-from .subjects import require_subject
+from .style import axes_or_new, drawable, log_scale, require_subject, styled
 
 
 @styled
 def path(path: LambdaPath, ax: Axes | None = None, *, log: bool | None = None) -> Axes:
     """Draw the ILP's optimum against λ with its breakpoints, and the LP's.
 
-    Shading spans what is not proved.
-
-    Parameters
-    ----------
-    path : LambdaPath
-        What `lambda_path` returns.
-    ax : matplotlib.axes.Axes, optional
-        Where to draw; by default on a new figure.
-    log : bool, optional
-        Use logarithmic axes. They spread out breakpoints that lie far apart, but make the concave
-        optimum look convex, so the default is linear.
-
-    Returns
-    -------
-    matplotlib.axes.Axes
-
-    Raises
-    ------
-    InputError
-        If `path` is not a `LambdaPath`.
+    Shading spans what is not proved. With `log`, both axes are logarithmic. That spreads out
+    breakpoints that lie far apart, but makes the concave optimum look convex.
 
     Examples
     --------
@@ -82,25 +62,8 @@ def path(path: LambdaPath, ax: Axes | None = None, *, log: bool | None = None) -
 def gap(path: LambdaPath, ax: Axes | None = None, *, log: bool | None = None) -> Axes:
     """Draw the integrality gap, (ILP − LP) / ILP, at every λ, and mark its maximum.
 
-    Where the gap is known only as an interval, that is shaded.
-
-    Parameters
-    ----------
-    path : LambdaPath
-        What `lambda_path` returns.
-    ax : matplotlib.axes.Axes, optional
-        Where to draw; by default on a new figure.
-    log : bool, optional
-        Whether λ is on a logarithmic axis; by default, if the breakpoints lie far apart.
-
-    Returns
-    -------
-    matplotlib.axes.Axes
-
-    Raises
-    ------
-    InputError
-        If `path` is not a `LambdaPath`, or was traced without the LP.
+    Where the gap is known only as an interval, that is shaded. Unless `log` says otherwise, the
+    axis of λ is logarithmic if the breakpoints lie far apart. The path must include the LP.
 
     Examples
     --------

@@ -12,12 +12,10 @@ from ..core.problem import Problem
 from ..core.result import Result
 from ..errors import InputError
 from . import captions
-from .direction import isolated
-from .fonts import drawable
+from .labels import isolated, label
 from .palette import BLUE, GREY, LIGHT_GREY, ORANGE
 from .sheet import shortened
-from .style import axes_or_new, styled
-from .subjects import require_subject
+from .style import axes_or_new, drawable, require_subject, styled
 
 MAX_COLUMNS = 64
 COVERS, CHOSEN, FORBIDDEN = 1, 2, 3
@@ -29,23 +27,7 @@ def matrix(subject: Problem | Result, ax: Axes | None = None) -> Axes:
     """Draw X, with a row for each token and a column for each of the first 64 pointers.
 
     A result's pointers are orange, and those that the rules forbid are grey. Where there are
-    escapes, each token has a column for its own.
-
-    Parameters
-    ----------
-    subject : Problem or Result
-        Whose matrix to draw.
-    ax : matplotlib.axes.Axes, optional
-        Where to draw; by default on a new figure.
-
-    Returns
-    -------
-    matplotlib.axes.Axes
-
-    Raises
-    ------
-    InputError
-        If the corpus has no tokens.
+    escapes, each token has a column for its own. An empty corpus is an `InputError`.
 
     Examples
     --------
@@ -73,7 +55,7 @@ def matrix(subject: Problem | Result, ax: Axes | None = None) -> Axes:
     ax = axes_or_new(ax, (width, 2.6 + 0.16 * (len(cells) + len(notes))))
     colours = ListedColormap(["white", *(colour for _, colour in KEY.values())])
     ax.pcolormesh(cells, cmap=colours, vmin=0, vmax=3, edgecolors=LIGHT_GREY, linewidth=0.4)
-    labels = [shortened(captions.label(s, corpus.unit) or "(escape)", 90) for s in strings]
+    labels = [shortened(label(s, corpus.unit) or "(escape)", 90) for s in strings]
     ax.set_xticks(np.arange(len(columns)) + 0.5, labels, rotation=90, size=8, parse_math=False)
     ax.set_yticks(np.arange(len(cells)) + 0.5, _rows(problem, len(cells)), size=8, parse_math=False)
     for start in np.unique(corpus.offsets[(corpus.offsets > 0) & (corpus.offsets < len(cells))]):
@@ -111,7 +93,7 @@ def _pointer_count(problem: Problem) -> int:
 def _rows(problem: Problem, count: int) -> list[str]:
     """Each row's token, with its document's weight if there are weights."""
     corpus = problem.corpus
-    tokens = [shortened(label, 70) for label in captions.token_labels(corpus, count)]
+    tokens = [shortened(token, 70) for token in captions.token_labels(corpus, count)]
     if not corpus.is_weighted:
         return tokens
     weights = corpus.weights[corpus.document_of(np.arange(count))]

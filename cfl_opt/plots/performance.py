@@ -1,4 +1,4 @@
-"""The figures of a suite: how far each solver is from the optimum, at which λ, and how soon."""
+"""The figures of judged solvers: how far each is from the optimum, where, and how soon."""
 
 from collections.abc import Iterator, Sequence
 from statistics import fmean
@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator, PercentFormatter
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator, PercentFormatter
 
 from .._support.arrays import Floats
-from .._support.tables import printable
+from .._support.tables import printable, show_number
 from ..formats import summary
 from ..formats.summary import Cells, grouped, records
 from .palette import BLACK, COLOURS, GREY, MARKERS
-from .style import axes_or_new, log_scale, styled, subplots
-from .subjects import require_subject
+from .style import WIDE_SIZE, axes_or_new, log_scale, require_subject, styled, subplots
 
 DASHES = ("-", "--", "-.", ":")
 MOST_TICKS = 9
@@ -25,20 +25,10 @@ PERCENT = FuncFormatter(lambda value, _: f"{value:,.10g}%")
 
 @styled
 def profile(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """Draw a performance profile (Dolan and Moré, 2002) over cost.
+    """Draw a performance profile (Dolan and Moré, 2002) of `validate_suite`'s table.
 
     For each solver, it shows the share of runs whose excess over the optimum is at most x. A failed
     run never counts. Where optima are open, the line is certain, and a band is possible.
-
-    Parameters
-    ----------
-    table : pandas.DataFrame
-        From `validate_suite`, or several such tables concatenated.
-    ax : matplotlib.axes.Axes, optional
-
-    Returns
-    -------
-    matplotlib.axes.Axes
 
     Examples
     --------
@@ -63,20 +53,10 @@ def profile(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
 
 @styled
 def excess(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """Draw each solver's mean excess over the optimum against λ.
+    """Draw each solver's mean excess over the optimum against λ, from `validate_suite`'s table.
 
     Failed runs are left out of the mean, and counted in the legend. Where optima are open, the line
     is the most that the mean can be, and a bar reaches down to the least.
-
-    Parameters
-    ----------
-    table : pandas.DataFrame
-        From `validate_suite`, or several such tables concatenated.
-    ax : matplotlib.axes.Axes, optional
-
-    Returns
-    -------
-    matplotlib.axes.Axes
 
     Examples
     --------
@@ -101,21 +81,11 @@ def excess(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
 
 @styled
 def convergence(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """Draw each solver's mean excess over the optimum against time.
+    """Draw each solver's mean excess over the optimum against time, from `validate_suite`'s table.
 
     Each seed has a curve, which begins once all its runs have an answer; failed ones are left out.
     The line is the median of the seeds, and the band runs from the best to the worst. A marker
     shows the last improvement.
-
-    Parameters
-    ----------
-    table : pandas.DataFrame
-        From `validate_suite`, or several such tables concatenated.
-    ax : matplotlib.axes.Axes, optional
-
-    Returns
-    -------
-    matplotlib.axes.Axes
 
     Examples
     --------
@@ -148,20 +118,10 @@ def convergence(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
 
 @styled
 def primal_integral(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """Draw each solver's mean primal integral as a bar, with a dot for each seed.
+    """Draw each solver's mean primal integral in `validate_suite`'s table, and each seed's dot.
 
     The primal gap is (cost − best) / cost, and 1 before the first answer. A run's primal integral
     is its mean over the timeout (Berthold, 2013), so a solver must be good early to score low.
-
-    Parameters
-    ----------
-    table : pandas.DataFrame
-        From `validate_suite`, or several such tables concatenated.
-    ax : matplotlib.axes.Axes, optional
-
-    Returns
-    -------
-    matplotlib.axes.Axes
 
     Examples
     --------
@@ -189,20 +149,10 @@ def primal_integral(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
 
 @styled
 def across_lambda(table: pd.DataFrame, ax: Sequence[Axes] | None = None) -> list[Axes]:
-    """Draw what a sweep shows, with each solver beside the ILP and the LP, on three axes.
+    """Draw each solver in `validate_suite`'s table beside the ILP and the LP, on three axes.
 
     They have the cost, the gap to the LP and the dictionary's size, as means over the instances
     and the seeds. A solver has no point at a λ where one of its runs failed.
-
-    Parameters
-    ----------
-    table : pandas.DataFrame
-        From `validate_suite`, or several such tables concatenated.
-    ax : three matplotlib Axes, optional
-
-    Returns
-    -------
-    list of Axes
 
     Examples
     --------
@@ -211,7 +161,7 @@ def across_lambda(table: pd.DataFrame, ax: Sequence[Axes] | None = None) -> list
     'Cost'
     """
     require_subject(table, pd.DataFrame)
-    axes = list(subplots(1, 3, size=(11, 3.6))[1] if ax is None else ax)
+    axes = list(subplots(1, 3, size=WIDE_SIZE)[1] if ax is None else ax)
     series = grouped(summary.across_lambda(records(table)), "solver")
     ilp, lp, *_ = series
     looks = {
@@ -231,6 +181,45 @@ def across_lambda(table: pd.DataFrame, ax: Sequence[Axes] | None = None) -> list
         axes[0].set_ylabel(f"mean over {count:,} instances")
     _with_legend(axes[0])
     return axes
+
+
+@styled
+def worst(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
+    """Draw the worst ratio of cost to optimum against the length of the text, for each λ.
+
+    A marker is filled where every text was tried. A cross at the top marks an infinite ratio.
+
+    The table is from `worst_cases`, or is several such tables concatenated.
+
+    Examples
+    --------
+    >>> import cfl_opt as cfl
+    >>> cfl.plots.worst(cfl.worst_cases("bpe", [2, 3])).get_xlabel()
+    'length of the text'
+    """
+    require_subject(table, pd.DataFrame)
+    ax, lines, names = axes_or_new(ax), [], []
+    for number, ((solver, _), own) in enumerate(table.groupby(["solver", "lam"], sort=False)):
+        tokens, ratio, is_certain = (own[n].to_numpy() for n in ("tokens", "ratio", "exhaustive"))
+        marker = MARKERS[number % len(MARKERS)]
+        lines += ax.plot(tokens, ratio, marker=marker, mfc="white", clip_on=False)
+        look: dict[str, Any] = {"color": lines[-1].get_color(), "ls": "none", "clip_on": False}
+        ax.plot(tokens[is_certain], ratio[is_certain], marker=marker, **look)
+        if len(failed := tokens[np.isinf(ratio)]):
+            ax.plot(failed, np.ones(len(failed)), "x", transform=ax.get_xaxis_transform(), **look)
+        names.append(f"{printable(str(solver)):.40}, λ = {show_number(own['lam'].iloc[0])}")
+    for name, marker, face, applies in (
+        ("every text tried", "o", "black", table["exhaustive"]),
+        ("the worst found", "o", "white", ~table["exhaustive"]),
+        ("failed, or the optimum is 0", "x", "black", np.isinf(table["ratio"])),
+    ):
+        if applies.any():
+            lines.append(Line2D([], [], color="black", linestyle="none", marker=marker, mfc=face))
+            names.append(name)
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    ax.set(xlabel="length of the text", ylabel="worst ratio of cost to optimum", ylim=(1, None))
+    ax.legend(lines, names, loc="upper left", bbox_to_anchor=(1, 1))
+    return ax
 
 
 def _solvers(table: pd.DataFrame) -> Iterator[tuple[dict[str, Any], list[Cells]]]:

@@ -11,7 +11,7 @@ from helpers import char_problem
 import cfl_opt as cfl
 from cfl_opt.cli.main import main
 from cfl_opt.display import solution
-from cfl_opt.plots.direction import left_to_right, levels, reads_right_to_left
+from cfl_opt.plots.labels import left_to_right, levels, reads_right_to_left
 
 on_both_screens = pytest.mark.parametrize("screen", ["laptop", "phone"])
 on_both_pages = pytest.mark.parametrize("kind", ["solution", "explorer"])
@@ -221,7 +221,7 @@ def test_backslashes_and_joiners_stand_as_typed_and_are_still_told_apart(visit):
     strings = ["\\n", "\n", "می\u200cر", "\u200c"]
     page = visit(cfl.encode(char_problem(*strings), strings))
     boxes = page.locator("#text .string")
-    assert boxes.all_text_contents() == [r"\n", r"\n", "می\u200cر", r"\u200c"]
+    assert boxes.all_text_contents() == [r"\n", r"\n", "می\u200cر", "ZWNJ"]
     assert [box.locator("bdi").count() for box in boxes.all()] == [0, 1, 0, 1]
     boxes.first.click()
     assert (page.locator(".lit").count(), page.inner_text("#chosen")) == (2, r"\n")
@@ -232,3 +232,21 @@ def test_a_box_of_arabic_stays_on_one_line(visit):
     page = visit(cfl.encode(cfl.Problem(corpus), ["ذهب الولد إلى", "المدرسة اليوم"]))
     parts = "boxes => boxes.map(box => box.getClientRects().length)"
     assert set(page.locator("#text .string").evaluate_all(parts)) == {1}
+
+
+def test_a_token_in_quotes_stands_as_typed_too(visit):
+    tokens = ["a \\n", "a \n", "می\u200cر", 'x"']
+    corpus = cfl.Corpus.from_tokens([tokens])
+    page = visit(cfl.encode(cfl.Problem(corpus), zip(tokens)))
+    boxes = page.locator("#text .string")
+    assert boxes.all_text_contents() == [r'"a \n"', r'"a \n"', "می\u200cر", r'"x\""']
+    assert [box.locator("bdi").count() for box in boxes.all()] == [0, 1, 0, 1]
+
+
+@pytest.mark.parametrize(
+    "strings", [["she said", " می", "روم\n", "to me"], ["ذهب الولد إلى", " new y", "ork, ", "غدا"]]
+)
+def test_a_space_or_a_sign_stays_with_its_box_where_directions_mix(visit, strings):
+    page = visit(cfl.encode(char_problem("".join(strings), k=20), strings))
+    parts = "boxes => boxes.map(box => box.getClientRects().length)"
+    assert page.locator("#text .string").evaluate_all(parts) == [1] * 4

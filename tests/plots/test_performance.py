@@ -5,7 +5,6 @@ import pytest
 from matplotlib import pyplot
 
 import cfl_opt as cfl
-from cfl_opt.plots.performance import excess
 
 
 def test_the_line_counts_certain_rows_and_never_failed_ones():
@@ -37,7 +36,7 @@ def test_the_excess_is_the_mean_at_each_lambda_without_the_failed_rows():
             "seconds": 1,
         }
     )
-    ax = excess(table)
+    ax = cfl.plots.excess(table)
     assert ax.get_lines()[0].get_xydata().tolist() == [[1, 3], [2, 50]]
     assert ax.collections[0].get_segments()[0].tolist() == [[1, 1], [1, 3]]
     names = [text.get_text() for text in ax.get_legend().get_texts()]

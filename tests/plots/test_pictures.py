@@ -14,7 +14,8 @@ import cfl_opt as cfl
 from cfl_opt import plots
 from cfl_opt.core.certificate import Branch, Cut, Cuts, Fix, Prices, Proof, StringCut
 from cfl_opt.plots import captions
-from cfl_opt.plots.fonts import drawable, family_with
+from cfl_opt.plots.labels import label
+from cfl_opt.plots.style import drawable, family_with
 
 TOKENS = [r"$\frac{$", "$x$", "<b>", "_a", "привет", "中文"]
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")  # such as a missing glyph
@@ -223,7 +224,7 @@ def test_escapes_are_drawn():
 
 def test_different_strings_of_bytes_never_look_alike():
     strings = list(product(b"\\x \xc2\xa0\x85\xe2\x90\xa3a0", repeat=4))
-    assert len({captions.label(string, "byte") for string in strings}) == len(strings)
+    assert len({label(string, "byte") for string in strings}) == len(strings)
 
 
 @pytest.mark.parametrize(
@@ -231,3 +232,20 @@ def test_different_strings_of_bytes_never_look_alike():
 )
 def test_a_bound_is_a_short_decimal_that_is_rounded_down(bound, text):
     assert captions.bound_text(Fraction(bound)) == text
+
+
+@pytest.mark.parametrize("name", sorted(set(cfl.plots.__all__) - {"save"}))
+def test_a_picture_of_the_wrong_thing_says_what_it_shows(name):
+    with pytest.raises(cfl.InputError, match=r"shows a .*, not a Corpus"):
+        getattr(cfl.plots, name)(cfl.Corpus.from_texts(["a"]))
+
+
+@pytest.mark.parametrize("unit", ["char", "byte", "token"])
+def test_backslashes_and_joiners_are_drawn_as_typed(unit):
+    typed = "a\\b می\u200cر"
+    is_token = unit == "token"
+    corpus = cfl.Corpus.from_tokens([[typed]]) if is_token else cfl.Corpus.from_texts([typed], unit)
+    result = cfl.encode(cfl.Problem(corpus, k=20, require=corpus.documents), corpus.documents)
+    for picture in plots.solution, plots.matrix:
+        shown = "\n".join(words(picture(result)))
+        assert typed in shown.replace("␣", " ") and "\\\\" not in shown and "u200c" not in shown
