@@ -1,9 +1,10 @@
 """`cfl-opt validate`."""
 
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -117,7 +118,7 @@ def command(
         )
     lineup = line_up(entries, timeout) if entries else {}
     if needs_tables:
-        cases = _suite_problems(source, lams) if suite else _one_input(source, lams)
+        cases = references.at_lams(_problems(source, suite), lams)
         lists = replace(source, inputs=()).files_read()
         reads = (
             [*references.instance_files(source.inputs), *lists] if suite else source.files_read()
@@ -177,39 +178,27 @@ def _is_within(rows: Sequence[Row], limit: Fraction) -> bool:
     return not possible
 
 
-def _one_input(source: Source, lams: list[Fraction] | None) -> Named:
-    name = Path(source.inputs[0]).name if len(source.inputs) == 1 else "text"
-    return references.at_lams([(name, source.problem())], lams)
+def _problems(source: Source, suite: bool) -> Named:
+    """Each at its own λ. Without `suite`, all the input is one problem."""
 
-
-def _suite_problems(source: Source, lams: list[Fraction] | None) -> Named:
     def read(part: Source) -> list[Problem]:
         corpus, stated = part.read()
         problem = part.problem_from(corpus, stated)
-        return [
-            problem.with_lam(lam)
-            for lam in lams or ([problem.lam] if stated else references.DEFAULT_LAMS)
-        ]
+        return [problem] if stated or not suite else references.at_default_lams(problem)
 
-    if source.texts or source.sample:
-        return [("text", problem) for problem in read(source)]
-    suites = [name for name in source.inputs if references.is_suite_name(name)]
+    if source.texts or source.sample or not suite:
+        name = Path(source.inputs[0]).name if len(source.inputs) == 1 else "text"
+        return [(name, problem) for problem in read(source)]
+    suites = [*filter(references.is_suite_name, source.inputs)] if source.inputs else ["plain"]
     paths = [path for path in source.inputs if path not in suites]
     if not paths and source.unit is not None:
         raise InputError("a named suite is already tokenised, so --unit cannot apply")
     restate = replace(source, inputs=()).restate
-    cases = [
-        case
-        for name in (suites if source.inputs else ["plain"])
-        for case in references.named_suite(name)
-    ]
-    cases = references.at_lams([(name, restate(problem)) for name, problem in cases], lams)
-    files = (
-        references.read_each(paths, lambda path: read(replace(source, inputs=(path,))))
-        if paths
-        else {}
-    )
-    return cases + [(name, problem) for name, problems in files.items() for problem in problems]
+    named = chain.from_iterable(map(references.named_suite, suites))
+    cases = [(name, restate(problem)) for name, problem in named]
+    if paths:
+        cases += references.read_each(paths, lambda path: read(replace(source, inputs=(path,))))
+    return cases
 
 
 def _show_suite(rows: Sequence[Row], out: Path | None, as_json: bool) -> None:
@@ -232,7 +221,8 @@ def _show_suite(rows: Sequence[Row], out: Path | None, as_json: bool) -> None:
     for row in rows:
         where = f"{prefix[row.solver]}{row.case.name}, λ = {row.case.problem.lam}"
         where += f", seed {row.attempt.seed}" * has_seeds
-        show(*(printable(f"{where}: {fault}") for fault in _faults(row)))
+        false = [f"FALSE {name}: {reason}" for name, reason in row.false_claims.items()]
+        show(*(printable(f"{where}: {fault}") for fault in (row.attempt.error, *false) if fault))
     show(*(printable(prefix[solver]) + _verdict(own) for solver, own in solvers.items()))
 
 
@@ -242,29 +232,21 @@ def _line_to_json(line: Cells) -> dict[str, Any]:
     return {name: to_json_number(value) for name, value in line.items()} | {"lam": lam}
 
 
-def _faults(row: Row) -> Iterator[str]:
-    yield from filter(None, [row.attempt.error])
-    yield from (f"FALSE {name}: {reason}" for name, reason in row.false_claims.items())
-
-
 def _rows_table(rows: Sequence[Cells], with_solver: bool, with_seed: bool) -> Table:
-    def excess(row: Cells) -> str:
-        return _excess(row, "excess") + (" over the LP" if row["judged_against"] == "lp" else "")
-
-    lines = [
-        {
-            **({"solver": row["solver"]} if with_solver else {}),
-            **{name: row[name] for name in ("instance", "tokens", "k")},
+    def cells(row: Cells) -> list[object]:
+        excess = _excess(row, "excess") + " over the LP" * (row["judged_against"] == "lp")
+        shown = {
             "λ": show_number(row["lam"]),
-            **({"seed": row["seed"]} if with_seed else {}),
             "cost": show_number(row["objective"]),
             "optimum": show_range(row["lower_bound"], row["best_known"]),
-            "excess": excess(row) if row["feasible"] else "FAILED",
+            "excess": excess if row["feasible"] else "FAILED",
             "seconds": f"{row['seconds']:.2f}",
         }
-        for row in rows
-    ]
-    return text_table(list(lines[0]), ([*x.values()] for x in lines), ["solver", "instance"])
+        return [shown[name] if name in shown else row[name] for name in headers]
+
+    headers = ["solver"] * with_solver + ["instance", "tokens", "k", "λ"] + ["seed"] * with_seed
+    headers += ["cost", "optimum", "excess", "seconds"]
+    return text_table(headers, map(cells, rows), ["solver", "instance"])
 
 
 def _summary_table(lines: Sequence[Cells]) -> Table:

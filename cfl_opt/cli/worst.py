@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,7 @@ from .._support.json_files import header
 from .._support.tables import show_number, text_table
 from ..formats.suite import JSON_VERSION
 from ..validation.contender import Contender
-from ..validation.worst import DEFAULT_LENGTHS, WorstCase, WorstSearch
+from ..validation.worst import DEFAULT_LENGTHS, WorstCase, search_worst
 from . import options
 from .judging import contender_options, only_solver, show_range, small_text_options
 from .output import force_option, live_status, note, print_json, show
@@ -41,21 +40,14 @@ def command(
     programs: tuple[str, ...],
     methods: tuple[str, ...],
     timeout: float,
-    lengths: str,
-    letters: str,
-    lams: list[Fraction],
-    tries: int,
-    seed: int,
     out: Path | None,
-    force: bool,
     as_json: bool,
-    **settings: Any,
+    **search: Any,
 ) -> None:
     """Search each length of text for a solver's greatest ratio of cost to optimum."""
     contender = Contender.of(*only_solver(methods, programs), timeout)
     with live_status("Searching") as status:
-        search = WorstSearch(contender, letters, tries, seed, settings, status)
-        cases = search.run(lengths, lams, out, force)
+        cases, was_interrupted = search_worst(contender, out=out, progress=status, **search)
     if out is not None:
         note(f"Wrote the tables, worst.png and the proofs to {out}; check verifies them.")
     if as_json:
@@ -64,7 +56,7 @@ def command(
         show(_table(cases))
         for row in (case.row for case in cases if case.row.attempt.error):
             note(f"{row.case.name}: {row.attempt.error}")
-    if search.was_interrupted:
+    if was_interrupted:
         raise KeyboardInterrupt
 
 

@@ -89,12 +89,6 @@ class Contender:
         is_ours = isinstance(self.solver, str)
         return str(self.solver) if is_ours else getattr(self.solver, "__name__", "solver")
 
-    def require_keeps_rules(self, problem: Problem) -> None:
-        """For a search: a method's refusal of a rule is no fault that some text brings out."""
-        for rule in problem.rules.names:
-            if isinstance(self.solver, str) and rule not in METHODS[self.solver].keeps:
-                raise InputError(f"{self.solver} cannot keep the rule {rule}: try another method")
-
     def run(self, problem: Problem, seed: int) -> Output:
         if isinstance(self.solver, str):
             return _run_method(self.solver, problem, seed, self.timeout)

@@ -12,7 +12,8 @@ from ..core.corpus import Corpus
 from ..core.costs import Costs
 from ..core.problem import Problem
 from ..core.rules import RULE_NAMES
-from ..errors import InfeasibleError
+from ..errors import InfeasibleError, InputError
+from ..solvers.methods import METHODS
 from .contender import Command, Contender, Solver
 from .judge import Judge
 from .outcome import Validation, beside
@@ -39,22 +40,8 @@ def find_counterexample(
 ) -> Validation | None:
     """Find one small text on which a solver fails, is not optimal, or makes a false claim.
 
-    Parameters
-    ----------
-    solver, command, timeout, k, lams, costs, tries, max_tokens, seed, progress
-        As in `find_counterexamples`.
-    **more
-        Its `min_tokens`, `max_weight` and rules.
-
-    Returns
-    -------
-    Validation or None
-        Its `problem`, `solution` and `reference` show the case. None if no try finds a fault.
-
-    Raises
-    ------
-    InputError
-        As `find_counterexamples` does.
+    It takes the arguments of `find_counterexamples`. The answer's `problem`, `solution` and
+    `reference` show the case. It is None if no try finds a fault.
 
     Examples
     --------
@@ -89,7 +76,8 @@ def find_counterexamples(
     """Try seeded texts of growing length, and shrink each on which a solver goes wrong.
 
     No single deletion, merger of two letters, lower weight, lower k or simpler λ keeps a case's
-    fault, unless it leads below `min_tokens` or to the text of an earlier case.
+    fault, unless it leads below `min_tokens` or to the text of an earlier case. The cases' texts
+    differ in more than the names of their letters.
 
     Parameters
     ----------
@@ -101,31 +89,17 @@ def find_counterexamples(
         By default, each try draws one from 2 to 6.
     lams : iterable of numbers or str
         The values of λ to draw from.
-    costs : str or Costs
-        As in `Problem`.
     tries : int
-        The texts to draw, over the letters a to d. One that has no cover is skipped.
+        The texts to draw, over the letters a to d. One that has no cover is skipped, and it is
+        an `InfeasibleError` if none has one.
     min_tokens, max_tokens : int
         The shortest and the longest text. The longest is by default 40, or twice the shortest.
     max_weight : int
         Each document's weight is drawn from 1 to this.
-    seed : int
-        The same seed gives the same texts.
     progress : callable, optional
         Receives a line of text at each step.
-    **rules
-        `overlap`, `max_strings`, `free_tokens`, `require`, `forbid`, `allow`, `min_count` and
-        `escape`.
-
-    Returns
-    -------
-    list of Validation
-        Their texts differ in more than the names of their letters.
-
-    Raises
-    ------
-    InputError
-        If an argument is invalid, or if none of the texts has a cover under the rules.
+    costs, **rules
+        As in `Problem`.
 
     Examples
     --------
@@ -191,7 +165,9 @@ def find_counterexamples(
 
 def judged_exactly(problem: Problem, contender: Contender) -> Validation:
     """For a small problem, whose optimum needs neither the cache nor a proof."""
-    contender.require_keeps_rules(problem)
+    for rule in problem.rules.names:  # a method's refusal is no fault that some text brings out
+        if isinstance(method := contender.solver, str) and rule not in METHODS[method].keeps:
+            raise InputError(f"{method} cannot keep the rule {rule}: try another method")
     reference = solve_reference(problem, threads=1, prove=False)
     return beside(reference, Judge(problem).run(contender))
 

@@ -92,7 +92,8 @@ def publish(folder: Path, rows: Sequence[summary.Cells]) -> None:
     frame = to_table(rows)
     for name in FIGURES[:-1]:
         style.publish(folder / name, partial(getattr(performance, name), frame))
-    style.publish(folder / FIGURES[-1], partial(performance.across_lambda, frame), 3, (11, 3.6))
+    across_lambda = partial(performance.across_lambda, frame)
+    style.publish(folder / FIGURES[-1], across_lambda, 3, style.WIDE_SIZE)
 
 
 def write_evidence(

@@ -30,7 +30,7 @@ from ..relaxation.outcome import Relaxation
 from ..relaxation.relax import first_fractional_cover
 from ..relaxation.repair import by_place, repaired, scored
 from ..solvers.encoding import cheapest_parse, encode, usable_pointers
-from .contender import Contender, Output
+from .contender import Contender
 from .solution import (
     Pointers,
     RememberingSplitter,
@@ -65,28 +65,22 @@ class Judge:
         self._cheapest = lru_cache(maxsize=64)(self._encode)
 
     def run(self, contender: Contender, seed: int = 0) -> Self:
-        output, self.record.seed = contender.run(self.problem, seed), seed
-        self.record.timeout = contender.timeout if contender.timeout < math.inf else None
+        record, output, timeout = self.record, contender.run(self.problem, seed), contender.timeout
+        record.seed, record.timeout = seed, timeout if timeout < math.inf else None
+        record.timed_out, record.error = output.timed_out, output.failure
+        seconds, seen = 0.0, set[bytes]()
         with interrupts.guarded():  # once for all answers, and not for each call of a kernel
-            return self._take_all(output, contender.timeout)
-
-    def _take_all(self, output: Output, timeout: float) -> Self:
-        record, seconds = self.record, 0.0
-        record.timed_out = output.timed_out
-        record.error, seen = output.failure, set[bytes]()
-        for stamp, answer in () if output.failure else output.answers:
-            seconds = max(seconds, stamp)  # a clock goes back when another thread has compiled
-            try:
-                if isinstance(answer, Spans):
-                    self._offer(self._result_of(answer), seconds)
-                elif answer not in seen:
-                    seen.add(answer)
-                    opening = answer[:40].decode(errors="replace")
-                    self._take(
-                        parse_json(answer, f"what the solver printed ({opening!r})"), seconds
-                    )
-            except InputError as error:
-                record.rejected, record.error = record.rejected + 1, record.error or str(error)
+            for stamp, answer in () if output.failure else output.answers:
+                seconds = max(seconds, stamp)  # a clock goes back when another thread has compiled
+                try:
+                    if isinstance(answer, Spans):
+                        self._offer(self._result_of(answer), seconds)
+                    elif answer not in seen:
+                        seen.add(answer)
+                        name = f"what the solver printed ({answer[:40].decode(errors='replace')!r})"
+                        self._take(parse_json(answer, name), seconds)
+                except InputError as error:
+                    record.rejected, record.error = record.rejected + 1, record.error or str(error)
         record.seconds = max(seconds, output.seconds)
         if output.timed_out:
             late = f"the solver gave no answer within {timeout:g} s"
@@ -162,11 +156,10 @@ class Judge:
     @cached_property
     def _all_pointers(self) -> tuple[dict[String, int], Spans, Ints, Bools]:
         """Each string's number; the pointers, with their strings; which need not be listed."""
-        problem, numbers = self.problem, dict[String, int]()
-        documents = zip(problem.corpus.offsets.tolist(), problem.corpus.documents, strict=False)
+        problem, corpus, numbers = self.problem, self.problem.corpus, dict[String, int]()
         pointers = [
             (offset + start, end - start, numbers.setdefault(text[start:end], len(numbers)))
-            for offset, text in documents
+            for offset, text in zip(corpus.offsets.tolist(), corpus.documents, strict=False)
             for start in range(len(text))
             for end in range(start + 1, min(start + problem.k, len(text)) + 1)
         ]
@@ -201,9 +194,8 @@ class Judge:
         problem, spans = self.problem, _as_spans(shares)
         w = by_place(problem, spans, listed := np.clip([*shares.values()], 0, 1))
         if problem.escape is not None:  # what the pointers leave of a token is escaped
-            rises, falls = (
-                np.bincount(x, listed, len(w) + 1) for x in (spans.positions, spans.ends)
-            )
+            rises = np.bincount(spans.positions, listed, len(w) + 1)
+            falls = np.bincount(spans.ends, listed, len(w) + 1)
             w[:, -1] = np.maximum(0, 1 - np.cumsum(rises - falls)[:-1])
         if (lp := repaired(problem, w) or repaired(problem, w, self._within_budget)) is None:
             raise InputError("no fractional cover near these weights keeps the rules")
@@ -294,9 +286,8 @@ def _shares(problem: Problem, solution: Solution, pointers: Pointers) -> Shares:
     corpus, shares = problem.corpus, {}
     if len(pointers) != len(corpus):
         raise InputError(f"there are {len(pointers)} lists of pointers for {len(corpus)} documents")
-    for number, (offset, document) in enumerate(
-        zip(corpus.offsets.tolist(), corpus.documents, strict=False)
-    ):
+    for number, document in enumerate(corpus.documents):
+        offset = int(corpus.offsets[number])
         for start, index, w in pointers[number]:
             if fault := _fault(problem, document, solution.dictionary, start, index):
                 raise InputError(f"pointer [{start}, {index}] of document {number} {fault}")

@@ -127,23 +127,11 @@ class Validation(PickledByFields):
         return self._advice.swaps
 
     def summary(self) -> dict[str, Any]:
-        """Give the figures alone, with no advice.
-
-        Returns
-        -------
-        dict
-            JSON values. ``exact`` repeats the costs as fractions in text.
-        """
+        """The figures as JSON values, with no advice. ``exact`` has the costs as fractions."""
         return figures_to_json(self._figures)
 
     def to_json(self) -> dict[str, Any]:
-        """Give what ``cfl-opt validate --json`` prints.
-
-        Returns
-        -------
-        dict
-            A ``cfl-opt/validation`` object: the summary, ``unused``, ``moves`` and ``swaps``.
-        """
+        """What ``validate --json`` prints: the summary, ``unused``, ``moves`` and ``swaps``."""
         moves = [
             {"action": action, "string": list(string), "saving": plain_number(saving)}
             for action, string, saving in self.moves
@@ -218,7 +206,6 @@ def validate(
 
     Parameters
     ----------
-    problem : Problem
     dictionary : iterable of strings, dict, Result or Path, optional
         Each string is a tuple of tokens, or text to be tokenised like the corpus. A dict has
         ``dictionary``, and perhaps ``pointers``, ``weights``, ``objective``, ``lower_bound`` and
@@ -235,12 +222,8 @@ def validate(
         standard input, and prints answers as JSON. ``{seed}`` and ``{seconds}`` are replaced too.
     timeout : float, optional
         The seconds that a solver or a command has. Then its best answer so far counts.
-    seed : int
-        The solver's.
-    reference : Result, optional
-        The optimum, or a cover and a bound. By default it comes from ``exact``.
-    time_limit : float or None
-        The seconds that ``exact`` has.
+    reference, time_limit
+        The optimum, or a cover and a bound. By default ``exact`` finds it, within the time limit.
 
     Returns
     -------
@@ -277,8 +260,8 @@ def validate(
         judge.run(Contender.of(solver, command, timeout), to_integer(seed, "the seed", least=0))
     elif isinstance(dictionary, PathLike):
         judge.take(read_answer(problem.corpus, dictionary))
+    elif pointers is not None:
+        judge.take({"dictionary": dictionary, "pointers": pointers})
     else:
-        judge.take(
-            dictionary if pointers is None else {"dictionary": dictionary, "pointers": pointers}
-        )
+        judge.take(dictionary)
     return beside(reference or solve_reference(problem, time_limit=time_limit), judge, time_limit)

@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import cache
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import platformdirs
 
@@ -31,7 +31,6 @@ from ..solvers.solving import solve
 
 Instances = Mapping[str, Corpus | Problem] | str | PathLike[str]
 Named = list[tuple[str, Problem]]
-Read = TypeVar("Read")
 
 _DATA = Path(__file__).parents[1] / "data" / "suite"
 # The rows with rules stand apart, so that a solver which knows none can pass the default suite.
@@ -46,18 +45,23 @@ NEARLY = 0.9  # a solve that had this share of today's time limit is not worth r
 def suite_cases(instances: Instances | None, lams: Iterable[Number] | str | None) -> Named:
     chosen = None if lams is None else to_fractions(lams, "λ")
     if instances is None or is_suite_name(instances):
-        return at_lams(named_suite(str(instances or "plain")), chosen)
-    if isinstance(instances, str | PathLike):
-        instances = read_each([fspath(instances)], _read_plainly)
-    if not isinstance(instances, Mapping) or not instances:
+        cases = named_suite(str(instances or "plain"))
+    elif isinstance(instances, str | PathLike):
+        cases = read_each([fspath(instances)], _read_plainly)
+    elif isinstance(instances, Mapping) and instances:
+        cases = [(str(name), one) for name, given in instances.items() for one in _posed(given)]
+    else:
         raise InputError("instances must be a folder, or map names to corpora or problems")
-    cases: Named = []
-    for name, instance in instances.items():
-        if isinstance(instance, Problem):
-            cases += at_lams([(str(name), instance)], chosen)
-        else:
-            cases += at_lams([(str(name), Problem(instance))], chosen or DEFAULT_LAMS)
-    return cases
+    return at_lams(cases, chosen)
+
+
+def at_default_lams(problem: Problem) -> list[Problem]:
+    """For a text, which states no λ of its own."""
+    return [problem.with_lam(lam) for lam in DEFAULT_LAMS]
+
+
+def _posed(instance: Corpus | Problem) -> list[Problem]:
+    return [instance] if isinstance(instance, Problem) else at_default_lams(Problem(instance))
 
 
 def is_suite_name(name: object) -> bool:
@@ -82,7 +86,7 @@ def at_lams(cases: Named, lams: Sequence[Fraction] | None) -> Named:
     return [(name, problem.with_lam(lam)) for name, problem in distinct for lam in lams]
 
 
-def read_each(paths: Sequence[str], read: Callable[[str], Read]) -> dict[str, Read]:
+def read_each(paths: Sequence[str], read: Callable[[str], list[Problem]]) -> Named:
     """Every file at or below `paths` is one instance, but a table in a folder may be a report."""
     instances = {}
     for file in find_files(paths):
@@ -92,13 +96,12 @@ def read_each(paths: Sequence[str], read: Callable[[str], Read]) -> dict[str, Re
             instances[file.name] = read(file.path)
         except InputError as error:
             if file.path in paths or file.suffix not in (".csv", ".tsv"):
-                raise InputError(
-                    str(error) if file.path in str(error) else f"{file}: {error}"
-                ) from None
+                where = "" if file.path in str(error) else f"{file}: "
+                raise InputError(f"{where}{error}") from None
             warnings.warn(f"left out a table: {error}", stacklevel=1)
     if not instances:
         raise InputError(f"there is no instance in {', '.join(paths)}")
-    return instances
+    return [(name, problem) for name, problems in instances.items() for problem in problems]
 
 
 def instance_files(paths: Sequence[str]) -> Iterator[Path]:
@@ -116,9 +119,9 @@ def _is_from_a_suite(path: Path, inputs: Sequence[str]) -> bool:
     )
 
 
-def _read_plainly(path: str) -> Corpus | Problem:
+def _read_plainly(path: str) -> list[Problem]:
     found = Reader(Files(path)).read()
-    return found.stated or found.corpus
+    return _posed(found.stated or found.corpus)
 
 
 @cache

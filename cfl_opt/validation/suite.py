@@ -81,10 +81,8 @@ def validate_suite(
         verifies it. A run that was killed resumes from there.
     force : bool
         Replace files in `out` that no suite wrote.
-    jobs : int
-        The rows to work on at once; −1 for every core.
-    scheduler : str, optional
-        The address of a Dask cluster to run the rows on.
+    jobs, scheduler
+        The rows to work on at once, or −1 for every core; or the address of a Dask cluster.
 
     Returns
     -------
@@ -119,22 +117,10 @@ def validate_suite(
 def summarize_suite(table: pd.DataFrame) -> pd.DataFrame:
     """Sum a suite's table up by solver and λ.
 
-    Parameters
-    ----------
-    table : pandas.DataFrame
-        From `validate_suite`: all of its rows or some, or several tables concatenated.
-
-    Returns
-    -------
-    pandas.DataFrame
-        The ``instances`` and the ``runs``; how many runs are certainly ``optimal`` and how many
-        ``failed``; the mean and the worst excess of the others, each with a ``_low`` and a
-        ``_high`` end, which differ where an optimum is open; and the means of the times.
-
-    Raises
-    ------
-    InputError
-        If `table` is not a suite's.
+    It takes all the rows of `validate_suite` or some, or several tables concatenated. It counts the
+    ``instances``, the ``runs``, those that are certainly ``optimal`` and those that ``failed``. Of
+    the others it gives the mean and the worst excess, each with a ``_low`` and a ``_high`` end,
+    which differ where an optimum is open. Last come the means of the times.
 
     Examples
     --------

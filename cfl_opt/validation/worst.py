@@ -10,7 +10,6 @@ from fractions import Fraction
 from functools import partial
 from itertools import chain, islice, product
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .. import generators
@@ -22,6 +21,7 @@ from ..formats.suite import Row
 from .contender import Command, Contender, Solver, pickled
 from .counterexample import judged_exactly
 from .folder import guarded, to_table
+from .references import Named
 from .suite import Plan, run_suite
 
 if TYPE_CHECKING:
@@ -34,14 +34,9 @@ SHARE_OF_STARTS = 1 / 3  # of the tries; the rest go to changes of the best text
 PATIENCE = 20  # draws for each try, since near a peak most changes have been seen before
 
 
-class Peak(NamedTuple):
-    text: str
-    exhaustive: bool  # whether every text of its length was measured
-
-
 class WorstCase(NamedTuple):
     row: Row
-    exhaustive: bool
+    exhaustive: bool  # whether every text of its length was tried
 
     @property
     def ratio(self) -> float:
@@ -75,31 +70,21 @@ def worst_cases(
         As in `validate`.
     lengths : iterable of int or str
         Up to 100, written like the values of λ.
-    lams : iterable of numbers or str
-        Each gets a search of its own.
     letters : str
         The alphabet. Each text is one document.
     tries : int
         The most texts to try for each length and λ.
-    seed : int
-        The same seed gives the same texts.
-    out : path, optional
+    out, force
         A folder as `validate_suite` writes it, with a proof of each optimum, and `worst.png`.
-    force : bool
-        Replace files in `out` that this function did not write.
     **settings
-        `k`, the costs and the rules, as in `Problem`. A text with no cover is skipped.
+        `k`, the costs and the rules, as in `Problem`. A text with no cover is skipped, and
+        it is an `InfeasibleError` if none has one.
 
     Returns
     -------
     pandas.DataFrame
         The columns of `validate_suite`, where ``instance`` is the text, and then ``ratio`` and
         ``exhaustive``. The ratio is infinite if the solver fails. Ctrl-C gives the rows so far.
-
-    Raises
-    ------
-    InputError
-        If an argument is invalid, or if none of the texts has a cover under the rules.
 
     Examples
     --------
@@ -110,8 +95,9 @@ def worst_cases(
     0       ab         4          3        True
     1     abab         6          4        True
     """
-    search = WorstSearch(Contender.of(solver, command, timeout), letters, tries, seed, settings)
-    return worst_table(search.run(lengths, lams, out, force))
+    contender = Contender.of(solver, command, timeout)
+    cases, _ = search_worst(contender, lengths, lams, letters, tries, seed, out, force, **settings)
+    return worst_table(cases)
 
 
 def worst_table(cases: Sequence[WorstCase]) -> pd.DataFrame:
@@ -120,84 +106,63 @@ def worst_table(cases: Sequence[WorstCase]) -> pd.DataFrame:
     )
 
 
-class WorstSearch:
-    def __init__(
-        self,
-        contender: Contender,
-        letters: str,
-        tries: int,
-        seed: int,
-        settings: dict[str, Any],
-        progress: Callable[[str], None] = lambda text: None,
-    ) -> None:
-        if not isinstance(letters, str) or not letters.isalnum():
-            raise InputError(f"letters must be an alphabet such as ab or acgt, not {letters!r:.40}")
-        self.contender, self.settings, self.progress = contender, settings, progress
-        self.letters = "".join(dict.fromkeys(letters))
-        self.tries = to_integer(tries, "the number of tries", least=1)
-        self.seed = to_integer(seed, "the seed", least=0)
-        self.was_interrupted = False
+def search_worst(
+    contender: Contender,
+    lengths: Iterable[int] | str,
+    lams: Iterable[Number] | str,
+    letters: str,
+    tries: int,
+    seed: int,
+    out: str | PathLike[str] | None,
+    force: bool,
+    progress: Callable[[str], None] = lambda text: None,
+    **settings: Any,
+) -> tuple[list[WorstCase], bool]:
+    """The cases, and whether Ctrl-C cut them short. They end as a suite, for `check` to verify."""
+    if not isinstance(letters, str) or not letters.isalnum():
+        raise InputError(f"letters must be an alphabet such as ab or acgt, not {letters!r:.40}")
+    letters, tries = "".join(dict.fromkeys(letters)), to_integer(tries, "the number of tries", 1)
+    seed, lams = to_integer(seed, "the seed", least=0), dict.fromkeys(to_fractions(lams, "λ"))
+    if out is not None:
+        pickled(contender.solver)  # refuses now what a suite could not save
 
-    def run(
-        self,
-        lengths: Iterable[int] | str,
-        lams: Iterable[Number] | str,
-        out: str | PathLike[str] | None,
-        force: bool = False,
-    ) -> list[WorstCase]:
-        if out is not None:
-            pickled(self.contender.solver)  # refuses now what a suite could not save
-        peaks = self._peaks(_to_lengths(lengths), to_fractions(lams, "λ"))
-        with guarded(out, [self.contender], "worst", force=force) as folder:
-            return self._as_suite(peaks, folder)
+    def problem_of(text: str, lam: Fraction) -> Problem:
+        return Problem(Corpus.from_texts([text], "char"), lam=lam, **settings)
 
-    def _as_suite(
-        self, peaks: Iterator[tuple[Peak, Fraction]], folder: Path | None
-    ) -> list[WorstCase]:
-        """The worst texts are run as a suite, so that `check` can verify every entry."""
-        found: list[tuple[Peak, Fraction]] = []
+    def excess(lam: Fraction, text: str) -> float:
+        """Infinite if the solver fails, and negative if the text has no cover."""
+        progress(f"{len(text)} tokens, λ = {lam}: {text}")
         try:
-            found.extend(peaks)
+            low = judged_exactly(problem_of(text, lam), contender).excess_low
+        except InfeasibleError:
+            return -1
+        return math.inf if low is None else float(low)
+
+    peaks: Named = []
+    searches, was_interrupted = product(_to_lengths(lengths), lams), False
+    with guarded(out, [contender], "worst", force=force) as folder:
+        try:
+            for length, lam in searches:
+                shorter = [text for text, problem in peaks if problem.lam == lam]
+                rng = random.Random(f"{seed} {length}")
+                text = greatest(partial(excess, lam), length, letters, tries, shorter, rng)
+                if excess(lam, text) >= 0:
+                    peaks.append((text, problem_of(text, lam)))
         except KeyboardInterrupt:
-            if not found:
+            if not peaks:
                 raise
-            self.was_interrupted = True
-            warnings.warn(f"interrupted after {len(found)} rows", stacklevel=4)
-        named = [(peak.text, self._problem(peak.text, lam)) for peak, lam in found]
-        lineup, plan = {self.contender.name: self.contender}, Plan({"time_limit": SECONDS_A_PROOF})
-        rows = run_suite(lineup, named, plan, folder, self.progress)
-        cases = [
-            WorstCase(row, peak.exhaustive) for row, (peak, _) in zip(rows, found, strict=True)
-        ]
+            was_interrupted = True
+            warnings.warn(f"interrupted after {len(peaks)} rows", stacklevel=3)
+        if not peaks:
+            raise InfeasibleError(f"none of the texts over {letters} has a cover")
+        plan = Plan({"time_limit": SECONDS_A_PROOF})
+        rows = run_suite({contender.name: contender}, peaks, plan, folder, progress)
+        cases = [WorstCase(row, len(letters) ** len(row.case.name) <= tries) for row in rows]
         if folder is not None:
             from ..plots import style, worst
 
             style.publish(folder / "worst", partial(worst, worst_table(cases)))
-        return cases
-
-    def _peaks(self, lengths: list[int], lams: list[Fraction]) -> Iterator[tuple[Peak, Fraction]]:
-        shorter: dict[Fraction, list[str]] = {lam: [] for lam in lams}
-        for length in lengths:
-            for lam, texts in shorter.items():
-                rng, excess = random.Random(f"{self.seed} {length}"), partial(self._excess, lam)
-                peak = greatest(excess, length, self.letters, self.tries, texts, rng)
-                if excess(peak.text) >= 0:
-                    texts.append(peak.text)
-                    yield peak, lam
-        if not any(shorter.values()):
-            raise InfeasibleError(f"none of the texts over {self.letters} has a cover")
-
-    def _excess(self, lam: Fraction, text: str) -> float:
-        """Infinite if the solver fails, and negative if the text has no cover."""
-        self.progress(f"{len(text)} tokens, λ = {lam}: {text}")
-        try:
-            excess = judged_exactly(self._problem(text, lam), self.contender).excess_low
-        except InfeasibleError:
-            return -1
-        return math.inf if excess is None else float(excess)
-
-    def _problem(self, text: str, lam: Fraction) -> Problem:
-        return Problem(Corpus.from_texts([text], "char"), lam=lam, **self.settings)
+    return cases, was_interrupted
 
 
 def _to_lengths(values: Iterable[int] | str) -> list[int]:
@@ -217,10 +182,10 @@ def greatest(
     tries: int,
     shorter: Sequence[str],
     rng: random.Random,
-) -> Peak:
+) -> str:
     """Measures at most `tries` texts. `shorter` has the peaks of lesser lengths, to build on."""
     if len(letters) ** length <= tries:
-        return Peak(max(map("".join, product(letters, repeat=length)), key=measure), True)
+        return max(map("".join, product(letters, repeat=length)), key=measure)
     values: dict[str, float] = {}
     best = ""
     starts = islice(_starts(length, letters, shorter, rng), math.ceil(tries * SHARE_OF_STARTS))
@@ -231,7 +196,7 @@ def greatest(
                 best = text
         if len(values) == tries or values[best] == math.inf:
             break
-    return Peak(best, False)
+    return best
 
 
 def _starts(length: int, letters: str, shorter: Sequence[str], rng: random.Random) -> Iterator[str]:

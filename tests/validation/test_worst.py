@@ -45,7 +45,7 @@ def test_the_local_search_climbs_within_its_tries():
         measured.append(text)
         return sum(map(str.__eq__, text, wanted))
 
-    assert greatest(likeness, 20, "ab", 600, [], random.Random(0)) == (wanted, False)
+    assert greatest(likeness, 20, "ab", 600, [], random.Random(0)) == wanted
     assert len(measured) == len(set(measured)) <= 600
 
 
