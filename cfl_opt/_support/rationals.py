@@ -14,6 +14,7 @@ Number = int | float | str | Fraction | Decimal
 
 MAX_DIGITS = 100
 MAX_VALUES = 10_000
+MAX_DENOMINATOR_BITS = 12_250  # 3,688 digits. Python will not write an integer of over 4,300
 
 
 def to_fraction(value: object, name: str) -> Fraction:
@@ -64,11 +65,22 @@ def to_integer(value: object, name: str, least: int) -> int:
     return int(value)
 
 
-def common_divisor(values: Iterable[Fraction]) -> Fraction:
-    """The greatest fraction of which every value is a multiple; 1 if all are zero."""
-    distinct = set(values)
-    numerator = math.gcd(*(value.numerator for value in distinct))
-    return Fraction(numerator or 1, math.lcm(*(value.denominator for value in distinct)))
+def step_of(costs: Iterable[Fraction]) -> Fraction:
+    """The greatest fraction of which every cost is a multiple; 0 if all are 0."""
+    numerator, denominator = 0, 1
+    for cost in costs:
+        numerator = math.gcd(numerator, cost.numerator)
+        denominator = math.lcm(denominator, cost.denominator)
+        if denominator.bit_length() > MAX_DENOMINATOR_BITS:
+            raise InputError(
+                "the costs' common denominator has over 3,500 digits: round them to some decimals"
+            )
+    return Fraction(numerator, denominator)
+
+
+def common_divisor(costs: Iterable[Fraction]) -> Fraction:
+    """As `step_of`, but never 0, so that one can divide by it."""
+    return step_of(costs) or Fraction(1)
 
 
 def round_up(value: Fraction, grid: Fraction) -> Fraction:

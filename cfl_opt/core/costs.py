@@ -5,7 +5,6 @@ A cost model states them. `EffectiveCosts` is what a cover pays, with the rules 
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -18,7 +17,7 @@ import numpy as np
 
 from .._support.arrays import Floats, Ints
 from .._support.moved import PickledByFields
-from .._support.rationals import Number, common_divisor, to_fraction
+from .._support.rationals import Number, common_divisor, step_of, to_fraction
 from ..errors import InputError
 from .corpus import Corpus
 from .tokenizer import String
@@ -28,8 +27,6 @@ PointerCost = Callable[[String, int, int], Number]
 
 MODELS = ("length", "constant", "bits", "pointers")
 MAX_TABLE_POINTERS = 5_000_000
-MAX_DENOMINATOR_DIGITS = 3_500  # Python will not write an integer of over 4,300
-_MAX_DENOMINATOR = 10**MAX_DENOMINATOR_DIGITS
 
 
 @dataclass(frozen=True)
@@ -218,20 +215,6 @@ def tabulate_costs(
     return TableCosts(strings, pointers, corpus=corpus)
 
 
-def step_of(costs: Iterable[Fraction]) -> Fraction:
-    """The greatest fraction of which every cost is a multiple; 0 if all are 0."""
-    numerator, denominator = 0, 1
-    for cost in costs:
-        numerator = math.gcd(numerator, cost.numerator)
-        denominator = math.lcm(denominator, cost.denominator)
-        if denominator > _MAX_DENOMINATOR:
-            raise InputError(
-                f"the costs' common denominator has over {MAX_DENOMINATOR_DIGITS:,} digits: "
-                "round them to some decimals"
-            )
-    return Fraction(numerator, denominator)
-
-
 @dataclass(frozen=True, eq=False)
 class EffectiveCosts:
     """Has the methods of a cost model. A pointer's cost is before λ multiplies it.
@@ -331,10 +314,7 @@ class EffectiveCosts:
 
     def grid(self, lam: Fraction) -> Fraction:
         """Every cover's cost at `lam` is a multiple of this."""
-        grid = common_divisor([self.steps[0], lam * self.steps[1]])
-        if grid.denominator.bit_length() > 3.5 * MAX_DENOMINATOR_DIGITS:
-            raise InputError("the costs' common denominator is too long: round them")
-        return grid
+        return common_divisor([self.steps[0], lam * self.steps[1]])
 
     @cached_property
     def least_pointer_cost(self) -> Fraction:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from fractions import Fraction
 
 from ..errors import InfeasibleError, InputError
@@ -13,10 +13,6 @@ from .spelling import Splitter, items_of
 from .tokenizer import String, Token, token_order
 
 Strings = Iterable[Sequence[Token]]
-
-RULE_NAMES = (
-    *("overlap", "max_strings", "free_tokens", "require", "forbid", "allow", "escape", "min_count"),
-)
 
 
 @dataclass(frozen=True)
@@ -88,6 +84,9 @@ class Rules:
             "min_count": f"strings that occur at least {self.min_count:,} times",
         }
         return [phrases[name] for name in self.names]
+
+
+RULE_NAMES = tuple(rule.name for rule in fields(Rules) if rule.compare)
 
 
 def budget_too_small(rules: Rules, reason: str = "every cover needs more") -> InfeasibleError:
