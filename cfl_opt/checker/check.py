@@ -8,10 +8,9 @@ from typing import Any
 
 from .._support.files import at_home
 from ..core.corpus import Corpus
-from ..core.no_cover import NoCover
 from ..core.path import LambdaPath
 from ..core.problem import Problem
-from ..core.result import Result
+from ..core.result import NoCover, Result
 from ..errors import InputError
 from ..formats import evidence, sweep
 from ..formats.path import as_if_read

@@ -10,8 +10,7 @@ from typing import Any
 
 from .._support.rationals import round_up
 from ..core.corpus import Corpus
-from ..core.curve import Curve, Floor, Step
-from ..core.path import LambdaPath, curves, problem_at
+from ..core.path import Curve, Floor, LambdaPath, Step, curves, problem_at
 from ..core.problem import Problem
 from ..core.result import STOP_REASONS
 from ..errors import InputError

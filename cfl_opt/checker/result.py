@@ -13,9 +13,8 @@ from .._support.trie import Trie
 from ..core.certificate import Proof
 from ..core.corpus import Corpus
 from ..core.cover import Cover, feasible_cover
-from ..core.no_cover import NoCover, fewest_strings
 from ..core.problem import Problem
-from ..core.result import PRECISION, STOP_REASONS, Result
+from ..core.result import PRECISION, STOP_REASONS, NoCover, Result, fewest_strings
 from ..core.spans import named_token
 from ..errors import InputError
 from ..formats.result import ResultShape, result_from_json, result_from_shape

@@ -13,7 +13,7 @@ from ..core.problem import Problem
 from ..core.result import Result
 from ..errors import InputError
 from ..formats import suite, summary
-from ..formats.cover import fractional_cover, spans_of
+from ..formats.cover import as_spans, fractional_cover
 from ..formats.evidence import INDEX, Attempt, CaseShape, Step, checksum, read_index
 from ..formats.instance import instance_from_json
 from ..formats.proof import ProofShape, proof_from_shape
@@ -161,7 +161,7 @@ class _Audit:
 
     def _steps(self, problem: Problem, run: Attempt) -> None:
         for step, w in _replayed(run.steps):
-            if feasible_cover(problem, spans_of(w)).cost(problem) != Fraction(step.cost):
+            if feasible_cover(problem, as_spans(w)).cost(problem) != Fraction(step.cost):
                 raise InputError(f"an improvement does not cost {step.cost}")
         if run.steps and (run.costs is None or run.steps[-1].cost != run.costs[0]):
             raise InputError("its last improvement is not its solution")

@@ -4,9 +4,8 @@ from fractions import Fraction
 from pathlib import Path
 
 from .._support.json_files import read_format, read_json
-from ..core.no_cover import fewest_strings
 from ..core.problem import Problem
-from ..core.result import STOP_REASONS, Result
+from ..core.result import STOP_REASONS, Result, fewest_strings
 from ..errors import InputError
 from ..formats import latex, sweep
 from ..formats.cover import fractional_cover

@@ -104,17 +104,3 @@ class Proof:
     nodes: tuple[Node, ...]
     bound: Fraction | None = None
     complete: bool = False
-
-    def leaf_prices(self) -> Iterator[Ints]:
-        """Every leaf's prices in full, in order."""
-        prices = None
-        for node in self.nodes:
-            if not isinstance(leaf := node.prices if isinstance(node, Fix) else node, Prices):
-                continue
-            if leaf.positions is None or prices is None:
-                prices = leaf.values
-            else:
-                prices = prices.astype(object if leaf.values.dtype == object else prices.dtype)
-                prices[leaf.positions] = leaf.values
-            if leaf is node:
-                yield prices

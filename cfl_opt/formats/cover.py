@@ -184,7 +184,7 @@ def _place(position: int, offsets: Ints) -> tuple[int, int]:
     return position - offsets[document], document
 
 
-def spans_of(pointers: Sequence[tuple[Any, ...]]) -> Spans:
+def as_spans(pointers: Sequence[tuple[Any, ...]]) -> Spans:
     """Each pointer begins with its position in the corpus and its length."""
     return Spans(*np.array([p[:2] for p in pointers], dtype=np.int64).reshape(-1, 2).T)
 
@@ -193,7 +193,7 @@ def fractional_cover(
     problem: Problem, pointers: Sequence[tuple[int, int, float | str]], tolerance: Fraction
 ) -> RationalCover:
     """From sorted (position, length, w), unless they break a constraint of the problem's LP."""
-    require_cover(problem.corpus, *(spans := spans_of(pointers)))
+    require_cover(problem.corpus, *(spans := as_spans(pointers)))
     is_repeated = (np.diff(spans.positions) == 0) & (np.diff(spans.lengths) == 0)
     if spans.lengths.max(initial=0) > problem.k or is_repeated.any():
         raise InputError("a pointer of the LP is longer than k, or is listed twice")

@@ -17,14 +17,22 @@ from .._support.rationals import to_fraction
 from ..core.corpus import Name
 from ..core.costs import AffineCosts
 from ..core.cover import Cover, feasible_cover
-from ..core.curve import Curve, Floor, Segment, Solution, Step, lower_envelope
 from ..core.parsing import cheapest_exactly
-from ..core.path import LambdaPath, has_impossible_bound
+from ..core.path import (
+    Curve,
+    Floor,
+    LambdaPath,
+    Segment,
+    Solution,
+    Step,
+    has_impossible_bound,
+    lower_envelope,
+)
 from ..core.problem import Problem
 from ..core.rational_cover import RationalCover
 from ..errors import InputError
 from ..version import __version__
-from .cover import fractional_cover, spans_of
+from .cover import as_spans, fractional_cover
 from .instance import InstanceShape, instance_to_json, problem_header, stated_problem
 from .proof import LONG_IN_PROOF, Position, ProofShape, proof_fields, proof_from_shape
 
@@ -142,15 +150,14 @@ def rebuilt(saved: PathShape, ilp_shape: CurveShape) -> LambdaPath:
 
 
 def _curve_to_json(curve: Curve[Solution], problem: Problem) -> dict[str, Any]:
-    slope = {"least_slope": str(curve.floor.least_slope)} if problem.rules.names else {}
-    steps = {} if curve.steps is None else {"steps": _one_at_a_time(_step_to_json, curve.steps)}
-    return {
-        **slope,
+    fields = {
+        "least_slope": str(curve.floor.least_slope) if problem.rules.names else None,
         "breakpoints": [str(lam) for lam in curve.breakpoints],
         "segments": _one_at_a_time(_segment_to_json, curve.segments),
         "bounds": [[str(lam), str(bound)] for lam, bound in curve.floor.points],
-        **steps,
+        "steps": None if curve.steps is None else _one_at_a_time(_step_to_json, curve.steps),
     }
+    return {name: value for name, value in fields.items() if value is not None}
 
 
 def _one_at_a_time(to_json: Callable[[Any], object], items: Sequence[object]) -> LongList:
@@ -163,14 +170,11 @@ def _step_to_json(step: Step) -> dict[str, Any]:
 
 
 def _segment_to_json(segment: Segment[Solution]) -> dict[str, Any]:
-    cover: Cover | RationalCover = segment.cover
-    if isinstance(cover, Cover):
+    if isinstance(cover := segment.cover, Cover):
         spans = np.column_stack(cover.spans).tolist()
-        solution = {"dictionary": [list(string) for string in cover.dictionary], "spans": spans}
-    else:
-        spans = np.column_stack((cover.positions, cover.lengths)).tolist()
-        solution = {"spans": spans, "weights": [str(w) for w in cover.weights]}
-    return _claims(segment) | solution
+        return _claims(segment) | {"dictionary": [*map(list, cover.dictionary)], "spans": spans}
+    spans = np.column_stack((cover.positions, cover.lengths)).tolist()
+    return _claims(segment) | {"spans": spans, "weights": [str(w) for w in cover.weights]}
 
 
 def _claims(segment: Segment[Solution] | SegmentShape) -> dict[str, Any]:
@@ -221,7 +225,7 @@ def _least_slope(saved: CurveShape, problem: Problem) -> Fraction:
 
 
 def _cover(problem: Problem, saved: SegmentShape) -> Cover:
-    return feasible_cover(problem, spans_of(saved.spans))
+    return feasible_cover(problem, as_spans(saved.spans))
 
 
 def _fractional(problem: Problem, saved: SegmentShape) -> RationalCover:

@@ -25,7 +25,7 @@ from ..core.certificate import (
     Proof,
     StringCut,
 )
-from ..core.no_cover import NoCover
+from ..core.result import NoCover
 from ..core.tokenizer import String
 from ..errors import InputError
 from ..version import __version__
@@ -122,23 +122,21 @@ def proof_from_shape(shape: ProofShape) -> Proof:
 
 
 def _node_to_json(node: Node) -> dict[str, Any]:
-    if isinstance(node, Branch):
-        return {"kind": "branch", "string": list(node.string)}
-    if isinstance(node, Between):
-        return {"kind": "between", "lams": [str(lam) for lam in node.lams]}
-    if isinstance(node, Above):
-        return {"kind": "above", "lam": str(node.lam)}
-    if isinstance(node, Cuts):
-        return {"kind": "cuts", "cuts": list(map(_cut_to_json, node.cuts))}
-    if isinstance(node, Fix):
-        return _node_to_json(node.prices) | {"kind": "fix", "target": str(node.target)}
-    leaf: dict[str, Any] = {"kind": "prices"}
-    leaf["prices" if node.positions is None else "changes"] = LongList.over(
-        0, len(node.values), partial(_prices_to_json, node)
-    )
-    if node.cut_prices:
-        leaf["cut_prices"] = list(map(list, node.cut_prices))
-    return leaf
+    match node:
+        case Branch(string):
+            return {"kind": "branch", "string": list(string)}
+        case Between(lams):
+            return {"kind": "between", "lams": [str(lam) for lam in lams]}
+        case Above(lam):
+            return {"kind": "above", "lam": str(lam)}
+        case Cuts(cuts):
+            return {"kind": "cuts", "cuts": list(map(_cut_to_json, cuts))}
+        case Fix(prices, target):
+            return _node_to_json(prices) | {"kind": "fix", "target": str(target)}
+        case Prices(values, positions, cut_prices):
+            listed = LongList.over(0, len(values), partial(_prices_to_json, node))
+            leaf = {"kind": "prices", "prices" if positions is None else "changes": listed}
+            return leaf | ({"cut_prices": list(map(list, cut_prices))} if cut_prices else {})
 
 
 def _prices_to_json(leaf: Prices, low: int, high: int) -> list[Any]:

@@ -23,7 +23,6 @@ from ..core.certificate import Above, AnyCut, Between, Branch, Cuts, Fix, Node, 
 from ..core.problem import Problem
 from ..core.result import Result
 from ..errors import InputError
-from ..formulations.export import write_legend
 from ..formulations.program import Program, Size, require_textbook_size
 from ..version import __version__
 from .rows import Case, Decision, Derived, Duals, Model, Terms, derive_cut, terms, written
@@ -32,7 +31,7 @@ SUBTREES = {Prices: 0, Fix: 1, Cuts: 1, Above: 1, Branch: 2, Between: 2}
 MAX_POINTER_LEAVES = 20_000_000  # pointers × nodes with prices: a file of up to about a gigabyte
 
 
-def write_certificate(result: Result, path: Path) -> list[Path]:
+def write_certificate(result: Result, path: Path) -> None:
     problem, proof = result.problem, _writable_proof(result)
     with concerning("the proof is invalid"):
         bounds = subtree_bounds(problem, proof)
@@ -60,7 +59,6 @@ def write_certificate(result: Result, path: Path) -> list[Path]:
             file.write(f"RTP range {least} {result.objective}\n")
             file.write(f"SOL 1\ncover {_solution(model, result)}\nDER {rows.count}\n")
             shutil.copyfileobj(derivations, file)
-    return [path, write_legend(problem, program, path)]
 
 
 def _writable_proof(result: Result) -> Proof:

@@ -1,13 +1,23 @@
 """The checker's facts about costs: the same as the solvers', and true of every cover."""
 
+import random
 from fractions import Fraction
 from itertools import chain
 
-from helpers import char_problem, escape_problems, feasible_problems
+import pytest
+from helpers import (
+    COST_MODELS,
+    all_pointers,
+    char_problem,
+    escape_problems,
+    feasible_problems,
+    random_problem,
+    random_rules,
+)
 
 import cfl_opt as cfl
-from cfl_opt.checker.costs import StatedCosts
-from cfl_opt.core.objective import EffectiveCosts
+from cfl_opt.checker.costs import StatedCosts, least_pointer_cost
+from cfl_opt.core.costs import EffectiveCosts
 
 
 def test_the_facts_hold_for_optima():
@@ -25,3 +35,22 @@ def test_a_slip_in_the_solvers_grid_does_not_pass(monkeypatch):
     result = cfl.solve(char_problem("manamana"))
     assert (result.status, result.objective) == ("optimal", 9)  # but the optimum is 6
     assert not cfl.check(result)
+
+
+@pytest.mark.parametrize("costs", COST_MODELS)
+def test_the_plain_shortest_path_agrees_with_encode(costs):
+    compared = 0
+    for seed in range(60):
+        ruled = random_rules(random_problem(seed, costs, tokens=20), seed)
+        problem = ruled.replace(
+            max_strings=None, require=(), forbid=(), allow=None, free_tokens=False
+        )
+        strings = sorted({string for _, string in all_pointers(problem)})
+        dictionary = set(random.Random(seed).sample(strings, 1 + 2 * len(strings) // 3))
+        try:
+            expected = cfl.encode(problem, dictionary).pointer_cost
+        except cfl.InputError:
+            continue
+        assert least_pointer_cost(problem, dictionary) == expected
+        compared += 1
+    assert compared > 30

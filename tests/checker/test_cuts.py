@@ -62,7 +62,7 @@ def test_any_cuts_prove_what_the_definition_says(costs, denominator):
         y, u = ([Fraction(price, denominator) for price in part] for part in (y, u))
         expected = max(0, plain_bound(problem, y, cuts, u))
         assert bounds[-1] == math.ceil(expected / problem.grid) * problem.grid
-        assert bounds[-1] <= cfl.solve(problem, "brute").objective
+        assert bounds[-1] <= cfl.solve(problem, "brute", prove=False).objective
     assert any(bounds)
 
 
@@ -73,7 +73,9 @@ def test_above_never_proves_more_than_the_optimum(costs):
         known, higher = cfl.solve(problem, prove=True), problem.with_lam(problem.lam + 7)
         proof = Proof(known.proof.denominator, (Above(problem.lam), *known.proof.nodes))
         assert (
-            known.objective <= proved_bound(higher, proof) <= cfl.solve(higher, "brute").objective
+            known.objective
+            <= proved_bound(higher, proof)
+            <= cfl.solve(higher, "brute", prove=False).objective
         )
 
 

@@ -11,7 +11,7 @@ from helpers import char_problem, escape_problems, feasible_problems
 from lp_oracle import lp_by_scipy
 
 import cfl_opt as cfl
-from cfl_opt.core.curve import Floor, lower_envelope
+from cfl_opt.core.path import Floor, lower_envelope
 from cfl_opt.formats.path import path_from_json
 
 TESTS = Path(__file__).parents[1]
@@ -27,7 +27,10 @@ def test_whole_paths_are_proved_under_every_rule():
         path = cfl.lambda_path(problem)
         assert cfl.check(path, problem, require_proof=True).proved_optimal
         for lam in (0, *path.breakpoints[:2], 1000):
-            assert path.objective(lam) == cfl.solve(problem.with_lam(lam), "brute").objective
+            assert (
+                path.objective(lam)
+                == cfl.solve(problem.with_lam(lam), "brute", prove=False).objective
+            )
 
 
 @pytest.mark.parametrize("options", [{"time_limit": 0}, {"method": "anytime", "lp": False}])
@@ -98,7 +101,7 @@ def leaves(value):
 
 @cache
 def optima(problem):
-    return cfl.solve(problem, "brute").objective, lp_by_scipy(problem)
+    return cfl.solve(problem, "brute", prove=False).objective, lp_by_scipy(problem)
 
 
 def test_seeded_tampering_gets_nothing_false_accepted():

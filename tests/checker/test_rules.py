@@ -48,7 +48,7 @@ def random_nodes(rng, problem, optimum, size, cuts, depth=3):
 def test_random_proofs_prove_nothing_false(size):
     rng, tight = random.Random(size), 0
     for problem in (*feasible_problems(55, tokens=7), *escape_problems(25, tokens=7)):
-        optimum = cfl.solve(problem, "brute").objective
+        optimum = cfl.solve(problem, "brute", prove=False).objective
         spans = [(at, len(string)) for at, string in c_and_d(problem)[1]]
         for _ in range(10):
             cuts = [
@@ -79,7 +79,9 @@ def test_looser_rules_and_weights_are_refused_wherever_a_claim_becomes_false():
             if rule == "require" and problem.allow is not None:  # which also allows the string
                 continue
             if (
-                cfl.solve(problem.replace(**{rule: loosenings[rule]}), "brute").objective
+                cfl.solve(
+                    problem.replace(**{rule: loosenings[rule]}), "brute", prove=False
+                ).objective
                 < result.objective
             ):
                 refused += 1

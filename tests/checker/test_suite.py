@@ -102,8 +102,7 @@ def test_a_saved_folder_passes_with_no_solver_and_no_kernel():
 
 
 @pytest.mark.parametrize("name", [name for name in summary.TABLES if name.endswith(".csv")])
-def test_a_change_in_any_column_is_refused(folder, name, monkeypatch):
-    monkeypatch.setattr("cfl_opt.checker.tables.SHOWN", 100)
+def test_a_change_in_any_column_is_refused(folder, name):
     columns = []
 
     def change(rows):
@@ -112,7 +111,8 @@ def test_a_change_in_any_column_is_refused(folder, name, monkeypatch):
 
     edit_table(folder / name, change)
     places = [claim.partition(" is ")[0] for claim in cfl.check(folder).refused]
-    assert places == [f"{column} in row 1 of {name}" for column in columns]
+    rest = [f"{len(columns) - 20} more cells differ"] if len(columns) > 20 else []
+    assert places == [f"{column} in row 1 of {name}" for column in columns[:20]] + rest
 
 
 @pytest.mark.parametrize(

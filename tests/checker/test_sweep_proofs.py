@@ -21,7 +21,9 @@ def test_sweeps_are_proved_under_every_rule(tmp_path):
     for number, problem in enumerate(problems):
         table = cfl.sweep(problem, [0, "1/3", 2], out=tmp_path / str(number))
         assert cfl.check(tmp_path / str(number), require_proof=True).proved_optimal
-        assert table["objective"][2] == cfl.solve(problem.with_lam(2), "brute").objective
+        assert (
+            table["objective"][2] == cfl.solve(problem.with_lam(2), "brute", prove=False).objective
+        )
 
 
 def test_rows_with_no_cover_are_proved_and_resumed(tmp_path):

@@ -63,7 +63,7 @@ def test_random_trees_prove_what_the_definition_says(costs, lam):
         prices = [0] * problem.corpus.token_count
         expected = random_tree(random.Random(seed), problem, denominator, 3, {}, nodes, prices)
         assert proved_bound(problem, Proof(denominator, tuple(nodes))) == expected
-        assert expected <= cfl.solve(problem, "brute").objective
+        assert expected <= cfl.solve(problem, "brute", prove=False).objective
         bounds.append(expected)
     assert any(bounds)
 

@@ -11,7 +11,8 @@ from helpers import escape_problems
 import cfl_opt as cfl
 from cfl_opt._support import files, long_lists
 from cfl_opt.core.certificate import Branch, Prices, Proof
-from cfl_opt.core.cover import feasible_cover, tiling
+from cfl_opt.core.cover import feasible_cover
+from cfl_opt.core.spans import tiling
 from cfl_opt.formats import cover as cover_format
 
 
@@ -45,8 +46,11 @@ def test_every_list_comes_back_whole(tiny_blocks, tmp_path, indent):
         file.write_text(json.dumps(saved, indent=indent))
         loaded = cfl.Result.load(file)
         assert (loaded.problem, loaded.to_json()) == (problem, saved)
-        full = [leaf.tolist() for leaf in loaded.proof.leaf_prices()]
-        assert full == [prices.tolist(), changes.values[::-1].tolist()]
+        _, whole, changed = loaded.proof.nodes
+        assert (whole.values.tolist(), whole.positions) == (prices.tolist(), None)
+        assert np.array_equal(
+            (changed.values, changed.positions), (changes.values, changes.positions)
+        )
 
 
 @pytest.mark.parametrize("odd", ["é", "\ud800"])

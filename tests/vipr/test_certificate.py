@@ -16,7 +16,6 @@ import cfl_opt as cfl
 from cfl_opt.checker.tree import proved_bound
 from cfl_opt.cli.main import main
 from cfl_opt.core import certificate as nodes
-from cfl_opt.vipr import certificate
 
 DENOMINATOR = 12
 
@@ -55,7 +54,7 @@ def random_nodes(rng, problem, lam, depth, cuts=0):
         case "branch":
             return [nodes.Branch(rng.choice(list(all_pointers(problem)))[1]), *below(), *below()]
         case "fix":
-            target = cfl.solve(problem.with_lam(lam), "brute").objective + Fraction(
+            target = cfl.solve(problem.with_lam(lam), "brute", prove=False).objective + Fraction(
                 rng.randint(-1, 3), 2
             )
             return [nodes.Fix(leaf(), target), *below()]
@@ -112,15 +111,15 @@ def test_the_command_names_the_variables_as_the_lp_export_does(tmp_path, monkeyp
     assert refused.exit_code == 2 and "no other option" in refused.output
 
 
-def test_what_cannot_be_exported_is_refused_before_any_file_is_made(tmp_path, monkeypatch):
+def test_what_cannot_be_exported_is_refused_before_any_file_is_made(tmp_path):
     problem, path = char_problem("manamana"), tmp_path / "p.vipr"
     with pytest.raises(cfl.InputError, match="no proof"):
         cfl.export(cfl.solve(problem, "greedy"), path)
     with pytest.raises(cfl.InputError, match=r"a Result as \.vipr"):
         cfl.export(problem, path)
-    monkeypatch.setattr(certificate, "MAX_POINTER_LEAVES", 10)
+    huge = nodes.Proof(1, (nodes.Prices(np.zeros(8, int)),) * 600_000)  # × 36 pointers
     with pytest.raises(cfl.InputError, match="VIPR is limited"):
-        cfl.export(cfl.solve(problem, prove=True), path)
+        cfl.export(replace(cfl.solve(problem), proof=huge), path)
     assert not list(tmp_path.iterdir())
 
 
@@ -128,7 +127,7 @@ def test_a_failed_write_names_the_file(tmp_path, monkeypatch):
     def full_disk(*_):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(certificate.Derived, "assume", full_disk)
+    monkeypatch.setattr("shutil.copyfileobj", full_disk)
     with pytest.raises(cfl.InputError, match=r"cannot write .*p\.vipr: No space left"):
         cfl.export(cfl.solve(char_problem("manamana")), tmp_path / "p.vipr")
     assert not list(tmp_path.iterdir())
