@@ -22,9 +22,8 @@ from .._support.tables import write_csv
 from ..core.corpus import Corpus
 from ..core.costs import CostModel, PointerCost, StringCost
 from ..core.cover import first_cover
-from ..core.no_cover import fewest_strings
 from ..core.problem import Problem
-from ..core.result import Progress
+from ..core.result import Progress, fewest_strings
 from ..core.rules import budget_too_small
 from ..errors import InfeasibleError, InputError, NoCoverFound
 from ..formats import sweep as files
@@ -149,7 +148,7 @@ def to_budgets(values: str | int | Iterable[int]) -> list[int]:
     """Distinct whole numbers in rising order. Those of a `lin` or `log` range are rounded."""
     if isinstance(values, str) and re.search(r"\d,0\d", values):
         raise InputError("commas separate budgets: write a thousand as 1000")
-    numbers = to_fractions(values, "max_strings")
+    numbers = to_fractions([values] if isinstance(values, int) else values, "max_strings")
     is_spaced = isinstance(values, str) and re.search("lin:|log:", values.lower())
     for number in numbers:
         if number.denominator != 1 and not is_spaced:

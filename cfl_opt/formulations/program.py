@@ -159,7 +159,7 @@ class Program:
 def strings_at(corpus: Corpus, spans: Spans) -> list[String]:
     """`corpus.string_at` for very many spans."""
     tokens = tuple(np.array(corpus.vocabulary, dtype=object)[corpus.codes])
-    return [tokens[j : j + length] for j, length in zip(*map(memoryview, spans), strict=True)]
+    return [tokens[j : j + length] for j, length in zip(*spans, strict=True)]
 
 
 def _numbered(problem: Problem) -> Iterator[Ints]:

@@ -122,17 +122,13 @@ class PulpModel(Model):
         self._forget()
         try:
             if model_digest(self.model) == self._as_built:
-                result = solve(self.problem, "ilp", solver=solver, time_limit=time_limit, threads=1)
-                self._show(result)
-                self.bound = None if result.lower_bound is None else float(result.lower_bound)
+                result = self._solve_as_built(solver, time_limit)
             else:
                 result = self._solve_changed(solver, Clock(to_seconds(time_limit)))
         except InfeasibleError:
             self.status = "infeasible"
             raise
-        is_changed = result.method == CHANGED_MODEL
         self.status = "optimal" if result.stop_reason == "converged" else result.status
-        self.value = float(self.model.objective.value() if is_changed else result.objective)
         if self.status == "optimal":
             self.bound = self.value
         return result
@@ -169,6 +165,18 @@ class PulpModel(Model):
         self._lower_spare_z()
         return tidy(self.model.objective.value())
 
+    def _solve_as_built(self, solver: Any, time_limit: float | None) -> Result:
+        """By the method `ilp`, whose cover then gives the variables their values."""
+        result = solve(self.problem, "ilp", solver=solver, time_limit=time_limit, threads=1)
+        self.value = float(result.objective)
+        self.bound = None if result.lower_bound is None else float(result.lower_bound)
+        program, chosen = self._program, set(zip(*result.cover.spans, strict=True))
+        for w, start, length in zip(self._w, program.start, program.length, strict=True):
+            w.varValue = float((start, length) in chosen)
+        for z, value in zip(self._z, program.least_z(_values(self._w)).tolist(), strict=True):
+            z.varValue = value
+        return result
+
     def _solve_changed(self, solver: Any, clock: Clock) -> Result:
         reason, self.bound = self._optimise(solver, clock)
         if reason == "unbounded":
@@ -183,6 +191,7 @@ class PulpModel(Model):
             problem = problem.replace(require=[*problem.require, *needed])
         chosen = _values(self._w) == 1
         cover = feasible_cover(problem, Spans(program.start[chosen], program.length[chosen]))
+        self.value = float(self.model.objective.value())
         return Result(problem, cover, None, CHANGED_MODEL, reason, seconds=clock.seconds)
 
     def _optimise(self, solver: Any, clock: Clock) -> Ending:
@@ -208,15 +217,6 @@ class PulpModel(Model):
         if bound is None or not abs(bound) < SOLVERS_INFINITY:
             return Ending(reason)
         return Ending(reason, tidy(bound / factor + constant))
-
-    def _show(self, result: Result) -> None:
-        """Give the variables the values of a result."""
-        program, held = self._program, {(), *result.dictionary}  # escapes have the empty string
-        chosen = set(zip(*result.cover.spans, strict=True))
-        for z, string in zip(self._z, program.strings(self.problem.corpus), strict=True):
-            z.varValue = float(string in held)
-        for w, start, length in zip(self._w, program.start, program.length, strict=True):
-            w.varValue = float((start, length) in chosen)
 
     def _run(self, solver: Any, seconds: float, objective: Any) -> Ending:
         """Minimise another objective in place of the model's, and give every variable a value."""

@@ -14,9 +14,8 @@ from .._support.child import Child
 from .._support.clock import Clock
 from .._support.rationals import to_integer, to_seconds
 from ..core.cover import first_cover
-from ..core.no_cover import fewest_strings
 from ..core.problem import Problem, require_problem
-from ..core.result import PRECISION
+from ..core.result import PRECISION, fewest_strings
 from ..core.rules import budget_too_small
 from ..errors import NoCoverFound
 from ..formulations.cvxpy_lp import BRIEF_ENTRIES, Proposal, solve_lp

@@ -11,14 +11,19 @@ from cli.running import MANAMANA, as_json, run
 from helpers import all_pointers, char_problem, escape_problems, feasible_problems
 
 import cfl_opt as cfl
-from cfl_opt.core.cover import Spans, feasible_cover
+from cfl_opt.core.cover import feasible_cover
+from cfl_opt.core.spans import Spans
 
 
 def by_enumeration(problem):
     pointers, found = [(at, len(string)) for at, string in all_pointers(problem)], {}
     pointers += [(at, 0) for at in range(problem.corpus.token_count) if problem.escape is not None]
     for mask in product((0, 1), repeat=len(pointers)):
-        pairs = np.array(list(compress(pointers, mask)), dtype=int).reshape(-1, 2)
+        chosen = list(compress(pointers, mask))
+        covered = {j for at, length in chosen for j in range(at, at + max(length, 1))}
+        if len(covered) < problem.corpus.token_count:
+            continue
+        pairs = np.array(chosen, dtype=int).reshape(-1, 2)
         try:
             cover = feasible_cover(problem, Spans(*pairs.T))
         except cfl.InputError:

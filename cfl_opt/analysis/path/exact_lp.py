@@ -13,7 +13,7 @@ from ..._support.arrays import Floats, Ints
 from ..._support.clock import Clock
 from ..._support.highs import own_threads, pivot
 from ...core.certificate import Prices, Proof
-from ...core.curve import Line
+from ...core.path import Line
 from ...core.problem import Problem
 from ...core.rational_cover import RationalCover
 from ...errors import InputError

@@ -10,7 +10,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from ..._support.clock import Clock
-from ...core.curve import Line, Step, crossing
+from ...core.path import Line, Step, crossing
 from ...core.problem import Problem
 from ...core.rational_cover import RationalCover
 from ...solvers.run import Stop

@@ -19,8 +19,17 @@ from ...core.certificate import Fix, Prices, Proof
 from ...core.corpus import Corpus
 from ...core.costs import CostModel, PointerCost, StringCost
 from ...core.cover import Cover, feasible_cover, first_cover
-from ...core.curve import Curve, Floor, Line, Solution, Step, lower_envelope
-from ...core.path import LambdaPath, has_impossible_bound, problem_at
+from ...core.path import (
+    Curve,
+    Floor,
+    LambdaPath,
+    Line,
+    Solution,
+    Step,
+    has_impossible_bound,
+    lower_envelope,
+    problem_at,
+)
 from ...core.problem import Problem
 from ...core.rational_cover import RationalCover
 from ...core.result import Result
