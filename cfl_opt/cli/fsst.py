@@ -1,28 +1,68 @@
 """`cfl-opt fsst train` and `cfl-opt fsst audit`"""
 
 import glob
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 from rich.console import RenderableType
 
+from .._support.files import PathName
 from .._support.guard import Beside, Named, guard
 from .._support.tables import show_percent, text_table
-from ..core.result import Result
 from ..fsst import Audit, Compressed, audit, train
 from . import options
 from .output import deliver, force_option, interval, live_status
 from .source import Source
 
-_result_option = click.option(
-    "--result",
-    type=options.OUTPUT_PATH,
-    metavar="FILE",
-    help="Save the best cover and the proof, for `cfl-opt check`. "
-    "With several blocks, r.json becomes r-1.json, r-2.json and so on.",
+
+class _Outputs(NamedTuple):
+    """The options that say where an answer goes."""
+
+    output: Path | None
+    result: Path | None
+    force: bool
+    as_json: bool
+
+    def guard(self, output: Named, reads: Iterable[PathName]) -> None:
+        """Numbered results are in the way too, if the text turns out to have several blocks."""
+        numbered: Iterable[Path] = ()
+        if path := self.result:
+            numbered = path.parent.glob(_numbered(Path(glob.escape(path.name)), "[1-9]*").name)
+        guard(output, Named(path), *map(Beside, numbered), reads=reads, force=self.force)
+
+    def write(self, answer: Compressed | Audit, report: Iterable[RenderableType]) -> None:
+        """Each is tried, so that a full disk loses only its own file."""
+        json_file = self.output if isinstance(answer, Audit) else None
+        with ExitStack() as last_first:
+            last_first.callback(deliver, answer.to_json, report, json_file, self.as_json)
+            if self.result:
+                last_first.callback(self._save_results, answer, self.result)
+            if self.output and isinstance(answer, Compressed):
+                answer.save(self.output)
+        if answer.stop_reason == "interrupted":
+            raise KeyboardInterrupt
+
+    def _save_results(self, answer: Compressed | Audit, path: Path) -> None:
+        for number, result in enumerate(answer.results, start=1):
+            own = _numbered(path, number) if len(answer.results) > 1 else path
+            guard(Named(own), Named(self.output), force=True)  # they must differ
+            result.save(own)
+
+
+_outputs = options._stacked(
+    click.option(
+        "--result",
+        type=options.OUTPUT_PATH,
+        metavar="FILE",
+        help="Save the best cover and the proof, for `cfl-opt check`. "
+        "With several blocks, r.json becomes r-1.json, r-2.json and so on.",
+    ),
+    force_option,
+    options.json_option,
+    options._bundled("outputs", _Outputs, *_Outputs._fields),
 )
 
 
@@ -38,36 +78,18 @@ def command() -> None:
 @click.option("--lines", is_flag=True, help="Each line is a row, and no symbol crosses rows.")
 @options.solver_options
 @click.option("-o", "--output", type=options.OUTPUT_PATH, metavar="FILE", help="The FSST file.")
-@_result_option
-@force_option
-@options.json_option
-def train_command(
-    source: Source,
-    lines: bool,
-    limits: dict[str, Any],
-    output: Path | None,
-    result: Path | None,
-    force: bool,
-    as_json: bool,
-) -> None:
+@_outputs
+def train_command(source: Source, lines: bool, limits: dict[str, Any], outputs: _Outputs) -> None:
     """Compress INPUT into a file that `fsst -d` restores, with a bound on its size.
 
     A plain file is taken as it is. Of a table, JSON or Parquet, each text becomes a line. Each
     block of 4 MiB has its own symbols, and the blocks share the time limit. At that limit or after
     Ctrl-C, you get a whole file and a true bound.
     """
-    packed = Named(output, [".fsst"])
-    guard(packed, *_result_files(result), reads=source.files_read(), force=force)
+    outputs.guard(Named(outputs.output, [".fsst"]), source.files_read())
     with live_status("train") as status:
         compressed = train(source.files, lines=lines, status=status, **limits)
-    with ExitStack() as last_first:  # each is tried, so that a full disk loses only its own file
-        report = _of_training(compressed, output)
-        last_first.callback(deliver, compressed.to_json, report, None, as_json)
-        last_first.callback(_save_results, compressed.results, result, output)
-        if output is not None:
-            compressed.save(output)
-    if compressed.stop_reason == "interrupted":
-        raise KeyboardInterrupt
+    outputs.write(compressed, _of_training(compressed, outputs.output))
 
 
 @command.command("audit", short_help="Say how far an FSST file is from the smallest.")
@@ -75,53 +97,21 @@ def train_command(
 @click.option("--lines", is_flag=True, help="Compare only with files whose symbols cross no rows.")
 @options.solver_options
 @options.json_output_option("audit")
-@_result_option
-@force_option
-@options.json_option
-def audit_command(
-    source: str,
-    lines: bool,
-    limits: dict[str, Any],
-    output: Path | None,
-    result: Path | None,
-    force: bool,
-    as_json: bool,
-) -> None:
+@_outputs
+def audit_command(source: str, lines: bool, limits: dict[str, Any], outputs: _Outputs) -> None:
     """Say what a better parse, and what a better table, would save on a file of any FSST encoder.
 
     The file's blocks share the time limit.
     """
-    guard(Named(output), *_result_files(result), reads=[source], force=force)
+    outputs.guard(Named(outputs.output), [source])
     with live_status("audit") as status:
         report = audit(source, lines=lines, status=status, **limits)
-    try:
-        _save_results(report.results, result, output)
-    finally:
-        deliver(report.to_json, _of_audit(report), output, as_json)
-    if report.stop_reason == "interrupted":
-        raise KeyboardInterrupt
+    outputs.write(report, _of_audit(report))
 
 
 def _numbered(path: Path, number: object) -> Path:
     stem, dot, suffixes = path.name.partition(".")
     return path.with_name(f"{stem}-{number}{dot}{suffixes}")
-
-
-def _result_files(path: Path | None) -> list[Named | Beside]:
-    """The file, and those that are in the way if the text turns out to have several blocks."""
-    if path is None:
-        return []
-    found = path.parent.glob(_numbered(Path(glob.escape(path.name)), "[1-9]*").name)
-    return [Named(path), *map(Beside, found)]
-
-
-def _save_results(results: Sequence[Result], path: Path | None, output: Path | None) -> None:
-    if path is None:
-        return
-    for number, result in enumerate(results, start=1):
-        own = _numbered(path, number) if len(results) > 1 else path
-        guard(Named(own), Named(output), force=True)  # they must differ
-        result.save(own)
 
 
 def _of_training(compressed: Compressed, output: Path | None) -> Iterator[RenderableType]:

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
@@ -10,23 +10,32 @@ from pathlib import Path
 from typing import Any
 
 import click
+from rich.console import RenderableType
 
 from .._support.files import at_home
 from .._support.guard import Folder, Named, guard
+from .._support.json_files import header
+from .._support.tables import printable, show_percent, text_table
 from ..core.corpus import Corpus
+from ..core.result import Result
 from ..core.tokenizer import String
 from ..errors import InputError
 from ..reading import Files, Reader, files_read
-from ..vocab import NoBoundError, Vocabulary, audit, train
+from ..version import __version__
+from ..vocab import Audit, NoBoundError, Vocabulary, audit, train
+from ..vocab.counting import held_out_fields
 from ..vocab.exporting import export_target
 from ..vocab.loading import FILE_NAMES
+from ..vocab.problems import BYTES, whole_bound
 from ..vocab.splitting import NAMES
 from ..vocab.tokenizer_file import SIDE_FILES
-from . import options, vocab_reports
-from .output import console, deliver, force_option, live_status, note, report_written
+from ..vocab.training import ROLES
+from . import options
+from .output import console, deliver, force_option, interval, live_status, note, report_written
 from .source import Source
 
 SECONDS_PER_LINE = 10
+COMMON_ENTRIES = 10
 
 _text_options = options._stacked(
     options.input_options_without("unit", "label_column", "id_column"),
@@ -134,7 +143,7 @@ def train_command(
             **limits,
         )
     with ExitStack() as last_first:  # each is tried, so that a full disk loses only its own file
-        report = vocab_reports.of_training(vocabulary, has_lists=bool(require or forbid))
+        report = _of_training(vocabulary, has_lists=bool(require or forbid))
         last_first.callback(deliver, vocabulary.to_json, report, None, as_json)
         if export is not None:
             last_first.callback(vocabulary.export, export, force=force)
@@ -211,8 +220,8 @@ def audit_command(
             settings |= {"held_out": _held_out(source.files, held_out), "status": status}
             report = audit(tokenizer, source.files, **settings, **limits)
     except NoBoundError as refusal:
-        counted = partial(vocab_reports.count_to_json, tokenizer, refusal)
-        deliver(counted, vocab_reports.of_count(tokenizer, refusal), output, as_json)
+        counted = partial(_count_to_json, tokenizer, refusal)
+        deliver(counted, _of_count(tokenizer, refusal), output, as_json)
         if result is not None:
             raise InputError(f"cannot write {result}: there is no bound to prove") from None
         return
@@ -220,7 +229,7 @@ def audit_command(
         if result is not None:
             report.result.save(result)
     finally:
-        deliver(report.to_json, vocab_reports.of_audit(report), output, as_json)
+        deliver(report.to_json, _of_audit(report), output, as_json)
     if report.result.stop_reason == "interrupted":
         raise KeyboardInterrupt
 
@@ -263,3 +272,133 @@ def _status(title: str) -> Iterator[Callable[[str], None]]:
 
     with live_status(title) as update:
         yield update if is_terminal else log
+
+
+def _count_to_json(tokenizer: str, refusal: NoBoundError) -> dict[str, Any]:
+    """What is known of a tokeniser that has no bound."""
+    assert refusal.count is not None
+    inputs = refusal.held_out_by_input
+    total = held_out_fields(inputs)["held_out"]
+    return {
+        **header("token-count"),
+        "producer": f"cfl-opt {__version__}",
+        "tokenizer": tokenizer,
+        **refusal.count._asdict(),
+        "lower_bound": None,
+        "reason": refusal.reason,
+        "held_out": total and total._asdict(),
+        "held_out_by_input": {name: count._asdict() for name, count in inputs.items()} or None,
+    }
+
+
+def _of_count(tokenizer: str, refusal: NoBoundError) -> Iterator[RenderableType]:
+    """The number of tokens, and why no bound stands beside it."""
+    assert refusal.count is not None
+    size, tokens = refusal.count
+    yield f"{printable(tokenizer)}: {tokens:,} tokens in {size:,} bytes"
+    yield f"No bound would be comparable: {printable(refusal.reason)}."
+    if refusal.held_out_by_input:
+        yield from ("", _by_input(refusal.held_out_by_input))
+
+
+def _of_training(vocabulary: Vocabulary, has_lists: bool) -> Iterator[RenderableType]:
+    """The text, the most used entries, and the counts."""
+    entries, training, held_out = vocabulary.entries, vocabulary.training, vocabulary.held_out
+    special = len(vocabulary.special_tokens)
+    yield _text(vocabulary, training.bytes)
+    if entries:
+        yield from ("", _table("entry", "uses", list(entries.items())[:COMMON_ENTRIES]))
+    reason = "" if vocabulary.status == "optimal" else f" (stopped: {vocabulary.stop_reason})"
+    rule = " of whole characters" * vocabulary.for_export
+    if vocabulary.least_count > 1:
+        rule += f" that occur at least {vocabulary.least_count:,} times,"
+    total = BYTES + len(entries) + special
+    asked = f", of the {vocabulary.size:,} asked for" * (total < vocabulary.size)
+    lines = {
+        "status": f"{vocabulary.status}{reason}",
+        "size": f"{total:,} = {BYTES} bytes + {len(entries):,} entries + {special} special{asked}",
+        "tokens": f"{training.tokens:,}",
+        "bytes per token": f"{training.bytes_per_token:.4f}",
+        "lower bound": f"{whole_bound(vocabulary):,}, for any entries{rule} "
+        f"up to k = {vocabulary.problem.k} bytes{', under your lists' * has_lists}",
+        "gap": show_percent(vocabulary.gap),
+    }
+    for role, name in zip(ROLES, ("start token", "end token", "padding token"), strict=True):
+        if (token := getattr(vocabulary, role)) is not None:
+            lines[name] = printable(token)
+    if training.exported_tokens is not None:
+        lines["exported file"] = f"{training.exported_tokens:,} tokens"
+    if held_out is not None:
+        lines["held-out text"] = (
+            f"{held_out.tokens:,} tokens in {held_out.bytes:,} bytes, "
+            f"{held_out.bytes_per_token:.4f} bytes per token"
+        )
+        if held_out.exported_tokens is not None:
+            lines["held-out text"] += f"; {held_out.exported_tokens:,} by the exported file"
+    lines["method"] = f"{vocabulary.method}, {vocabulary.seconds:.2f} s"
+    yield ""
+    yield from (f"{name:<17}{value}" for name, value in lines.items())
+    if inputs := vocabulary.held_out_by_input:
+        more = {"exported file": "exported_tokens"} if training.exported_tokens is not None else {}
+        yield from ("", _by_input(inputs, more))
+
+
+def _of_audit(report: Audit) -> Iterator[RenderableType]:
+    """The four counts, the two parts of the excess, and the two lists."""
+    size = f"size {report.size:,}, with {report.budget:,} longer entries"
+    yield f"{printable(report.tokenizer)}: {size}"
+    yield _text(report.result, report.bytes)
+    is_k_short = report.k < int(report.result.problem.corpus.lengths.max())
+    names = {
+        "tokens": "as it encodes",
+        "best_parse": "best parse, with its vocabulary",
+        "best_known": "best known vocabulary",
+        "lower_bound": f"lower bound, for any vocabulary{' within k' * is_k_short}",
+    }
+    headers, rows = ["", "tokens", "bytes per token", "over the bound"], []
+    for field, name in names.items():
+        tokens, other = getattr(report, field), getattr(report.held_out, field, None)
+        over = show_percent(tokens / report.lower_bound - 1 if report.lower_bound else None)
+        rows.append([name, f"{tokens:,}", f"{report.bytes / tokens:.4f}" if tokens else "–", over])
+        rows[-1] += ["–" if other is None else f"{other:,}"] * bool(report.held_out)
+    headers += ["held-out tokens"] * bool(report.held_out)
+    yield from ("", text_table(headers, rows, left=[""]), "")
+    if inputs := report.held_out_by_input:
+        yield from (_by_input(inputs, {"best parse": "best_parse", "best known": "best_known"}), "")
+    low, high = report.vocabulary_excess
+    between = interval(f"{low:,}", f"{high:,}")
+    yield f"The parse's part of the excess:  {report.parse_excess:,} tokens"
+    yield f"The vocabulary's part:           {between} tokens"
+    yield f"\n{report.unused:,} entries are unused on this text, and earn nothing."
+    if least := report.least_earning:
+        yield from ("", _table("entry in use that earns least", "tokens", least))
+    if most := report.most_saving:
+        yield from ("", _table("repeated string that would save most", "tokens", most))
+
+
+def _by_input(counts: Mapping[str, Any], more: Mapping[str, str] | None = None) -> RenderableType:
+    """A row for each held-out input. `more` maps further headers to their fields."""
+    more, rows = more or {}, []
+    for name, count in counts.items():
+        ratio = f"{count.bytes / count.tokens:.4f}" if count.tokens else "–"
+        rows.append([name, f"{count.bytes:,}", f"{count.tokens:,}", ratio])
+        rows[-1] += [f"{getattr(count, field):,}" for field in more.values()]
+    headers = ["held-out input", "bytes", "tokens", "bytes per token", *more]
+    return text_table(headers, rows, left=headers[:1])
+
+
+def _text(result: Result, size: int) -> str:
+    corpus = result.problem.corpus
+    words = f"{sum(corpus.weights.tolist()):,} words, {len(corpus):,} of them distinct"
+    return f"{size:,} bytes in {words}; k = {result.problem.k}"
+
+
+def _table(what: str, number: str, rows: Iterable[tuple[bytes, int]]) -> RenderableType:
+    cells = [(_shown(string), f"{count:,}") for string, count in rows]
+    return text_table([what, number], cells, left=[what])
+
+
+def _shown(string: bytes) -> str:
+    """Whole characters as themselves, and other bytes by number."""
+    text = string.replace(b"\\", b"\\\\").decode(errors="backslashreplace")
+    return text.replace("␣", r"\u2423").replace(" ", "␣")

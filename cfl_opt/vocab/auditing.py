@@ -15,12 +15,12 @@ from ..core.result import Result
 from ..errors import InputError
 from ..version import __version__
 from . import problems
-from .counting import Counting, HeldOutText, Text, added_up, if_several
+from .counting import Counting, HeldOutText, Text, held_out_fields
 from .earnings import Earning, Earnings
 from .loading import load_subject
 from .problems import best_parse, entry_uses, word_corpus
 from .splitting import Words
-from .subject import NoBoundError, Subject, TokenCount
+from .subject import NoBoundError, TokenCount
 
 
 class HeldOut(NamedTuple):
@@ -173,8 +173,18 @@ def audit(
         raise InputError("the tokeniser must be a path or a name: save it as a tokenizer.json")
     search, top = problems.Search(limits, status), to_integer(top, "top", least=0)
     subject = load_subject(tokenizer, pattern)
-    counting = Counting(None, jobs, scheduler, status, subject.encode)
-    words, others = _counted(subject, counting, text, held_out)
+    try:
+        steps, reason = subject.steps(), None
+    except NoBoundError as refusal:  # its tokens are counted all the same
+        steps, reason = None, refusal.reason
+    words, others = Counting(steps, jobs, scheduler, status, subject.encode).each(text, held_out)
+    for each in (words, *others.values()):
+        reason = reason or subject.objection(each)
+    if reason:
+        counts = {name: TokenCount(other.bytes, other.tokens) for name, other in others.items()}
+        raise NoBoundError(reason, TokenCount(words.bytes, words.tokens), counts)
+    for each in (words, *others.values()):
+        each.counts = subject.unmarked(each.counts)
 
     corpus, entries = word_corpus(words), subject.entries()
     own = set(entries.values())
@@ -205,27 +215,9 @@ def audit(
         least_earning=least,
         most_saving=most,
         too_small=problems.warn_of_limits(result, budget, k is not None),
-        held_out=added_up(measured),
-        held_out_by_input=if_several(measured),
         result=result,
+        **held_out_fields(measured),
     )
-
-
-def _counted(
-    subject: Subject, counting: Counting, text: Text, held_out: HeldOutText | None
-) -> tuple[Words, dict[str, Words]]:
-    """The words and the tokens of each text, or a `NoBoundError` with just the tokens."""
-    try:
-        steps, reason = subject.steps(), None
-    except NoBoundError as refusal:
-        steps, reason = None, refusal.reason
-    words, others = counting._replace(steps=steps).each(text, held_out)
-    for each in (words, *others.values()):
-        reason = reason or subject.objection(each)
-    if reason:
-        counts = {name: TokenCount(other.bytes, other.tokens) for name, other in others.items()}
-        raise NoBoundError(reason, TokenCount(words.bytes, words.tokens), counts)
-    return subject.unmarked(words), {name: subject.unmarked(w) for name, w in others.items()}
 
 
 def _earnings(

@@ -5,20 +5,18 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, cast
 
 from .._support.files import PathName, at_home
 from .._support.rationals import to_integer
 from ..errors import InputError
-from ..reading import File, Files, Reader, Record
+from ..reading import Files, Reader, Record
 from .splitting import Step, Words, chain
 
 Text = Files | PathName | Iterable[str | bytes | os.PathLike[str]] | Mapping[Any, int]
 HeldOutText = Text | Mapping[str, Text]
 Status = Callable[[str], None]
 Encode = Callable[[Sequence[str]], Iterable[list[int]]]
-Counts = TypeVar("Counts", bound=tuple[Any, ...])
 
 SAMPLE_CHARACTERS = 200_000
 BYTES_PER_REPORT = 2**20
@@ -89,7 +87,12 @@ class Counting(NamedTuple):
         room, read, reported = SAMPLE_CHARACTERS, 0, 0
         for record in records:
             words.weight, words.is_document_new, sampled = record.weight, True, ""
-            for chunk, size in _chunks(record):
+            for chunk in _chunks(record):
+                try:
+                    size = len(chunk) if chunk.isascii() else len(chunk.encode())
+                except UnicodeEncodeError:
+                    cause = "is not UTF-8 text, or has a lone surrogate"
+                    raise InputError(f"{record.where} {cause}") from None
                 for link in links:
                     link.feed(chunk)
                 words.bytes += size * record.weight
@@ -171,25 +174,21 @@ def _given(texts: Iterable[tuple[object, int]]) -> Iterator[Record]:
         yield Record(f"document {number}", None, text, weight=weight)
 
 
-def _chunks(record: Record) -> Iterator[tuple[str, int]]:
-    """Each with its size in bytes."""
-    content = record.content
-    if not isinstance(content, str | Iterator | None):
-        raise InputError(
-            f"{record.where} holds tokens, and a vocabulary needs text: "
-            "if it has the text too, choose that, as with --column text"
-        )
-    for chunk in cast(Iterable[str], [content] if isinstance(content, str) else content or ()):
-        try:
-            yield chunk, len(chunk) if chunk.isascii() else len(chunk.encode())
-        except UnicodeEncodeError:
-            raise InputError(f"{record.where} is not UTF-8 text, or has a lone surrogate") from None
+def _chunks(record: Record) -> Iterable[str]:
+    if isinstance(record.content, str):
+        return (record.content,)
+    if record.content is None or isinstance(record.content, Iterator):
+        return cast(Iterable[str], record.content or ())
+    raise InputError(
+        f"{record.where} holds tokens, and a vocabulary needs text: "
+        "if it has the text too, choose that, as with --column text"
+    )
 
 
 def _hold_out(reader: Reader, held_out: Sequence[Reader]) -> None:
     """Take the held-out files from the text's, under whatever name or link it has them."""
-    held = {_identity(file) for other in held_out for file in other.found}
-    shared = {file for file in reader.found if _identity(file) in held} if held else set()
+    held = {file.identity for other in held_out for file in other.found}
+    shared = {file for file in reader.found if file.identity in held} if held else set()
     if not shared:
         return
     example = min(map(str, shared))
@@ -199,13 +198,6 @@ def _hold_out(reader: Reader, held_out: Sequence[Reader]) -> None:
     warnings.warn(
         f"left {len(shared):,} of the text's files out as held out, such as {example}", stacklevel=4
     )
-
-
-def _identity(file: File) -> object:
-    if file.path == "-":
-        return file.path
-    status = Path(file.real_path or at_home(file.path)).stat()
-    return status.st_dev, status.st_ino
 
 
 def _by_name(held_out: HeldOutText | None) -> dict[str, Text]:
@@ -218,15 +210,10 @@ def _by_name(held_out: HeldOutText | None) -> dict[str, Text]:
     return {"": held_out}
 
 
-def added_up(counts: Mapping[str, Counts]) -> Counts | None:
-    """The total of named tuples, field by field, or None if there are none."""
-    if not (rows := list(counts.values())):
-        return None
-    columns = zip(*rows, strict=True)
-    row_type: Callable[..., Counts] = type(rows[0])
-    return row_type(*(None if None in column else sum(column) for column in columns))
-
-
-def if_several(counts: dict[str, Counts]) -> dict[str, Counts] | None:
-    """None for one input, whose counts are the total."""
-    return counts if len(counts) > 1 else None
+def held_out_fields(counts: Mapping[str, Any]) -> dict[str, Any]:
+    """The total of named tuples, field by field; and each of them, if there are several."""
+    total = None
+    if rows := list(counts.values()):
+        columns = zip(*rows, strict=True)
+        total = type(rows[0])(*(None if None in column else sum(column) for column in columns))
+    return {"held_out": total, "held_out_by_input": counts if len(counts) > 1 else None}

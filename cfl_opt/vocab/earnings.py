@@ -10,9 +10,9 @@ import numpy as np
 from .._support.arrays import Ints, ranges
 from .._support.trie import Trie
 from ..core.corpus import Corpus
-from ..core.cover import Spans
 from ..core.repeats import Repeats
 from ..core.result import Result
+from ..core.spans import Spans
 from ..solvers.encoding import by_position, cheapest_among
 from .problems import BYTES, corpus_bytes, substrings
 

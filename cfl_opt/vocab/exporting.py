@@ -113,9 +113,10 @@ def tokenizer_json(
 ) -> dict[str, Any]:
     """Ids 0 to 255 are the bytes, then come `entries`, then the `special` tokens.
 
-    The model gives all characters outside the vocabulary one score: that of `width` tokens.
+    The model gives all characters outside the vocabulary one score: that of `width` tokens, which
+    suits the text of `result`.
     """
-    width = _fallback_width(result) if result else 2
+    width = 2 if result is None else _fallback_width(result)
     # Under its byte's name, an ASCII character would be scored like any that falls back.
     vocabulary = [[chr(byte), -PENALTY] for byte in range(128)]
     vocabulary += [[f"<0x{byte:02X}>", -PENALTY * (width - 1)] for byte in range(128, BYTES)]

@@ -234,7 +234,7 @@ def _to_bytes(entries: Strings, rule: str) -> list[bytes]:
 
 def _absent(entries: Sequence[bytes], corpus: Corpus) -> list[bytes]:
     places = Trie(entries).examples(corpus, len(entries))
-    return [entries[number] for number in np.flatnonzero(places < 0)]
+    return [entry for entry, place in zip(entries, places, strict=True) if place < 0]
 
 
 def _shown(entry: bytes) -> str:

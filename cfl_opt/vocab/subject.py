@@ -8,7 +8,6 @@ from abc import ABC, abstractmethod
 from base64 import b64decode
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import cache, cached_property
 from importlib import import_module
 from itertools import groupby, pairwise
@@ -127,12 +126,11 @@ class Subject(ABC):
         inner_mark = f"|(?<={any_of(sorted(joining))}){MARK}" * bool(joining)
         return [*steps, Step("split", f"(?s).(?:[^{MARK}]+{inner_mark})*+")]
 
-    def unmarked(self, words: Words) -> Words:
+    def unmarked(self, counts: Counter[str]) -> Counter[str]:
         """The words with a space for each mark."""
         if not self.marks_spaces:
-            return words
-        counts = Counter({word.replace(MARK, " "): n for word, n in words.counts.items()})
-        return replace(words, counts=counts)
+            return counts
+        return Counter({word.replace(MARK, " "): count for word, count in counts.items()})
 
     def count(self, words: Words) -> int:
         """The number of tokens in the text."""
@@ -166,7 +164,7 @@ class Subject(ABC):
         if self.misread_word(self.library_steps(), words) is not None:
             return "the library splits the text differently than we read it"
         total, entries, encoded = words.added, self.entries(), self.encode_words([*words.counts])
-        for (word, count), ids in zip(self.unmarked(words).counts.items(), encoded, strict=True):
+        for (word, count), ids in zip(self.unmarked(words.counts).items(), encoded, strict=True):
             if b"".join(entries.get(number, b"") for number in ids) != word.encode():
                 return "it loses part of the text, for which it lacks a byte"
             total += count * len(ids)

@@ -22,7 +22,7 @@ from ..core.tokenizer import GPT2_PATTERN
 from ..errors import InputError
 from ..formats.result import read_saved, result_fields, result_from_json
 from . import exporting, problems, tokenizer_file
-from .counting import Counting, HeldOutText, Text, added_up, if_several
+from .counting import Counting, HeldOutText, Text, held_out_fields
 from .problems import BYTES, best_parse, entry_uses, word_corpus
 from .splitting import NAMES, Words, compiled, to_pattern
 
@@ -156,8 +156,8 @@ class Vocabulary(Result):
     def load(path: PathName, **unsaved: Any) -> Vocabulary:
         """Read a saved vocabulary, as `Result.load` reads a result.
 
-        A file that lacks them, and no other, takes `pattern`, `special_tokens`, `bos_token`,
-        `eos_token` and `pad_token` as `train` does: an audit's result, or one of release 0.1.0.
+        `unsaved` are `pattern`, `special_tokens`, `bos_token`, `eos_token` and `pad_token`, as in
+        `train`. Only a file that lacks them takes them: an audit's result, or one of release 0.1.0.
         """
         saved = read_saved(path)
         result = result_from_json(saved)
@@ -290,8 +290,7 @@ def train(
         least_count=result.problem.min_count,
         too_small=problems.warn_of_limits(result, budget - len(absent), k is not None),
         training=count(words, result),
-        held_out=added_up(measured),
-        held_out_by_input=if_several(measured),
+        **held_out_fields(measured),
     )
 
 

@@ -54,20 +54,19 @@ def test_the_excess_is_divided_between_the_parse_and_the_vocabulary(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name",
-    ["openai-community/gpt2", "FacebookAI/roberta-base", "HuggingFaceTB/SmolLM2-135M-Instruct"],
+    ("name", "size"),
+    [
+        ("openai-community/gpt2", 50257),
+        ("FacebookAI/roberta-base", 50265),
+        ("HuggingFaceTB/SmolLM2-135M-Instruct", 49152),
+    ],
 )
-def test_published_tokenisers_count_as_in_the_library(name):
+def test_published_tokenisers_count_as_in_the_library(name, size):
     path, rng = from_hub(name), random.Random(0)
     texts = SCRIPTS + ["".join(rng.choices("".join(SCRIPTS), k=40)) for _ in range(100)]
-    assert our_count(name, texts) == library_count(path, texts)
-
-
-def test_gpt2_from_end_to_end():
-    path = from_hub("openai-community/gpt2")
-    report = audit("openai-community/gpt2", SCRIPTS)
-    assert (report.size, report.budget) == (50257, 50000)
-    assert report.tokens == library_count(path, SCRIPTS) >= report.best_parse > report.lower_bound
+    report = audit(name, texts, top=0, gap=1)
+    assert report.size == size and (report.budget == 50000 or "gpt2" not in name)
+    assert report.tokens == library_count(path, texts) >= report.best_parse > report.lower_bound
 
 
 @pytest.mark.parametrize(

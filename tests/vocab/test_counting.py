@@ -128,16 +128,17 @@ def test_texts_and_paths_are_not_taken_for_each_other(tmp_path):
             counted(GPT2, given)
 
 
-def test_held_out_files_are_left_out_of_the_text(tmp_path):
-    for name in ("train", "test"):
-        (tmp_path / name).mkdir()
-        (tmp_path / name / "a.txt").write_text(name)
-    (tmp_path / "linked.txt").hardlink_to(tmp_path / "test/a.txt")
-    with pytest.warns(UserWarning, match="left 2 of the text's files out"):
-        words, others = GPT2.each(tmp_path, tmp_path / "test")
+@pytest.mark.parametrize("name", ["text/test", "linked.txt"])
+def test_held_out_files_are_left_out_of_the_text(tmp_path, name):
+    (tmp_path / "text/test").mkdir(parents=True)
+    (tmp_path / "text/train.txt").write_text("train")
+    (tmp_path / "text/test/a.txt").write_text("test")
+    (tmp_path / "linked.txt").hardlink_to(tmp_path / "text/test/a.txt")
+    with pytest.warns(UserWarning, match="left 1 of the text's files out"):
+        words, others = GPT2.each(tmp_path / "text", tmp_path / name)
     assert (words.counts, others[""].counts) == ({"train": 1}, {"test": 1})
     with pytest.raises(InputError, match="but not both"):
-        GPT2.each(tmp_path / "train", tmp_path)
+        GPT2.each(tmp_path / "text/test", tmp_path / "text")
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 import json
 import pickle
 import random
+import sys
 from collections import Counter
 from dataclasses import replace
 from fractions import Fraction
@@ -19,7 +20,7 @@ from vocab_oracles import (
 
 import cfl_opt as cfl
 from cfl_opt.core.tokenizer import GPT2_PATTERN
-from cfl_opt.vocab import problems, tokenizer_file, train
+from cfl_opt.vocab import problems, train
 
 pytestmark = pytest.mark.filterwarnings("ignore:the (text is too small|exported tokeniser has)")
 
@@ -170,7 +171,7 @@ def test_held_out_inputs_are_counted_apart_and_together():
 
 
 def test_export_does_not_need_the_library(tmp_path, monkeypatch):
-    monkeypatch.setattr(tokenizer_file, "is_installed", lambda: False)
+    monkeypatch.setitem(sys.modules, "tokenizers", None)
     with pytest.warns(UserWarning, match="not tried or counted"):
         vocabulary = train({"to be": 2}, 257, for_export=True)
     vocabulary.export(tmp_path / "t.json")
@@ -206,7 +207,7 @@ def test_an_unfinished_search_is_blamed_and_not_the_text(tmp_path, monkeypatch, 
         return replace(early, lower_bound=Fraction(1), stop_reason=reason)
 
     monkeypatch.setattr("cfl_opt.vocab.problems.solve", stop_at_once)
-    monkeypatch.setattr(tokenizer_file, "is_installed", lambda: False)
+    monkeypatch.setitem(sys.modules, "tokenizers", None)
     with pytest.warns(UserWarning) as caught:
         vocabulary = train(["abcde" * 4], 300, k=k, for_export=True)
     notes = " ".join(str(note.message) for note in caught)
