@@ -170,7 +170,8 @@ def _step_to_json(step: Step) -> dict[str, Any]:
 
 
 def _segment_to_json(segment: Segment[Solution]) -> dict[str, Any]:
-    if isinstance(cover := segment.cover, Cover):
+    cover: Cover | RationalCover = segment.cover
+    if isinstance(cover, Cover):
         spans = np.column_stack(cover.spans).tolist()
         return _claims(segment) | {"dictionary": [*map(list, cover.dictionary)], "spans": spans}
     spans = np.column_stack((cover.positions, cover.lengths)).tolist()
