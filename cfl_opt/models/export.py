@@ -1,6 +1,8 @@
 """`export`: a problem for another solver, or a result for another checker."""
 
+import json
 import re
+from collections.abc import Iterator
 from decimal import Context
 from fractions import Fraction
 from pathlib import Path
@@ -8,11 +10,11 @@ from pathlib import Path
 from .._support.files import PathName, replacing
 from .._support.guard import Beside, Named, guard
 from .._support.json_files import write_json
+from .._support.tables import write_csv
 from ..core.problem import Problem, require_problem
 from ..core.result import Result
 from ..errors import InputError
 from ..formats.instance import instance_to_json
-from ..formulations.export import legend_of, write_legend
 from ..formulations.program import Program, checked_program
 from ..formulations.pulp_ilp import textbook_model
 from ..vipr.certificate import write_certificate
@@ -61,10 +63,12 @@ def export(problem: Problem | Result, path: PathName, *, force: bool = False) ->
     path = Path(path)
     if (kind := path.suffix.lower()) not in (".lp", ".mps", ".json", ".vipr"):
         raise InputError(f"cannot export to {path}: the name must end in .lp, .mps or .json")
-    guard(Named(path, [kind]), Beside(None if kind == ".json" else legend_of(path)), force=force)
+    legend = path.with_name(f"{path.name}.legend.csv")
+    guard(Named(path, [kind]), Beside(None if kind == ".json" else legend), force=force)
     if isinstance(problem, Result):
         write_certificate(problem, path)
-        return [path, write_legend(problem.problem, Program.of(problem.problem), path)]
+        _write_legend(legend, problem.problem, Program.of(problem.problem))
+        return [path, legend]
     require_problem(problem, "export", ", path")
     if kind == ".json":
         write_json(path, instance_to_json(problem))
@@ -74,11 +78,25 @@ def export(problem: Problem | Result, path: PathName, *, force: bool = False) ->
     with replacing(path) as scratch:
         (model.writeLP if kind == ".lp" else model.writeMPS)(str(scratch))
         scratch.write_text(_with_exact_costs(scratch.read_text(), kind, problem))
-        return [path, write_legend(problem, program, path)]
+        _write_legend(legend, problem, program)
+    return [path, legend]
 
 
 def is_vipr(path: PathName) -> bool:
     return Path(path).suffix.lower() == ".vipr"
+
+
+def _write_legend(file: Path, problem: Problem, program: Program) -> None:
+    strings = [json.dumps(s, ensure_ascii=False) for s in program.strings(problem.corpus)]
+
+    def rows() -> Iterator[dict[str, object]]:
+        for s, string in enumerate(strings):
+            yield {"variable": f"z{s}", "string": string}
+        for p, (document, start, _) in enumerate(program.places(problem.corpus)):
+            string = strings[program.string[p]]
+            yield {"variable": f"w{p}", "string": string, "document": document, "start": start}
+
+    write_csv(file, rows(), ["variable", "string", "document", "start"])
 
 
 def _with_exact_costs(text: str, kind: str, problem: Problem) -> str:
