@@ -27,6 +27,7 @@ NEWTON_STEPS = 30  # at most, since rounding could make two sets of pointers alt
 CACHED_POINTERS = 200_000  # up to here, loading a variable ahead of its use only takes time
 PRIMAL, SIDE_ROWS, COVER_ROWS = 1, 2, 4  # the phases of a step, which threads run one at a time
 WHOLE_STEP = PRIMAL | SIDE_ROWS | COVER_ROWS
+COVERED = 2**30  # coverage is added up in so many parts of 1: integers add faster than floats
 ANCHOR_STEP = -1  # the number of the step that moves nothing, but drops the anchor
 
 Blend = tuple[np.float32, np.float32, np.float32]  # the weights of x⁺, x and the anchor
@@ -96,7 +97,7 @@ def iterate(
         if phases & COVER_ROWS:
             for block in range(blocks * own // parts, blocks * (own + 1) // parts):
                 if moves:
-                    _dual_step(model, work, dual, block, blend, scratch.reals)
+                    _dual_step(model, work, dual, block, blend, scratch)
                 else:
                     low = model.blocks[block]
                     add_up(dual, low, model.blocks[block + 1] - low, scratch.reals)
@@ -178,28 +179,28 @@ def _pressure(
 
 @helper
 def _dual_step(
-    model: Model, work: WorkingSet, dual: Floats, block: int, blend: Blend, sums: Floats
+    model: Model, work: WorkingSet, dual: Floats, block: int, blend: Blend, scratch: Scratch
 ) -> None:
     """Raise each token's price by how far the reflected point falls short of covering it.
 
-    `sums` first holds how much coverage begins at each token, and ends as `add_up` leaves it.
+    This leaves the new prices' sums in `scratch.reals`, as `add_up` would.
     """
     low, trial, slot = unsigned(model.blocks[block]), work.trial, work.slot
     size, step, anchor = unsigned(model.blocks[block + 1]) - low, work.dual_step, work.dual_anchor
-    ending = sums[size + unsigned(1) :]  # kept apart, the two sums do not wait for each other
+    rise, sums = scratch.integers, scratch.reals  # of the coverage at each token; of prices
     for j in range(size + unsigned(1)):
-        sums[j] = ending[j] = 0
+        rise[j] = 0
     is_large = work.sizes[POINTERS] > CACHED_POINTERS
     for span in range(unsigned(work.block_first[block]), unsigned(work.block_first[block + 1])):
         if is_large:
             prefetch(trial, slot[span + unsigned(AHEAD)])
-        start, amount = work.start[span] - low, trial[slot[span]]
-        sums[start] += amount
-        ending[start + work.length[span]] += amount
-    shortfall, total, floor = 1.0, 0.0, np.float32(0 if model.overlap else -np.inf)
+        start, amount = work.start[span] - low, signed(trial[slot[span]] * np.float32(COVERED))
+        rise[start] += amount
+        rise[start + work.length[span]] -= amount
+    shortfall, total, floor = COVERED, 0.0, np.float32(0 if model.overlap else -np.inf)
     for j in range(size):
-        shortfall, sums[j], old = shortfall + (ending[j] - sums[j]), total, dual[low + j]
-        price = max(floor, old + step[low + j] * np.float32(shortfall))
+        shortfall, sums[j], old = shortfall - rise[j], total, dual[low + j]
+        price = max(floor, old + step[low + j] * (np.float32(shortfall) / np.float32(COVERED)))
         price = dual[low + j] = blend[0] * price + blend[1] * old + blend[2] * anchor[low + j]
         total += price
     sums[size] = total

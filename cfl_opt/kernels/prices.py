@@ -11,7 +11,7 @@ from .model import ALWAYS_IN, IN, OUT, UNDECIDED, Cuts, Model, Scaling, length_o
 HUGE = 2**59  # no sum of prices, and no sum of what cuts offer, may pass this
 USELESS = -4 * HUGE  # the bound of prices that are too large to add up
 MOST_SURPLUS = 8 * HUGE  # a string with this much makes any bound that counts it USELESS
-EARNED, MU, BOUND = range(3)  # the entries of `Prices.totals`
+EARNED, MU, BOUND, LARGEST = range(4)  # the entries of `Prices.totals`
 
 
 class Prices(NamedTuple):
@@ -22,18 +22,18 @@ class Prices(NamedTuple):
     bonus: Ints  # what the cuts offer each pointer, and then each string; empty without cuts
     surplus: Ints  # Σ_{p in J(s)} max(0, y(p) + bonus − d_p)
     ranking: Ints  # room to rank the margins; empty without a budget
-    totals: Ints  # Σ cut price · demand; the budget's price μ; the bound
+    totals: Ints  # Σ cut price · demand; the budget's price μ; the bound; the largest |y|
 
     @classmethod
     def empty(cls, model: Model, cuts: int = 0) -> "Prices":
         strings = len(model.string_cost)
         offers = len(model.length_kind) + strings if cuts else 0
-        sizes = model.tokens, cuts, offers, strings, strings * model.has_budget, 3
+        sizes = model.tokens, cuts, offers, strings, strings * model.has_budget, 4
         return cls._make(np.zeros(size, dtype=np.int64) for size in sizes)
 
     @property
     def bound(self) -> int:
-        return int(self.totals[BOUND])
+        return self.totals.item(BOUND)
 
 
 @kernel
@@ -117,9 +117,10 @@ def evaluate(model: Model, scaling: Scaling, status: Ints, prices: Prices, margi
     That goes into `totals`. A sum that is too large is cut short, which only lowers it. `margins`
     gets them in units of cost, unless it is empty.
     """
-    totals, ranking, bound = prices.totals, prices.ranking, 0
-    for j in range(len(prices.y)):
-        bound = min(bound + prices.y[j], HUGE)
+    totals, ranking, bound, largest = prices.totals, prices.ranking, 0, 0
+    for price in prices.y:
+        bound, largest = min(bound + price, HUGE), max(largest, abs(price))
+    totals[LARGEST] = largest
     bound, places, wanted = bound + totals[EARNED], model.budget + 1, signed(0)
     for s in range(len(status)):
         margin = net_cost(model, scaling.scale, prices, s) - prices.surplus[s]

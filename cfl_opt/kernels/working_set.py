@@ -88,7 +88,7 @@ class Scratch(NamedTuple):
     """Room for what kernels need only while they run."""
 
     integers: Ints  # for each position of a block
-    reals: Floats  # twice as many
+    reals: Floats  # the same
     allowance: Floats  # for each string
     groups: Ints  # three rows of those
     z: Floats  # for each group
@@ -100,7 +100,7 @@ class Scratch(NamedTuple):
         positions, strings = model.longest_block + 1, len(model.string_cost)
         return cls(
             integers=np.empty(positions, dtype=np.int64),
-            reals=np.empty(2 * positions, dtype=np.float64),
+            reals=np.empty(positions, dtype=np.float64),
             allowance=np.empty(strings, dtype=np.float32),
             groups=np.empty((3, strings + SIZE_CLASSES + 2), dtype=np.uint32),
             z=np.empty(strings + 1, dtype=np.float32),
