@@ -32,7 +32,5 @@ def score_strings(model: Model, point: Point, record: Floats, distance: float, o
             # Rising far past the cutoff is worth no more, and the floor lets one side count alone.
             rise = min(rate * out[1 + side, s] / distance, 1.5) + 0.02
             out[0, s] *= rise if side or not is_fractional else rise**0.6
-        if (
-            not out[0, s] > 0
-        ):  # whatever the iteration has made of its numbers, a UNDECIDED string wins
+        if not out[0, s] > 0:  # an UNDECIDED string must win, even if its numbers are NaN
             out[0, s] = LEAST_SCORE

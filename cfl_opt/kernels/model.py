@@ -77,8 +77,8 @@ class Model(NamedTuple):
 
 def blocks_of(offsets: Ints) -> Ints:
     """`Model.blocks`, for documents that begin at these positions and end at the last."""
-    wanted = np.append(np.arange(0, offsets[-1], BLOCK_TOKENS), offsets[-1])
-    return np.unique(offsets[np.searchsorted(offsets, wanted)]).astype(np.int64)
+    wanted = [*range(0, offsets[-1], BLOCK_TOKENS), offsets[-1]]
+    return np.array(sorted(set(offsets[offsets.searchsorted(wanted)].tolist())), dtype=np.int64)
 
 
 @helper
@@ -129,10 +129,8 @@ class Cuts(NamedTuple):
 
     def take(self, rows: Ints) -> "Cuts":
         sizes = self.sizes[rows]
-        entries, first = (
-            ranges(self.first[rows], sizes),
-            np.append(0, sizes).cumsum(dtype=np.uint32),
-        )
+        entries = ranges(self.first[rows], sizes)
+        first = np.append(0, sizes).cumsum(dtype=np.uint32)
         by_entry = self.variable[entries], self.coefficient[entries]
         return Cuts(first, *by_entry, self.demand[rows], self.typical[rows])
 

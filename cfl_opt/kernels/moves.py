@@ -158,10 +158,8 @@ def _flip(model: Model, parse: Parse, string: int, limit: float) -> int:
     a longer one shifts all the pointers before it, and each such move would pass over the text.
     """
     is_drop, increment, starts = parse.chosen[string], parse.increment, parse.starts
-    parse.chosen[string], parse.charge[string] = (
-        not is_drop,
-        parse.unchosen_charge[string] * is_drop,
-    )
+    parse.chosen[string] = not is_drop
+    parse.charge[string] = parse.unchosen_charge[string] * is_drop
     change = -model.string_cost[string] if is_drop else model.string_cost[string]
     entry, last = signed(parse.first[string]), signed(parse.first[string + 1])
     position, horizon, furthest, logged, work = -1, 0, 0, parse.state[LOGGED], 0

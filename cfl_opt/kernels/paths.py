@@ -43,7 +43,7 @@ def cheapest_path(model: Model, charge: Ints, team: Team = ONE_THREAD) -> Encodi
     costs, stuck = zip(*team.over_blocks(model, part), strict=True)
     if max(stuck) >= 0:
         return int(min(position for position in stuck if position >= 0))
-    starts = np.flatnonzero(pointer_at != NO_POINTER).astype(np.int32)
+    starts = (pointer_at != NO_POINTER).nonzero()[0].astype(np.int32)
     paid = model.string_cost[used]
     fits = len(paid) * int(paid.max()) < 2**63
     cost = sum(costs) + int(paid.sum(dtype=np.int64 if fits else object))

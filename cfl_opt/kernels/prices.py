@@ -235,10 +235,8 @@ def price_at_even_shares(
     for start in range(blocks[0], blocks[-1]):
         least, low, cost_offset = np.float32(np.inf), signed(first[start]), model.cost_offset[start]
         for p in range(signed(first[start + 1]) - 1, low - 1, -1):
-            length, own = (
-                length_of(length_kind[p]),
-                np.float32(model.cost[cost_offset + length_kind[p]]),
-            )
+            length = length_of(length_kind[p])
+            own = np.float32(model.cost[cost_offset + length_kind[p]])
             least = min(least, (own + share[string[p]] * weights[start]) / np.float32(length))
             shorter = length_of(length_kind[p - 1]) if p > low else 0
             if shorter + 1 == length:  # as nearly always; the loop below is several times slower

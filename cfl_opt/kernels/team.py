@@ -46,6 +46,9 @@ class Team:
             raise error
         return [outcomes[number] for number in range(count)]
 
+    def run(self, tasks: list[Callable[[], Outcome]]) -> list[Outcome]:
+        return self.each(lambda number: tasks[number](), len(tasks))
+
     def over_blocks(self, model: Model, task: Callable[[Ints], Outcome]) -> list[Outcome]:
         """Give `task` the bounds of a few consecutive blocks at a time."""
         blocks = len(model.blocks) - 1

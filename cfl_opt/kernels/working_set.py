@@ -142,13 +142,8 @@ def choose_pointers(
     potential: Floats,
 ) -> None:
     """Leave w > 0 on the members of the working set in some blocks, and on no other pointer."""
-    first, length_kind, string, cost, w = (
-        model.first,
-        model.length_kind,
-        model.string,
-        model.cost,
-        point.w,
-    )
+    first, length_kind, string, cost = model.first, model.length_kind, model.string, model.cost
+    w = point.w
     for block in range(len(blocks) - 1):
         low, size = blocks[block], blocks[block + 1] - blocks[block]
         add_up(point.dual, low, size, potential)

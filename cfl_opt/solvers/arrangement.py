@@ -8,12 +8,17 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import psutil
 
 from .._support.arrays import Floats, Ints, ranges
+from .._support.trie import tokens_to_end
 from ..core.corpus import Corpus
 from ..core.costs import TableCosts
 from ..core.problem import Problem
 from ..core.spans import Spans
+from ..errors import InputError
+
+BYTES_PER_POINTER, BYTES_PER_TOKEN = 16, 60  # about the least that a search needs
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +50,9 @@ class Arrangement:
         kept, stands_for = order[is_kept], np.empty_like(order)
         stands_for[order] = np.cumsum(is_kept) - 1
         offsets = np.append(0, np.cumsum(corpus.lengths[kept]))
-        return cls(corpus, kept, stands_for, offsets, np.bincount(stands_for))
+        text = cls(corpus, kept, stands_for, offsets, np.bincount(stands_for))
+        _require_memory(problem, text)
+        return text
 
     @cached_property
     def lengths(self) -> Ints:
@@ -58,13 +65,21 @@ class Arrangement:
     @cached_property
     def merged(self) -> Ints:
         """(start, end, copies) of each document that stands for several."""
-        documents = np.column_stack((self.offsets[:-1], self.offsets[1:], self.copies))
-        return np.ascontiguousarray(documents[self.copies > 1])
+        documents = np.array((self.offsets[:-1], self.offsets[1:], self.copies))
+        return np.ascontiguousarray(documents.T[self.copies > 1])
 
     def pointers(self, k: int) -> int:
         """How many there are, before any rule."""
         longest = np.minimum(self.lengths, k)
         return int(self.lengths @ longest - longest @ (longest - 1) // 2)
+
+    def reach(self, problem: Problem) -> Ints:
+        """The longest pointer at each position. A required string may be rarer than `min_count`."""
+        reach: Ints = np.minimum(tokens_to_end(self.lengths), problem.longest)
+        if (repeats := problem.rules.repeats) is not None:
+            required = max(map(len, problem.require), default=1)
+            reach = np.minimum(reach, repeats.reach[self.source()].clip(min=required))
+        return reach
 
     def codes(self) -> Ints:
         return self.corpus.codes[self.source()]
@@ -104,3 +119,15 @@ class Arrangement:
         lengths = self.corpus.lengths
         copies = np.repeat(self.copies[self.stands_for], lengths) if len(self.merged) else None
         return ranges(self.offsets[self.stands_for], lengths), copies
+
+
+def _require_memory(problem: Problem, text: Arrangement) -> None:
+    tokens, pointers = int(text.offsets[-1]), text.pointers(problem.longest)
+    if problem.min_count > 1:
+        pointers = int(text.reach(problem).sum(dtype=np.int64))
+    needed = BYTES_PER_TOKEN * tokens + BYTES_PER_POINTER * pointers
+    if needed > 1e8 and needed > (available := psutil.virtual_memory().available):
+        raise InputError(
+            f"{tokens:,} tokens at k = {problem.k} need about {needed / 1e9:.1f} GB of "
+            f"memory, and {available / 1e9:.1f} GB is free: lower k or use less text"
+        )

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.cover import Spans, first_cover
+from ..core.cover import first_cover
 from ..core.rules import budget_too_small
+from ..core.spans import Spans
 from ..core.tokenizer import String
 from ..errors import InputError
 from .run import Run

@@ -24,7 +24,7 @@ from ..kernels.model import ALWAYS_IN, ESCAPE, KINDS, UNUSABLE, Model, blocks_of
 from ..kernels.paths import cheapest_path, distances
 from .units import MAX_STEPS
 
-__all__ = ["Trie", "cheapest_pointers", "encode", "fewest_pointers"]  # pickles find Trie here
+__all__ = ["Trie", "cheapest_pointers", "encode"]  # pickles find Trie here
 
 Matches = Sequence[tuple[int, Ints, Ints]]  # per length: that length, positions, the string at each
 
@@ -76,13 +76,6 @@ def usable_pointers(problem: Problem, dictionary: Sequence[String]) -> Spans:
     if problem.free_tokens:
         strings += filter(problem.rules.permits, zip(problem.corpus.vocabulary))
     return Spans(*find_matches(Trie(strings), problem.corpus))
-
-
-def fewest_pointers(corpus: Corpus, matches: Matches) -> tuple[Ints, Ints]:
-    """The positions and strings of a least cover, with overlaps, by matches that miss no token."""
-    usable, strings = by_position(matches)
-    path = cheapest_among(corpus, usable, overlap=True)
-    return usable.positions[path], strings[path]
 
 
 def cheapest_pointers(problem: Problem) -> Cover:
@@ -153,9 +146,8 @@ def cheapest_among(
 def prefix_costs(tokens: int, usable: Spans, costs: Floats, overlap: bool) -> Floats:
     """For each j, about the least cost of covering the first j tokens by these spans."""
     order = np.lexsort((usable.lengths, usable.positions))
-    model = _model_of(
-        Spans(*(part[order] for part in usable)), np.array([0, tokens]), overlap, 0, 0
-    )
+    in_order = Spans(*(part[order] for part in usable))
+    model = _model_of(in_order, np.array([0, tokens]), overlap, 0, 0)
     # Each span is a string of its own, and its cost is that string's charge.
     model = model._replace(string=order.astype(np.uint32))
     shift = 52 - math.frexp(costs.sum())[1]
@@ -174,8 +166,6 @@ def _model_of(
     cost[KINDS + ESCAPE] = escape_cost
     first = np.zeros(tokens + 1, dtype=np.uint32)
     np.cumsum(np.bincount(usable.positions, minlength=tokens), out=first[1:])
-    string, cost_offset = (
-        np.full(len(length_kind), ALWAYS_IN, dtype=np.uint32),
-        np.zeros(tokens, dtype=np.uint32),
-    )
+    string = np.full(len(length_kind), ALWAYS_IN, dtype=np.uint32)
+    cost_offset = np.zeros(tokens, dtype=np.uint32)
     return Model(first, length_kind, string, cost_offset, cost, free, blocks, overlap, 1)

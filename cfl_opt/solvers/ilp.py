@@ -15,9 +15,10 @@ import numpy as np
 
 from .._support.arrays import Floats
 from .._support.child import Child, Report
-from ..core.cover import Spans, first_cover
+from ..core.cover import first_cover
 from ..core.problem import Problem
 from ..core.rules import budget_too_small
+from ..core.spans import Spans
 from ..errors import InputError
 from ..formulations.program import Program, Size, require_textbook_size
 from ..formulations.pulp_ilp import textbook_model

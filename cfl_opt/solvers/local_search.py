@@ -67,10 +67,8 @@ class LocalSearch:
         begin_parse(model, self.parse)
         self.work = 0  # positions repaired
         self._chunk = CHUNK_WORK * tokens // (len(model.length_kind) + tokens)
-        self._best, self._least = (
-            self.parse.chosen.copy(),
-            self.cost if self.excess <= 0 else np.inf,
-        )
+        self._best = self.parse.chosen.copy()
+        self._least = self.cost if self.excess <= 0 else np.inf
 
     @property
     def cost(self) -> int:

@@ -7,9 +7,9 @@ from fractions import Fraction
 import numpy as np
 
 from ..core.certificate import Prices, Proof
-from ..core.no_cover import NoCover, fewest_strings
 from ..core.parsing import cheapest_roughly, permitted_pointers
 from ..core.problem import Problem
+from ..core.result import NoCover, fewest_strings
 from ..core.rules import budget_too_small
 from ..core.spans import Spans
 from ..errors import InfeasibleError

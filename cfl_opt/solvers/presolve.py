@@ -7,21 +7,19 @@ since theirs is 1, and nor does an escape. Only overlaps and the budget are left
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
-import psutil
 
 from .._support.arrays import Bools, Floats, Ints, ranges
-from .._support.trie import Trie, tokens_to_end
+from .._support.trie import Trie
 from ..core.cover import feasible_cover
 from ..core.parsing import cheapest_exactly
 from ..core.problem import Problem
 from ..core.spans import Spans, no_cover
 from ..core.tokenizer import String
-from ..errors import InputError
 from ..kernels.index import (
     add_over_occurrences,
     count_disjoint_occurrences,
@@ -33,8 +31,6 @@ from ..kernels.paths import Encoding, cheapest_path
 from ..kernels.team import ONE_THREAD, Team
 from .arrangement import Arrangement
 from .units import Units, cost_table
-
-BYTES_PER_POINTER, BYTES_PER_TOKEN = 16, 60  # about the least that a search needs
 
 
 @dataclass(frozen=True, eq=False)
@@ -167,14 +163,7 @@ class Presolved:
             pointers[self.span_lengths(pointers) == np.repeat(spans.lengths, counts)]
         )
 
-    def examples_of(self, dictionary: Sequence[String]) -> Spans:
-        """One place of each of these strings in the corpus."""
-        positions, lengths = np.zeros((2, len(dictionary)), dtype=np.int64)
-        for length, places, strings in Trie(dictionary).occurrences(self.problem.corpus):
-            positions[strings], lengths[strings] = places, length
-        return Spans(positions, lengths)
-
-    def spans_at(self, pointers: Ints) -> Spans:
+    def spans_at(self, pointers: Ints | slice) -> Spans:
         """Where these pointers lie in the corpus, or in one copy of a merged document."""
         return Spans(self.text.source(self.starts[pointers]), self.span_lengths(pointers))
 
@@ -206,9 +195,6 @@ class Presolved:
         potential = [least.get(j, unreached) for j in range(problem.corpus.token_count + 1)]
         return None if isinstance(path, int) else path, np.diff(np.array(potential, dtype=object))
 
-    def with_only(self, pointers: Bools) -> Presolved:
-        return replace(self, model=self.model.with_only(pointers))
-
 
 def presolve(
     problem: Problem,
@@ -222,8 +208,9 @@ def presolve(
     """With `merge`, equal documents are covered as one. With `fold`, a string that occurs once
     needs no z either, and its pointer pays for it; but under a budget it must be counted."""
     text, units = text or Arrangement.of(problem, merge), Units.of(problem, known_cost)
-    require_memory(problem, text)
-    model = _apply_lists(problem, text, _every_pointer(problem, text, units, fold, team), team)
+    model = _every_pointer(problem, text, units, fold, team)
+    if problem.require or problem.free_tokens or problem.rules.bars_strings:
+        model = _apply_lists(problem, text, model, team)
     if problem.rules.bars_strings:
         _require_path(model, text)
     offset = problem.effective_costs.dictionary_cost(problem.require)
@@ -244,34 +231,13 @@ def presolve_finely(problem: Problem, team: Team = ONE_THREAD, merge: bool = Fal
     return presolved
 
 
-def require_memory(problem: Problem, text: Arrangement) -> None:
-    lengths, pointers = text.lengths, text.pointers(problem.longest)
-    if problem.min_count > 1:
-        pointers = int(_reach(problem, text).sum(dtype=np.int64))
-    needed = BYTES_PER_TOKEN * lengths.sum() + BYTES_PER_POINTER * pointers
-    if needed > 1e8 and needed > (available := psutil.virtual_memory().available):
-        raise InputError(
-            f"{lengths.sum():,} tokens at k = {problem.k} need about {needed / 1e9:.1f} GB of "
-            f"memory, and {available / 1e9:.1f} GB is free: lower k or use less text"
-        )
-
-
-def _reach(problem: Problem, text: Arrangement) -> Ints:
-    """The longest pointer at each position. A required string may be rarer than `min_count`."""
-    reach: Ints = np.minimum(tokens_to_end(text.lengths), problem.longest)
-    if (repeats := problem.rules.repeats) is not None:
-        required = max(map(len, problem.require), default=1)
-        reach = np.minimum(reach, repeats.reach[text.source()].clip(min=required))
-    return reach
-
-
 def _every_pointer(
     problem: Problem, text: Arrangement, units: Units, fold: bool, team: Team
 ) -> Model:
     """At each position: an escape, if there are any, and then a pointer of each length."""
     escapes, tokens = int(problem.escape is not None), int(text.offsets[-1])
     first = np.zeros(tokens + 1, dtype=np.uint32)
-    np.cumsum(_reach(problem, text) + escapes, out=first[1:])
+    np.cumsum(text.reach(problem) + escapes, out=first[1:])
     reach = np.diff(first) - escapes if problem.min_count > 1 else None
     string, count = number_strings(
         text.codes(), text.offsets, first, escapes, reach, team.checkpoint

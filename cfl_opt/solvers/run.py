@@ -69,9 +69,8 @@ class Run:
         self._is_settled, self._no_stop_before = False, 0.0
         self._trace: list[Progress] = []
         self._clock = Clock(options.time_limit)
-        self.stops_at_gap = True
         self._parent: Run | None = None
-        self._shares_covers = False
+        self._shares_covers, self._stops_at_gap = False, True
 
     def child(
         self,
@@ -79,6 +78,7 @@ class Run:
         share: float = 1,
         *,
         shares_covers: bool = False,
+        stops_at_gap: bool = True,
         threshold: Fraction | None = None,
     ) -> Run:
         """A side solve. It stops when this run does, or after its `share` of the time left.
@@ -88,7 +88,7 @@ class Run:
         limit = math.inf if share == 1 else share * self.seconds_left
         own = replace(self.options, warm_start=None, progress=None, on_cover=None)
         child = Run(problem, replace(own, time_limit=limit, gap=Fraction(0), threshold=threshold))
-        child._parent, child._shares_covers = self, shares_covers
+        child._parent, child._shares_covers, child._stops_at_gap = self, shares_covers, stops_at_gap
         return child
 
     @property
@@ -129,7 +129,7 @@ class Run:
             return
         if self._parent:
             self._parent.checkpoint()
-        if self._is_settled and self.stops_at_gap:
+        if self._is_settled and self._stops_at_gap:
             raise Stop("gap")
         if self._clock.left <= 0 and self._clock.spent >= self._no_stop_before:
             raise Stop("time_limit")
@@ -212,13 +212,8 @@ class Run:
         )
 
     def _record(self) -> None:
-        cost, bound, gap, threshold = (
-            self.cost,
-            self.bound,
-            self.options.gap,
-            self.options.threshold,
-        )
-        if threshold is not None:
+        cost, bound, gap = self.cost, self.bound, self.options.gap
+        if (threshold := self.options.threshold) is not None:
             self._is_settled = (bound or 0) > threshold or (cost is not None and cost <= threshold)
         if cost is None:
             return

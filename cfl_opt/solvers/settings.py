@@ -23,6 +23,7 @@ class Parts:
     polishing: bool = True
     fixing: bool = True
     cuts: bool = True
+    strong_branching: bool = True
     simplex: bool = True
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any
 
 from .._support.rationals import Number, to_gap, to_integer, to_seconds
@@ -177,17 +177,14 @@ def _to_warm_start(
     return start
 
 
-def _search(run: Run) -> None:
-    method = METHODS[run.options.method]
-    getattr(import_module(f".{method.module or run.options.method}", __package__), method.function)(
-        run
-    )
+def _search(run: Run, method: str | None = None) -> None:
+    resolve_name(f"{__package__}.{METHODS[method or run.options.method].search}")(run)
 
 
 def _search_at_plain_lams(run: Run) -> None:
     if METHODS[run.options.method].needs_plain_lam and bracketing.is_needed(run):
         if run.options.method == "exact":  # a good answer at λ itself comes first
-            import_module(".exact.search", __package__).anytime(run)
+            _search(run, "anytime")
             run.checkpoint()
         bracketing.search(run, _search)
     _search(run)

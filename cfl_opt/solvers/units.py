@@ -73,7 +73,8 @@ def _power_of_two_above(value: Fraction) -> Fraction:
 
 def cost_table(problem: Problem, text: Arrangement, units: Units) -> tuple[Ints, Ints]:
     """`Model.cost_offset` and `Model.cost`."""
-    weights, by_weight = np.unique(text.weights, return_inverse=True)
+    weights = np.array(sorted(set(text.weights.tolist())))
+    by_weight = weights.searchsorted(text.weights)
 
     def weighted(cost: Fraction | int) -> Ints:
         return units.count(weights.tolist(), problem.lam * cost)
@@ -113,10 +114,9 @@ def _custom(
     reach = np.minimum(tokens_to_end(problem.corpus.lengths), problem.longest)
     source = text.source()
     entries = ranges((np.cumsum(reach) - reach)[source], reach[source])
-    values, codes = costs.coded_pointers
+    (string_values, string_codes), (values, codes) = costs.coded
     pairs, by_pair = np.unique(row_weight * len(values) + codes[entries], return_inverse=True)
     factors, which = weights[pairs // len(values)].tolist(), (pairs % len(values)).tolist()
     distinct = (values[i] * n if n > 1 else values[i] for n, i in zip(factors, which, strict=True))
     pointer = units.count(distinct, problem.lam)[by_pair]
-    values, codes = costs.coded_strings(problem.corpus)
-    return pointer, units.count(values)[codes[entries]]
+    return pointer, units.count(string_values)[string_codes[entries]]

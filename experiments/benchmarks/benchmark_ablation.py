@@ -20,7 +20,7 @@ MINUTES = 10
 
 # Each is a field of the solver's `Parts`, and is tried on the rows where it has anything to do.
 AT_THE_ROOT = ("nothing", "local_search", "swaps", "dives", "polishing", "slope_scaling")
-IN_THE_TREE = ("cuts", "fixing", "simplex")
+IN_THE_TREE = ("cuts", "fixing", "strong_branching", "simplex")
 TO_PROVE = {
     "hard": ("run-abc-240", "bases-200", "purines-160", "chars-alice-1000", "words-asyoulik-20000"),
     "reference": ("milton-c500", "alice-w3000", "posts-d20"),  # at λ = 1, if there are several

@@ -13,7 +13,7 @@ from pathlib import Path
 import cfl_opt as cfl
 from cfl_opt import generators
 from cfl_opt._support.json_files import header, write_json
-from cfl_opt.analysis.sweep_evidence import lp_evidence
+from cfl_opt.relaxation.outcome import lp_evidence
 from cfl_opt.validation.references import BUNDLED, BUNDLED_LPS, bundled
 
 LAMS = ("1/4", "1", "4")

@@ -22,7 +22,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 import cfl_opt as cfl
-from cfl_opt.core.curve import crossing
+from cfl_opt.core.path import crossing
 from cfl_opt.core.tokenizer import String
 from experiments import books, common, texts
 from experiments.common import palette

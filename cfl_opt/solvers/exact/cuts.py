@@ -43,9 +43,7 @@ class CoverRows:
         self.over = Lists.of_sizes(lengths, ranges(self.start, lengths)).transposed(tokens)
         self.usable = np.repeat(text.copies == 1, text.lengths)
         self.source = text.source()
-        self._spans = np.column_stack(
-            (self.source[self.start], presolved.span_lengths(slice(None)))
-        )
+        self._spans = np.column_stack(presolved.spans_at(slice(None)))
 
     def coverage(self, pointers: Ints, w: Floats | None = None) -> Floats:
         """Xw, where only these pointers count; by default, each as 1."""
@@ -173,9 +171,8 @@ class CutPool:
         weight = lp.cuts.sizes[kept].sum() + rows.sizes[new].cumsum()
         entries = np.concatenate([each.positions.sizes for each in found]) * (k * (k + 1) // 2)
         fits = self._proof_entries + entries[new].cumsum() <= MAX_PROOF_ENTRIES
-        if not len(
-            new := new[fits & (weight <= min(most_weight, MOST_WEIGHT) * len(X.over.entries))]
-        ):
+        new = new[fits & (weight <= min(most_weight, MOST_WEIGHT) * len(X.over.entries))]
+        if not len(new):
             return None
         self._proof_entries += int(entries[new].sum())
         numbers = np.append(lp.numbers[kept], len(self._descriptions) + np.arange(len(new)))
@@ -185,7 +182,7 @@ class CutPool:
         added = rows.take(new)
         added.typical[:] = _typical_prices(added, lp)
         dual = np.concatenate((point.dual[: lp.tokens + 1], prices[kept], 0 * added.demand))
-        tighter = lp.changed(lp.presolved, Cuts.stacked([lp.cuts.take(kept), added]), numbers)
+        tighter = lp.with_cuts(Cuts.stacked([lp.cuts.take(kept), added]), numbers)
         tighter.price(point := point._replace(dual=dual))
         return tighter, point
 

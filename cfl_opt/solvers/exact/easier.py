@@ -111,13 +111,12 @@ class EasierProblems:
         """Named costs would be worked out anew, and `bits` would change."""
         problem, costs = self._run.problem, self._run.problem.costs
         assert isinstance(costs, AffineCosts)
-        return problem.replace(
-            k=k, costs=Costs(costs.per_string, costs.per_token, costs.per_pointer)
-        )
+        fixed = Costs(costs.per_string, costs.per_token, costs.per_pointer)
+        return problem.replace(k=k, costs=fixed)
 
     def _child(self, problem: Problem) -> Run:
-        child = self._run.child(problem, shares_covers=self._origin is None)
-        child.stops_at_gap = False  # it works in stages inside the real search, which must go on
+        # It works in stages inside the real search, which must go on when it is solved.
+        child = self._run.child(problem, shares_covers=self._origin is None, stops_at_gap=False)
         prove_least_pointers(child)
         return child
 

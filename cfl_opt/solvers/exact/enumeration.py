@@ -41,9 +41,8 @@ def optimal_dictionaries(presolved: Presolved, optimum: Fraction) -> Iterator[fr
             continue
         status[~usable] = OUT
         if UNDECIDED in status:
-            split = brancher.split(lp, node)
-            brancher.learn(split)
-            pending += reversed(split.children)
+            brancher.learn(splits := brancher.split(lp, node))
+            pending += reversed(splits[0].children)
         else:
             yield from _in_use(presolved, status == IN, cost)
 
@@ -59,9 +58,8 @@ def _usable(presolved: Presolved, paid: Bools, available: Bools, cost: int) -> B
             places = presolved.starts.astype(np.int64), model.lengths().astype(np.int64)
             allowed = available[model.string]
             extra = detours(model.tokens, *places, costs.astype(float), allowed, model.overlap)
-            usable[model.string[allowed & (extra <= spare + 1e-9 * cost)]] = usable[ALWAYS_IN] = (
-                True
-            )
+            usable = model.strings_in(allowed & (extra <= spare + 1e-9 * cost))
+            usable[ALWAYS_IN] = True
     return usable
 
 

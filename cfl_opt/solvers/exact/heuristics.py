@@ -14,7 +14,6 @@ from ...kernels.moves import Acceptance
 from ...kernels.working_set import GROUPS, POINTERS
 from ..local_search import LocalSearch
 from ..presolve import Presolved
-from ..settings import Parts
 from .incumbent import SLACK_PRICE, Incumbent
 from .relaxation import Relaxation
 from .slope_scaling import most_promising, scale_slopes
@@ -50,8 +49,7 @@ RAISINGS = 6  # the most prices to try, to come within the budget
 class Call(NamedTuple):
     """What a heuristic gets: where to offer covers, a point of the LP, and how long to search.
 
-    Under a very tight budget, the incumbent may have no cover yet. The LP's model has the same
-    strings as the incumbent's, but may have lost the pointers of those that are fixed out.
+    Under a very tight budget, the incumbent may have no cover yet.
     """
 
     incumbent: Incumbent
@@ -59,10 +57,6 @@ class Call(NamedTuple):
     point: Point
     sweeps: int
     random: np.random.Generator
-
-    @property
-    def parts(self) -> Parts:
-        return self.incumbent.run.options.settings.parts
 
     @property
     def price(self) -> float:
@@ -87,7 +81,7 @@ class Scheduler:
     def run_one(self, lp: Relaxation, point: Point, sweeps: int) -> int:
         """Returns its work."""
         call, cost = Call(self._incumbent, lp, point, sweeps, self.random), self._incumbent.cost
-        if not call.parts.local_search:
+        if not call.lp.parts.local_search:
             return 0
         able = [i for i, heuristic in enumerate(HEURISTICS) if heuristic.applies(call)]
         turn = min(able, key=lambda i: self._turns[i] / (1 + self._successes[i]))
@@ -106,9 +100,8 @@ class Scheduler:
         """Lengths go 1, 2, 1, 4, 1, 2, …, so that short and long searches get equal time."""
         self._long_searches += 1
         lowest_bit = self._long_searches & -self._long_searches
-        self._work += self.run_one(
-            lp, point, eagerness * min(LONG_SWEEPS * lowest_bit, MOST_SWEEPS)
-        )
+        sweeps = eagerness * min(LONG_SWEEPS * lowest_bit, MOST_SWEEPS)
+        self._work += self.run_one(lp, point, sweeps)
 
 
 def _anneal_incumbent(call: Call) -> int:
@@ -117,7 +110,7 @@ def _anneal_incumbent(call: Call) -> int:
 
 
 def _anneal_rounding(call: Call) -> int:
-    is_worth_a_dive = call.sweeps > 2 and call.parts.dives
+    is_worth_a_dive = call.sweeps > 2 and call.lp.parts.dives
     return _anneal(call, call.incumbent.round(call.point, _dive(call) if is_worth_a_dive else None))
 
 
@@ -155,7 +148,7 @@ def _cool_down(call: Call, search: LocalSearch, price: float) -> None:
     temperatures = np.linspace(hottest, min(COOLEST, hottest / 2), sweeps)
     temperatures[-2 if sweeps > 8 else -1 :] = 0
     temperatures *= call.lp.presolved.cost_per_token + BUDGET_HEAT * call.price
-    search.anneal(temperatures, price, swaps=SWAPS * (sweeps > 2 and call.parts.swaps))
+    search.anneal(temperatures, price, swaps=SWAPS * (sweeps > 2 and call.lp.parts.swaps))
 
 
 def _dive(call: Call) -> Floats:
@@ -178,9 +171,9 @@ def _dive(call: Call) -> Floats:
 
 
 def _has_long_repeats(call: Call) -> bool:
-    presolved, long = call.incumbent.presolved, call.incumbent.run.options.settings.limits.first_k
+    presolved, long = call.lp.presolved, call.incumbent.run.options.settings.limits.first_k
     is_possible = presolved.problem.longest >= long and not presolved.model.has_budget
-    return is_possible and call.parts.restarts and presolved.usual_repeat >= long
+    return is_possible and call.lp.parts.restarts and presolved.usual_repeat >= long
 
 
 def _restart_slope_scaling(call: Call) -> int:
@@ -188,7 +181,7 @@ def _restart_slope_scaling(call: Call) -> int:
 
     With only a random few counted on for more than one use, it settles on some that fit together.
     """
-    uses = call.incumbent.presolved.most_uses()
+    uses = call.lp.presolved.most_uses()
     for _ in range(min(2 * call.sweeps, MOST_RESTARTS)):
         is_favoured = call.random.random(len(uses)) < call.random.choice(FAVOURED_SHARES)
         scale_slopes(call.incumbent, np.where(is_favoured, uses, np.float32(1)))
@@ -202,7 +195,7 @@ def _suits_priced_search(call: Call) -> bool:
         return False
     is_early = call.sweeps < LONG_SWEEPS or call.price <= SLACK_PRICE
     has_rare_tokens = presolved.rare_tokens > RARE_SHARE * presolved.model.budget > 0
-    return call.parts.priced_search and is_early and has_rare_tokens
+    return call.lp.parts.priced_search and is_early and has_rare_tokens
 
 
 def _anneal_at_a_price(call: Call) -> int:
@@ -212,7 +205,7 @@ def _anneal_at_a_price(call: Call) -> int:
     and add such phrases takes several moves at once. So the budget is lifted, and each string pays
     the price of a place instead. The shortest path then chooses the strings that are used once.
     """
-    presolved, chosen = call.incumbent.presolved, call.point.z > 0.5
+    presolved, chosen = call.lp.presolved, call.point.z > 0.5
     is_repeated = presolved.occurrences()[0] >= 2 * presolved.text.weights.min()
     start, candidates = chosen & is_repeated, _candidates(call, chosen) & is_repeated
     search = _local_search(call, _priced(presolved, call.price), start, candidates)
@@ -233,7 +226,7 @@ def _priced(presolved: Presolved, price: float) -> Presolved:
 
 def _fit_budget(call: Call, search: LocalSearch, is_repeated: Bools) -> None:
     """Offer a priced search's dictionary and the strings used once, at the budget's size."""
-    incumbent, presolved, price = call.incumbent, call.incumbent.presolved, call.price
+    incumbent, presolved, price = call.incumbent, call.lp.presolved, call.price
     for _ in range(RAISINGS):
         chosen = search.best
         cover = presolved.encode_at(np.where(chosen, 0, presolved.model.string_cost + round(price)))

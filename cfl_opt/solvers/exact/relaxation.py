@@ -19,7 +19,7 @@ from ..._support.memory import give_back_free_memory
 from ...kernels import iteration, prices, working_set
 from ...kernels.iteration import ANCHOR_STEP, COVER_ROWS, PRIMAL, SIDE_ROWS, WHOLE_STEP
 from ...kernels.model import ALWAYS_IN, IN, OUT, UNDECIDED, WHOLE, Cuts, Point, Scaling
-from ...kernels.prices import MU, USELESS, Prices
+from ...kernels.prices import LARGEST, MU, USELESS, Prices
 from ...kernels.working_set import GROUPS, POINTERS, ROWS, Scratch, WorkingSet
 from ..duality import complete
 from ..presolve import Presolved
@@ -91,11 +91,9 @@ class Relaxation:
         self._rooms: dict[int, tuple[Prices, WorkingSet, Scratch]] = {}
         self._work: defaultdict[int, int] = defaultdict(int)
 
-    def changed(self, presolved: Presolved, cuts: Cuts, numbers: Ints) -> Relaxation:
-        """The same with fewer pointers, or with other cuts."""
+    def with_cuts(self, cuts: Cuts, numbers: Ints) -> Relaxation:
         new = copy(self)
-        new.presolved, new.model, new._rooms = presolved, presolved.model, {}
-        new.cuts, new.numbers = cuts, numbers
+        new.cuts, new.numbers, new._rooms = cuts, numbers, {}
         return new
 
     @property
@@ -124,7 +122,7 @@ class Relaxation:
         Rounds grow. Early in a solve they shrink when the bound falls further behind the estimate:
         strings outside the working set have then become worth having while nobody looked.
         """
-        node.round_steps, steps_left = effort.first_steps, effort.steps
+        node.round_steps, steps_left, caution = effort.first_steps, effort.steps, effort.caution
         while steps_left > 0:
             steps_left -= (steps := int(node.round_steps))
             found, estimate = self._round(node.point, steps)
@@ -141,9 +139,7 @@ class Relaxation:
                 node.round_steps = min(max(node.round_steps, LEAST_STEPS), MOST_STEPS)
             if node.value > self.cutoff or 0 <= node.residual < effort.tolerance:
                 return
-            if effort.caution and not self.may_close(
-                estimate + effort.caution * abs(node.residual)
-            ):
+            if caution and not self.may_close(estimate + caution * abs(node.residual)):
                 return
 
     def take(self, node: Node, found: Prices) -> None:
@@ -205,8 +201,8 @@ class Relaxation:
 
     def _kept(self, found: Prices) -> Bound:
         """A copy of what a proof needs, in as few bytes as hold it."""
-        small, priced = found.y.astype(np.int32), found.cut_prices.nonzero()[0]
-        y = small if (small == found.y).all() else found.y.copy()
+        y = found.y.astype(np.int32 if found.totals[LARGEST] < 2**31 else np.int64)
+        priced = found.cut_prices.nonzero()[0]
         return Bound(y, self.numbers[priced], found.cut_prices[priced])
 
     def _round(self, point: Point, steps: int) -> tuple[Prices, float]:

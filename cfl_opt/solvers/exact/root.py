@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from ...core.result import Result
-from ...core.spans import Spans
+from ...core.spans import Spans, spans_of
 from ...kernels.team import Team
 from ..arrangement import Arrangement
 from ..presolve import presolve
@@ -119,7 +119,8 @@ class Root:
             if spans is not None:
                 incumbent.offer_spans(spans)
         if isinstance(start, tuple):
-            incumbent.offer_spans(self.presolved.examples_of(start))
+            positions, lengths = spans_of(self.run.problem.corpus, start)
+            incumbent.offer_spans(Spans(positions[positions >= 0], lengths[positions >= 0]))
         if hint is not None:
             return Guess(hint.guess.value / self._unit, hint.guess.price / self._unit)
         has_long_strings = self.run.problem.longest >= self.run.options.settings.limits.first_k

@@ -6,7 +6,6 @@ from ...core.result import Result
 from ...errors import InputError
 from ..arrangement import Arrangement
 from ..no_cover import cover_within_budget
-from ..presolve import require_memory
 from ..run import Run, Stop
 from .easier import EasierProblems
 from .incumbent import Rescale
@@ -33,7 +32,6 @@ def _branch_and_cut(run: Run, branches: bool) -> None:
     # 1. Reduce the problem, and find a first cover. Easier problems give a large one its start.
     with run.starting():
         text = Arrangement.of(run.problem, merge=True)
-        require_memory(run.problem, text)
         easier = EasierProblems(run, text)
         root = Root(run, text, easier.hint, may_rescale=True)
         root.open()

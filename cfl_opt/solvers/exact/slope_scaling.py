@@ -46,7 +46,7 @@ def scale_slopes(incumbent: Incumbent, most_uses: Floats | None = None) -> Guess
         for ends in (FIRST_PRICE, RESPONSE, NEARLY_FITS)
     )
     most_uses = whole.most_uses() if most_uses is None else most_uses
-    presolved, kept, price = whole, None, 0.0
+    presolved, kept, price = whole, np.ones(len(most_uses), dtype=np.bool_), 0.0
     if whole.model.has_budget:
         presolved, kept, price = _start_under_budget(incumbent, most_uses, first_price)
         most_uses = most_uses[kept]
@@ -57,10 +57,8 @@ def scale_slopes(incumbent: Incumbent, most_uses: Floats | None = None) -> Guess
         crowding, is_over = path.size / max(budget, 1), path.size > budget
         cover = _cut_down(presolved, path) if is_over else presolved.encode_with(path.used)
         if cover is not None and cover.cost < least:
-            least, used = cover.cost, cover.used
-            if kept is not None:
-                used = np.zeros_like(kept)
-                used[kept] = cover.used
+            least, used = cover.cost, np.zeros_like(kept)
+            used[kept] = cover.used
             incumbent.consider(cover._replace(used=used), pointers_of=presolved)
             guess = Guess(LP_SHARE * incumbent.cost, price)
         if crowding < nearly_fits and least > (1 - LEAST_GAIN) * before:
@@ -84,7 +82,7 @@ def most_promising(presolved: Presolved, per_place: int) -> Bools:
 
 def _start_under_budget(
     incumbent: Incumbent, uses: Floats, share: float
-) -> tuple[Presolved, Bools | None, float]:
+) -> tuple[Presolved, Bools, float]:
     """The model for the passes, which of the strings it has kept, and a first price."""
     presolved, singles = incumbent.presolved, incumbent.presolved.single_tokens
     plain = presolved.encode_at(np.where(singles, 0, presolved.units.cap))

@@ -30,7 +30,6 @@ if TYPE_CHECKING:
 
 # At the root. Cuts and children both need a settled point.
 SETTLING = Effort(first_steps=80, steps=560, caution=4, polishes=True)
-WORTH_DROPPING = 0.1  # the share of pointers
 # Cuts end when a window of rounds gains less than this share of a typical price, or after so many.
 LEAST_GAIN, MOST_ROUNDS = 0.1, 120
 # For each typical price between the LP and the cutoff, the window has so many rounds, and the cuts
@@ -57,7 +56,7 @@ class Tree:
         self._settings, prove = root.run.options.settings, root.run.options.prove
         self._pool, self._brancher = CutPool(root.heuristics.random), Brancher(root.lp)
         self._heap: list[tuple[int, int, Node]] = []
-        self._stack: list[Node] = []
+        self._stack: list[Node] = []  # for depth first, once the heap is full
         self._order, self._least_closed = count(), self.lp.scaling.ceiling
         self._target: Fraction | None = None
         node_bytes = sum(part.nbytes for part in self.top.point)
@@ -68,11 +67,10 @@ class Tree:
         self._aim()
 
     def tighten_root(self) -> None:
-        """Fix strings, drop their pointers, and add cuts while they pay. Deeper, they do not."""
+        """Fix strings, and add cuts while they pay. Deeper, they do not."""
         top = self.top
         self._fix_by_pointers_alone()
         self.lp.advance(top, SETTLING, self._report_top)
-        self._drop_pointers()
         estimates = [top.estimate]
         while self._settings.parts.cuts and len(estimates) <= MOST_ROUNDS and self._is_open(top):
             if self._is_tree_small() or self.lp.may_close(top.estimate):
@@ -101,9 +99,8 @@ class Tree:
             if self.heuristics.is_due(lp, eagerness):
                 # This thread takes the first task, so only it ever changes the incumbent.
                 tasks.insert(0, partial(self.heuristics.run_long, lp, point.copy(), eagerness))
-            splits = lp.team.each(partial(_carry_out, tasks), len(tasks))[-len(nodes) :]
-            for node, split in zip(nodes, splits, strict=True):
-                self._merge(node, split)
+            for node, splits in zip(nodes, lp.team.run(tasks)[-len(nodes) :], strict=True):
+                self._merge(node, splits)
             self.incumbent.round(nodes[0].point)
 
     def _aim(self) -> None:
@@ -123,13 +120,10 @@ class Tree:
         """Raise the run's bound to the least of the tree's leaves, and look at the clock."""
         run, presolved = self.run, self.lp.presolved
         assert run.cost is not None
-        proof = partial(
-            proof_of, self.incumbent.presolved, self.top.proof, self._pool.cut, run.cost
-        )
         # Fixing has left out only covers that cost at least as much as the best one.
-        run.raise_bound(
-            min(presolved.bound(least), run.cost), proof if self.lp.keeps_prices else None
-        )
+        bound = min(presolved.bound(least), run.cost)
+        proof = partial(proof_of, presolved, self.top.proof, self._pool.cut, run.cost)
+        run.raise_bound(bound, proof if self.lp.keeps_prices else None)
         run.checkpoint()
 
     def _fix_by_pointers_alone(self) -> None:
@@ -142,13 +136,6 @@ class Tree:
             left_out = int(np.count_nonzero(status == OUT))
             self.lp.take(self.top, self.lp.pointers_alone(status, usable=status != OUT))
             self._report_top()
-
-    def _drop_pointers(self) -> None:
-        lp, point = self.lp, self.top.point
-        kept = point.status[lp.model.string] != OUT
-        if kept.mean() < 1 - WORTH_DROPPING:
-            self.lp = lp.changed(lp.presolved.with_only(kept), lp.cuts, lp.numbers)
-            self.top.point = point._replace(w=point.w[kept])
 
     def _is_tree_small(self) -> bool:
         """Whether branching beats cutting."""
@@ -184,14 +171,13 @@ class Tree:
 
     def _is_out_of_reach(self) -> bool:
         """The tree doubles with each usual rise that lies between its top and the cutoff."""
-        if len(self._heap) < OPEN_PER_SPLIT:  # the usual rise is not known yet
-            return False
-        doublings = math.log2(OUT_OF_REACH / len(self.top.point.w))
-        return self.lp.distance(self.top) > doublings * self._brancher.usual_rise
+        depth = self.lp.distance(self.top) / self._brancher.usual_rise
+        is_known = len(self._heap) >= OPEN_PER_SPLIT
+        return is_known and depth > math.log2(OUT_OF_REACH / len(self.top.point.w))
 
-    def _merge(self, node: Node, split: Split) -> None:
-        self._brancher.learn(split)
-        string, children = split.string, split.children
+    def _merge(self, node: Node, splits: list[Split]) -> None:
+        self._brancher.learn(splits)
+        string, children, *_ = splits[0]
         if self.lp.keeps_prices:
             node.proof.branch = string, children[0].proof, children[1].proof
             self._proof_room -= self.run.problem.corpus.token_count
@@ -201,7 +187,7 @@ class Tree:
             self._place(child)
 
     def _place(self, node: Node) -> None:
-        if self._is_open(node) and not self._is_decided(node) and self._needs_simplex(node):
+        if self._is_open(node) and self._needs_simplex(node) and not self._is_decided(node):
             self._solve_by_simplex(node)
         if not self._is_open(node):
             self._close(node)
@@ -271,7 +257,3 @@ class Tree:
         from .simplex import Simplex  # which loads HiGHS and SciPy
 
         return Simplex(self.lp, penalty=2 * (self.lp.objective_limit // self.lp.scale + 1))
-
-
-def _carry_out(tasks: list[Callable[[], Any]], number: int) -> Any:
-    return tasks[number]()

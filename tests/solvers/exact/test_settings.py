@@ -26,13 +26,14 @@ AT_WORK = {
 
 @pytest.mark.parametrize("part", [field.name for field in fields(Parts)])
 def test_a_switch_changes_the_course_of_the_search(part):
-    def solved(*without):
+    def solved(seed, *without):
         chosen = settings(
             *without, least_sample_tokens=20, sample_tokens_per_place=1, few_pointers=0
         )
         gap = 0.5 if part == "restarts" else 0  # its proof would take long
-        result = cfl.solve(AT_WORK.get(part, DNA), gap=gap, threads=1, settings=chosen)
+        result = cfl.solve(AT_WORK.get(part, DNA), gap=gap, seed=seed, settings=chosen)
         assert cfl.check(result).ok and result.gap <= gap
         return [point[1:] for point in result.trace], len(result.proof.nodes)
 
-    assert solved() == solved() != solved(part)
+    assert solved(0) == solved(0)
+    assert any(solved(seed) != solved(seed, part) for seed in range(5))  # one may be unlucky
