@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 
 from matplotlib.ticker import LogLocator, MaxNLocator
 
-from ..core.curve import Curve
-from ..core.path import LambdaPath, corners, curves
+from ..core.path import Curve, LambdaPath, corners, curves
 from ..plots.lam_axis import LamAxis
 from ..plots.palette import GAP_COLOUR, ILP_COLOUR, LP_COLOUR
 from .pages import render, write_page

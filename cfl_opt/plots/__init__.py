@@ -5,7 +5,7 @@ Handed anything but what its signature names, it raises `InputError`.
 
 from typing import TYPE_CHECKING
 
-from .._support.lazy import lazy_names
+from .._support.lazy import declared_homes, lazy_names
 
 if TYPE_CHECKING:
     from .branching import proof as proof
@@ -24,24 +24,7 @@ if TYPE_CHECKING:
     from .strips import solution as solution
     from .style import save as save
 
-_HOMES = {
-    "across_lambda": "plots.performance:across_lambda",
-    "convergence": "plots.performance:convergence",
-    "excess": "plots.performance:excess",
-    "fractional": "plots.strips:fractional",
-    "gap": "plots.envelope:gap",
-    "matrix": "plots.incidence:matrix",
-    "path": "plots.envelope:path",
-    "prices": "plots.strips:prices",
-    "primal_integral": "plots.performance:primal_integral",
-    "profile": "plots.performance:profile",
-    "proof": "plots.branching:proof",
-    "save": "plots.style:save",
-    "solution": "plots.strips:solution",
-    "sweep": "plots.comparison:sweep",
-    "worst": "plots.performance:worst",
-}
-
+_HOMES = declared_homes(__name__, __file__)
 __all__ = sorted(_HOMES)
 __getattr__ = lazy_names(__name__, _HOMES)
 

@@ -20,8 +20,7 @@ from .labels import as_typed, isolated, label, plain
 from .palette import string_colour
 
 if TYPE_CHECKING:
-    from ..core.curve import Curve, Segment
-    from ..core.path import Gap, LambdaPath
+    from ..core.path import Curve, Gap, LambdaPath, Segment
 
 SEGMENT_HEADERS = ("from λ", "to λ", "cost", "strings", "status")
 NAMED_STRINGS = 5  # of each rule

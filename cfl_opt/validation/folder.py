@@ -23,8 +23,8 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from .._support.files import at_home
-from .._support.guard import RECORD, Folder, PathName, guard
+from .._support.files import PathName, at_home
+from .._support.guard import RECORD, Folder, guard
 from .._support.json_files import header, read_format, read_json, write_json
 from .._support.tables import write_csv
 from ..analysis.batch import digest

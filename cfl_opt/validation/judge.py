@@ -12,7 +12,6 @@ import numpy as np
 from .._support.arrays import Bools, Floats, Ints
 from .._support.json_files import header, parse_json
 from .._support.tables import show_number, show_string
-from ..analysis.sweep_evidence import proof_by
 from ..checker.suite import bound_of_prices
 from ..core.corpus import Corpus
 from ..core.costs import TableCosts
@@ -26,7 +25,7 @@ from ..errors import InputError
 from ..formats.evidence import Attempt, Step
 from ..formats.suite import meaning_of
 from ..kernels import interrupts
-from ..relaxation.outcome import Relaxation
+from ..relaxation.outcome import Relaxation, proof_by
 from ..relaxation.relax import first_fractional_cover
 from ..relaxation.repair import by_place, repaired, scored
 from ..solvers.encoding import cheapest_parse, encode, usable_pointers
@@ -207,7 +206,7 @@ class Judge:
 
     @cached_property
     def _within_budget(self) -> Relaxation:
-        return first_fractional_cover(self.problem, math.inf, threads=1)
+        return first_fractional_cover(self.problem)
 
     def _changes(self, spans: Spans, w: Floats | None = None) -> list[tuple[int, int, float]]:
         """How a cover, or with `w` a fractional one, differs from the last of its kind."""

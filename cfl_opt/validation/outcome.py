@@ -12,14 +12,13 @@ import msgspec
 from .._support.json_files import header
 from .._support.moved import PickledByFields
 from .._support.rationals import plain_number, to_integer
-from ..analysis.sweep_evidence import lp_figures
 from ..core.problem import Problem, require_problem
 from ..core.result import Result
 from ..core.tokenizer import String, Token
 from ..errors import InputError
 from ..formats.evidence import Attempt
 from ..formats.suite import JSON_VERSION, Case, Row, figures_to_json
-from ..relaxation.outcome import Relaxation
+from ..relaxation.outcome import Relaxation, lp_figures
 from .advice import Advice, Move, Swap, advise
 from .contender import Command, Contender, Solver
 from .judge import Judge

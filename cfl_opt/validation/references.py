@@ -16,7 +16,6 @@ from .._support.files import at_home
 from .._support.json_files import header, read_json, write_json
 from .._support.rationals import Number, to_fractions, to_gap
 from ..analysis.batch import digest
-from ..analysis.sweep_evidence import lp_evidence
 from ..checker.check import check
 from ..checker.suite import checked_lp
 from ..core.corpus import Corpus
@@ -26,7 +25,7 @@ from ..errors import InputError, NoCoverFound
 from ..formats.evidence import EVIDENCE, INDEX
 from ..formats.summary import TABLES
 from ..reading import Files, Reader, files_read, find_files
-from ..relaxation.outcome import Relaxation
+from ..relaxation.outcome import Relaxation, lp_evidence
 from ..solvers.solving import solve
 
 Instances = Mapping[str, Corpus | Problem] | str | PathLike[str]

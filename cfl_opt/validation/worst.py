@@ -122,7 +122,8 @@ def search_worst(
     if not isinstance(letters, str) or not letters.isalnum():
         raise InputError(f"letters must be an alphabet such as ab or acgt, not {letters!r:.40}")
     letters, tries = "".join(dict.fromkeys(letters)), to_integer(tries, "the number of tries", 1)
-    seed, lams = to_integer(seed, "the seed", least=0), dict.fromkeys(to_fractions(lams, "λ"))
+    seed = to_integer(seed, "the seed", least=0)
+    searches = product(_to_lengths(lengths), dict.fromkeys(to_fractions(lams, "λ")))
     if out is not None:
         pickled(contender.solver)  # refuses now what a suite could not save
 
@@ -139,7 +140,7 @@ def search_worst(
         return math.inf if low is None else float(low)
 
     peaks: Named = []
-    searches, was_interrupted = product(_to_lengths(lengths), lams), False
+    was_interrupted = False
     with guarded(out, [contender], "worst", force=force) as folder:
         try:
             for length, lam in searches:
