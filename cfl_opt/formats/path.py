@@ -173,7 +173,8 @@ def _segment_to_json(segment: Segment[Solution]) -> dict[str, Any]:
     cover: Cover | RationalCover = segment.cover
     if isinstance(cover, Cover):
         spans = np.column_stack(cover.spans).tolist()
-        return _claims(segment) | {"dictionary": [*map(list, cover.dictionary)], "spans": spans}
+        dictionary = [list(string) for string in cover.dictionary]
+        return _claims(segment) | {"dictionary": dictionary, "spans": spans}
     spans = np.column_stack((cover.positions, cover.lengths)).tolist()
     return _claims(segment) | {"spans": spans, "weights": [str(w) for w in cover.weights]}
 
