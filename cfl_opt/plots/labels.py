@@ -35,6 +35,8 @@ def label(string: Sequence[Token], unit: str) -> str:
 
 def as_typed(text: str, reserved: str = "", are_bytes: bool = False) -> str:
     """The `reserved` character has a meaning in labels, so it is spelt out too."""
+    if text.isprintable() and not (reserved and reserved in text):
+        return text
     has_letters = any(c.isprintable() and c != " " for c in text)  # for a joiner to join
 
     def shown(character: str) -> str:
@@ -62,7 +64,7 @@ def _spelt_out(character: str, are_bytes: bool) -> str:
 
 def _token(token: Token, unit: str) -> str:
     """In quotes where a terminal would use them, but for the sake of a joiner."""
-    if isinstance(token, int):
+    if isinstance(token, int) or show_string((token,), unit) == token:
         return str(token)
     visible = "".join(character for character in token if character not in JOINERS)
     quote = "" if show_string((visible,), unit) == visible else '"'
