@@ -51,21 +51,6 @@ class Cover(PickledByFields):
     strings: Ints
     escapes: Ints
 
-    @classmethod
-    def from_spans(cls, corpus: Corpus, spans: Spans, also: Spans | None = None) -> Cover:
-        """Read the dictionary off the spans, after checking that they cover every token.
-
-        The strings at `also` join the dictionary, with no pointer. Rules are `feasible_cover`'s.
-        """
-        positions, lengths = require_cover(corpus, *spans)
-        if len(escapes := positions[lengths == 0]):
-            positions, lengths = positions[lengths > 0], lengths[lengths > 0]
-        listed = Spans(positions, lengths)
-        if also is not None and len(also.positions):
-            listed = Spans(*map(np.append, listed, also))
-        entries, strings = number_strings(corpus, listed)
-        return cls(corpus, entries, positions, lengths, strings[: len(positions)], escapes)
-
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A pickle may have only the `dictionary`, with no `entries` and no `escapes`."""
         vars(self).update(state)
@@ -146,7 +131,15 @@ class Cover(PickledByFields):
 def feasible_cover(problem: Problem, spans: Spans) -> Cover:
     """The one definition of feasibility. An `InputError` names the first rule that is broken."""
     corpus, rules = problem.corpus, problem.rules
-    cover = Cover.from_spans(corpus, spans, also=required_spans(problem))
+    positions, lengths = require_cover(corpus, *spans)
+    if len(escapes := positions[lengths == 0]):
+        positions, lengths = positions[lengths > 0], lengths[lengths > 0]
+    listed = Spans(positions, lengths)
+    if problem.require:  # they are in the dictionary even with no pointer
+        listed = Spans(*map(np.append, listed, required_spans(problem)))
+    entries, strings = number_strings(corpus, listed)
+    cover = Cover(corpus, entries, positions, lengths, strings[: len(positions)], escapes)
+
     if cover.lengths.max(initial=0) > problem.k:
         raise InputError(f"a pointer is longer than k = {problem.k}")
     if rules.escape is None and len(cover.escapes):
