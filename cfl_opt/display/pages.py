@@ -1,5 +1,6 @@
 """Templates. They escape every value, so users' text stays text."""
 
+from functools import lru_cache
 from os import PathLike
 
 import jinja2
@@ -9,6 +10,7 @@ from .._support.files import replacing
 from ..plots import captions, labels, palette
 
 
+@lru_cache(maxsize=4096)
 def _as_html(label: str) -> Markup:
     r"""What a label spells out, such as `\n`, is slanted, so that it does not pass for typed text.
 

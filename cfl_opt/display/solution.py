@@ -118,12 +118,11 @@ def _pieces(cover: Cover, spans: list[list[int]]) -> Iterator[Piece]:
     unit, reached = cover.corpus.unit, 0
     for position, index in spans:
         string = cover.corpus.string_at(position, 1) if index < 0 else cover.dictionary[index]
-        whole = label(string, unit)
-        overlap, rest = "", whole
-        if (shared := reached - position) > 0:
-            overlap, rest = label(string[:shared], unit), label(string[shared:], unit)
-            rest = " " + rest if rest and unit in ("word", "token") else rest
-        yield Piece(None if index < 0 else index, whole, overlap, rest)
+        shared = max(0, reached - position)
+        overlap, rest = label(string[:shared], unit), label(string[shared:], unit)
+        if overlap and rest and unit in ("word", "token"):
+            rest = " " + rest
+        yield Piece(None if index < 0 else index, label(string, unit), overlap, rest)
         reached = max(reached, position + len(string))
 
 

@@ -4,11 +4,12 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import groupby
 
 from .._support.tables import printable, show_string
 from ..core.corpus import Corpus
-from ..core.tokenizer import Token
+from ..core.tokenizer import String, Token
 
 # Unicode's isolates, which no label holds otherwise, enclose what is spelt out.
 OPEN, CLOSE = "\N{LEFT-TO-RIGHT ISOLATE}", "\N{POP DIRECTIONAL ISOLATE}"
@@ -18,7 +19,8 @@ SAMPLE_TOKENS = 1000
 RIGHT_TO_LEFT = frozenset({"R", "AL"})  # Unicode's classes of Hebrew and of Arabic letters
 
 
-def label(string: Sequence[Token], unit: str) -> str:
+@lru_cache(maxsize=4096)  # a page shows the same strings again and again
+def label(string: String, unit: str) -> str:
     r"""A string as typed. Only what cannot be seen is spelt out, such as a byte of no character.
 
     >>> print(plain(label(tuple("é\\ é".encode()[:-1]), "byte")))
@@ -93,6 +95,7 @@ def isolated(label: str) -> str:
     return MARKS["L"] + label + MARKS["L"] if has_right_to_left(label) else label
 
 
+@lru_cache(maxsize=4096)
 def edge_marks(label: str, direction: str) -> tuple[str, str]:
     """Marks that tie a space or a sign at either end of a box to the letter beside it.
 
