@@ -16,7 +16,7 @@ def declared_homes(package: str, init_file: str) -> dict[str, str]:
         assert isinstance(line, ast.ImportFrom)
         for alias in line.names:
             place = f"{line.module}:{alias.name}" if line.module else alias.name
-            homes[alias.name] = f"{package}.{place}".removeprefix("cfl_opt.")
+            homes[alias.name] = f"{package}.{place}"
     return homes
 
 
@@ -27,7 +27,7 @@ def lazy_names(package: str, homes: Mapping[str, str]) -> Callable[[str], Any]:
         if name not in homes:
             raise AttributeError(f"module {package!r} has no attribute {name!r}")
         module, _, member = homes[name].partition(":")
-        loaded = import_module(f"cfl_opt.{module}")
+        loaded = import_module(module)
         return getattr(loaded, member) if member else loaded
 
     return load

@@ -144,13 +144,6 @@ class TableCosts(PickledByFields):
         )
         return Coded.of(strings), Coded.of(chain.from_iterable(self.pointers))
 
-    @property
-    def coded_pointers(self) -> Coded:
-        return self.coded[1]
-
-    def coded_strings(self, corpus: Corpus) -> Coded:
-        return self.coded[0]
-
     @cached_property
     def steps(self) -> tuple[Fraction, Fraction]:
         return step_of(self.coded[0].values), step_of(self.coded[1].values)
