@@ -152,5 +152,9 @@ class Point(NamedTuple):
     def fractional_strings(self) -> int:
         return int(np.count_nonzero(self.z - self.z * self.z > FRACTIONAL * (1 - FRACTIONAL)))
 
+    @property
+    def fractionality(self) -> float:
+        return float((self.z - self.z * self.z).sum())
+
     def copy(self) -> "Point":
         return Point._make(map(np.ndarray.copy, self))

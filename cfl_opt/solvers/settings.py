@@ -36,6 +36,7 @@ class Limits:
     first_k: int = 16  # the least of the smaller values of k
     few_pointers: int = 50_000  # with no more, no smaller k is needed
     few_fractional: int = 24  # with no more fractional strings, branching may beat cutting
+    many_fractional: int = 150  # with more, strong branching may pay
     resolution: float = 0.01  # of a typical price: a finer margin is left to the simplex
     tree_pointers: int = 2_500_000  # with more, no tree ends, and a node takes tens of megabytes
     open_node_bytes: int = 300_000_000  # past this, the search goes depth first

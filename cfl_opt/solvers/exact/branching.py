@@ -11,9 +11,10 @@ from .relaxation import Effort, Node, Relaxation
 
 # What a child gets. On a longer text, prices take longer to settle, and gain from polishing.
 STEPS_PER_ROOT, FIRST_STEPS = 1.4, (28, 90)  # for the square root of its length; their limits
-LONG_TEXT = 2_500  # tokens
-# Strong branching tries so many strings for each level of a subtree below its first few.
-TRIALS_PER_LEVEL, SHALLOW, MOST_TRIALS = 3, 5, 8
+LONG_TEXT, CAUTION = 2_500, 0.3  # tokens; as in `Effort`
+# Strong branching tries those of the best few strings that have no pseudo-costs yet. That pays
+# only so many usual rises from the cutoff, and where branching would not soon try them all.
+MOST_TRIALS, DEEP = 8, 5
 LEAST_RISE = 0.5  # typical prices: the first few rises can be far below the usual one
 
 
@@ -30,11 +31,13 @@ class Brancher:
     Row ALL adds up those of all strings, and stands in for a string that has not been tried.
     """
 
-    def __init__(self, lp: Relaxation) -> None:
+    def __init__(self, lp: Relaxation, fixes: bool) -> None:
         self._record = np.zeros((len(lp.model.string_cost), 3))
         self._record[ALL] = 1e-3, 1e-3, 1e-2  # a faint guess, which the first trial outweighs
         steps = int(np.clip(STEPS_PER_ROOT * lp.tokens**0.5, *FIRST_STEPS))
-        self._effort = Effort(steps, 32 * steps, caution=0.3, polishes=lp.tokens > LONG_TEXT)
+        self._effort = Effort(
+            steps, 32 * steps, CAUTION, polishes=lp.tokens > LONG_TEXT, fixes=fixes
+        )
         self._rises, self._least_rise = 0.0, LEAST_RISE * lp.scaling.least
 
     @property
@@ -56,11 +59,12 @@ class Brancher:
             return Split(string, children, rises, scores[1:, string].tolist())
 
         usual = self.usual_rise
-        trials = min(int(TRIALS_PER_LEVEL * (distance / usual - SHALLOW)), MOST_TRIALS)
-        if trials < 2 or not lp.parts.strong_branching:
+        is_deep = lp.parts.strong_branching and distance > DEEP * usual
+        if not (is_deep and parent.point.fractional_strings > lp.limits.many_fractional):
             return [trial(int(scores[0].argmax()))]
-        strings = np.argsort(-scores[0], kind="stable")[:trials]
-        splits = map(trial, strings[scores[0, strings] > 0].tolist())
+        best, *others = np.argsort(-scores[0], kind="stable")[:MOST_TRIALS].tolist()
+        untried = [s for s in others if scores[0, s] and not self._record[s, TRIALS]]
+        splits = map(trial, [best, *untried])
         # A subtree shrinks about exponentially as its LP rises.
         return sorted(splits, key=lambda s: sum(math.exp(-rise / usual) for rise in s.rises))
 

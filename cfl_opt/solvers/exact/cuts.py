@@ -20,7 +20,7 @@ MAX_ENTRIES = 10_000_000  # in X; with more, there are no cuts
 MAX_PROOF_ENTRIES = 100_000_000  # what the checker takes, in positions × k(k + 1)/2
 MOST_WEIGHT = 3  # all cuts together may have this many times the entries of X
 LEAST_VIOLATION = 0.05
-CUTS_PER_ROUND, TOKENS_PER_CUT = 100, 30
+CUTS_PER_ROUND, TOKENS_PER_CUT = 300, 30
 IDLE_PRICE = 0.01  # of a typical price
 SLACKS = 0.1, 0.45  # the most that one term of a parity cut may have is drawn from this range
 

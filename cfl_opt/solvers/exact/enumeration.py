@@ -28,7 +28,7 @@ def optimal_dictionaries(presolved: Presolved, optimum: Fraction) -> Iterator[fr
     cost = int((optimum - presolved.offset) / presolved.units.unit)
     lp, root = open_lp(presolved)
     lp.aim_below(optimum + presolved.problem.grid)
-    lp.keeps_prices, brancher, pending = False, Brancher(lp), [root]
+    lp.keeps_prices, brancher, pending = False, Brancher(lp, fixes=True), [root]
     lp.advance(root, AT_THE_ROOT)
     while pending:
         presolved.team.checkpoint()

@@ -20,7 +20,7 @@ from .slope_scaling import most_promising, scale_slopes
 
 # The scheduler. A heuristic's length is in sweeps, each of which tries every candidate once.
 LONG_SWEEPS, MOST_SWEEPS = 16, 256
-SHARE = 0.08  # positions that local search repairs for each step of one of the LP's variables
+SHARE = 0.05  # positions that local search repairs for each step of one of the LP's variables
 FRUITLESS = 4  # searches in a row that halve that
 
 # Annealing. A temperature is a share of what a string costs per token.
@@ -71,11 +71,14 @@ class Heuristic(NamedTuple):
 
 
 class Scheduler:
-    """Each heuristic that applies gets turns in proportion to one more than its successes."""
+    """Each heuristic that applies gets turns in proportion to one more than its successes.
 
-    def __init__(self, incumbent: Incumbent) -> None:
+    Of two with equal claims, the earlier goes first.
+    """
+
+    def __init__(self, incumbent: Incumbent, heuristics: tuple[Heuristic, ...]) -> None:
         self._incumbent, self.random = incumbent, np.random.default_rng(incumbent.run.options.seed)
-        self._turns, self._successes = [0] * len(HEURISTICS), [0] * len(HEURISTICS)
+        self._turns, self._successes = dict.fromkeys(heuristics, 0), dict.fromkeys(heuristics, 0)
         self._work = self._long_searches = self._fruitless = 0
 
     def run_one(self, lp: Relaxation, point: Point, sweeps: int) -> int:
@@ -83,9 +86,9 @@ class Scheduler:
         call, cost = Call(self._incumbent, lp, point, sweeps, self.random), self._incumbent.cost
         if not call.lp.parts.local_search:
             return 0
-        able = [i for i, heuristic in enumerate(HEURISTICS) if heuristic.applies(call)]
-        turn = min(able, key=lambda i: self._turns[i] / (1 + self._successes[i]))
-        work = HEURISTICS[turn].run(call) + len(point.w) // 4  # and about that to set out
+        able = [heuristic for heuristic in self._turns if heuristic.applies(call)]
+        turn = min(able, key=lambda each: self._turns[each] / (1 + self._successes[each]))
+        work = turn.run(call) + len(point.w) // 4  # and about that to set out
         self._turns[turn] += 1
         self._successes[turn] += self._incumbent.cost < cost
         self._fruitless = 0 if self._incumbent.cost < cost else self._fruitless + 1
@@ -245,7 +248,7 @@ def _fit_budget(call: Call, search: LocalSearch, is_repeated: Bools) -> None:
         search.sweep(search.strings[np.argsort(-promise, kind="stable")], Acceptance())
 
 
-# A new heuristic is one more entry. Of two with equal claims, the earlier goes first.
+# A new heuristic is one more entry.
 HEURISTICS = (
     Heuristic(_has_long_repeats, _restart_slope_scaling),
     Heuristic(_suits_priced_search, _anneal_at_a_price),

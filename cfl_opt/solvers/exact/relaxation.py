@@ -69,6 +69,7 @@ class Effort(NamedTuple):
     polishes: bool = False  # after every round, and not only as a last try to close the node
     adapts: bool = False  # whether rounds may shrink too
     tolerance: float = 0  # a residual that is small enough
+    fixes: bool = True
 
 
 class Relaxation:
@@ -85,7 +86,8 @@ class Relaxation:
         self.cuts = Cuts.empty()
         self.numbers: Ints = np.zeros(0, dtype=np.int64)
         self.objective_limit = self.cutoff = scaling.ceiling
-        self.keeps_prices, self._fixes, self.parts = True, False, settings.parts
+        self.keeps_prices, self._fixes = True, False
+        self.parts, self.limits = settings.parts, settings.limits
         self.resolution = settings.limits.resolution * scaling.least
         # Nodes are many and small, so each thread keeps its arrays for them.
         self._rooms: dict[int, tuple[Prices, WorkingSet, Scratch]] = {}
@@ -130,7 +132,7 @@ class Relaxation:
             is_last_try = steps_left <= 0 and self.may_close(estimate)
             if found.bound <= self.cutoff and (effort.polishes or is_last_try):
                 found = self._with_polish(found, node.point.status)
-            self.take(node, found)
+            self.take(node, found, effort.fixes)
             if report is not None:
                 report()
             before, node.residual = node.residual, estimate - found.bound / self.scale
@@ -142,10 +144,10 @@ class Relaxation:
             if caution and not self.may_close(estimate + caution * abs(node.residual)):
                 return
 
-    def take(self, node: Node, found: Prices) -> None:
+    def take(self, node: Node, found: Prices, fixes: bool = True) -> None:
         """Raise the node's bound to that of these prices, and fix the strings that they decide."""
         value, status, proof = found.bound, node.point.status, node.proof
-        may_fix = self._fixes and USELESS < value <= self.objective_limit
+        may_fix = fixes and self._fixes and USELESS < value <= self.objective_limit
         fixed = may_fix and prices.fix(
             self.model, self.scale, status, found, self.objective_limit - value
         )

@@ -11,7 +11,7 @@ from ...kernels.team import Team
 from ..arrangement import Arrangement
 from ..presolve import presolve
 from ..run import Run
-from .heuristics import MOST_SWEEPS, Scheduler
+from .heuristics import HEURISTICS, MOST_SWEEPS, Scheduler
 from .incumbent import Incumbent
 from .proving import proof_of
 from .relaxation import LEAST_STEPS, MOST_STEPS, Effort, Guess, open_lp
@@ -44,7 +44,7 @@ class Root:
         self.presolved = presolved = presolve(run.problem, team, known_cost=run.cost, text=text)
         self.pointers, self._unit = len(presolved.model.string), float(presolved.units.unit)
         self.incumbent = Incumbent(run, presolved, may_rescale)
-        self.heuristics = Scheduler(self.incumbent)
+        self.heuristics = Scheduler(self.incumbent, HEURISTICS)
         self.stage, self._idle_stages, self._is_open = 0, 0, False
         self._guess, self._has_hint = self._find_first_cover(hint), hint is not None
 

@@ -1,4 +1,4 @@
-"""Fixing and cuts at the root, then branch and bound on strings, best bound first.
+"""Fixing and cuts at the root, then branch and bound on strings.
 
 Every bound is that of integer prices. Nodes are split in batches, and what each finds is merged in
 order, so threads change no result.
@@ -6,12 +6,10 @@ order, so threads change no result.
 
 from __future__ import annotations
 
-import heapq
 import math
 from collections.abc import Callable
 from fractions import Fraction
 from functools import cached_property, partial
-from itertools import count
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,6 +19,8 @@ from ...kernels.model import IN, OUT, UNDECIDED
 from ..run import Stop
 from .branching import Brancher, Split
 from .cuts import CutPool
+from .heuristics import HEURISTICS, Scheduler
+from .open_nodes import OpenNodes
 from .proving import NO_CUTS, Bound, proof_of
 from .relaxation import Effort, Node
 from .root import Root
@@ -52,18 +52,19 @@ BLIND_WORK = 500_000  # nodes × pointers spent on a gap that floating point can
 class Tree:
     def __init__(self, root: Root) -> None:
         self.run, self.lp, self.top = root.run, root.lp, root.node
-        self.incumbent, self.heuristics = root.incumbent, root.heuristics
-        self._settings, prove = root.run.options.settings, root.run.options.prove
-        self._pool, self._brancher = CutPool(root.heuristics.random), Brancher(root.lp)
-        self._heap: list[tuple[int, int, Node]] = []
-        self._stack: list[Node] = []  # for depth first, once the heap is full
-        self._order, self._least_closed = count(), self.lp.scaling.ceiling
+        # What short searches have gained says little of long ones, which do best from a new start.
+        self.incumbent, self.heuristics = (
+            root.incumbent,
+            Scheduler(root.incumbent, HEURISTICS[::-1]),
+        )
+        self._pool = CutPool(self.heuristics.random)
+        # Fixing in a child decides only strings that are out of play, and doubles the proof.
+        self._brancher = Brancher(root.lp, fixes=False)
+        self._least_closed = self.lp.scaling.ceiling
         self._target: Fraction | None = None
-        node_bytes = sum(part.nbytes for part in self.top.point)
-        self._most_open = self._settings.limits.open_node_bytes // node_bytes
         self._blind_nodes_left = BLIND_WORK // root.pointers
-        self._proof_room = math.inf if prove else self._settings.limits.proof_prices
-        self.lp.keeps_prices = prove is not False
+        self._proof_room = math.inf if self.run.options.prove else self.lp.limits.proof_prices
+        self.lp.keeps_prices = self.run.options.prove is not False
         self._aim()
 
     def tighten_root(self) -> None:
@@ -72,7 +73,7 @@ class Tree:
         self._fix_by_pointers_alone()
         self.lp.advance(top, SETTLING, self._report_top)
         estimates = [top.estimate]
-        while self._settings.parts.cuts and len(estimates) <= MOST_ROUNDS and self._is_open(top):
+        while self.lp.parts.cuts and len(estimates) <= MOST_ROUNDS and self._is_open(top):
             if self._is_tree_small() or self.lp.may_close(top.estimate):
                 return
             # The tree grows exponentially with this, so cuts get more room and more rounds.
@@ -91,14 +92,16 @@ class Tree:
 
     def grow(self) -> None:
         """Until no open node can hold a cheaper cover."""
-        lp, point = self.lp, self.top.point.copy()
+        lp, room = self.lp, self.lp.limits.open_node_bytes
+        self._open = OpenNodes(self.top, lp.distance(self.top), room)
         self._place(self.top)
         while nodes := self._next_batch():
             tasks: list[Callable[[], Any]] = [partial(self._brancher.split, lp, n) for n in nodes]
             eagerness = EAGERNESS if self._is_out_of_reach() else 1
             if self.heuristics.is_due(lp, eagerness):
                 # This thread takes the first task, so only it ever changes the incumbent.
-                tasks.insert(0, partial(self.heuristics.run_long, lp, point.copy(), eagerness))
+                point = nodes[0].point.copy()
+                tasks.insert(0, partial(self.heuristics.run_long, lp, point, eagerness))
             for node, splits in zip(nodes, lp.team.run(tasks)[-len(nodes) :], strict=True):
                 self._merge(node, splits)
             self.incumbent.round(nodes[0].point)
@@ -140,19 +143,17 @@ class Tree:
     def _is_tree_small(self) -> bool:
         """Whether branching beats cutting."""
         top, is_near = self.top, self.lp.distance(self.top) < NEAR * self.lp.scaling.least
-        if top.point.fractional_strings > self._settings.limits.few_fractional:
+        if top.point.fractional_strings > self.lp.limits.few_fractional:
             return False
         return is_near or int(np.count_nonzero(top.point.status == UNDECIDED)) <= FEW_UNDECIDED
 
     def _next_batch(self) -> list[Node]:
         """Also reports the bound, while every node is still among the open ones."""
-        values = [node.value for node in self._stack] + [value for value, *_ in self._heap[:1]]
-        self._report(min([self._least_closed, *values]))
-        size = min(MOST_AT_ONCE, 1 + (len(self._heap) + len(self._stack)) // OPEN_PER_SPLIT)
+        self._report(self._open.least_bound(at_most=self._least_closed))
+        size = min(MOST_AT_ONCE, 1 + len(self._open) // OPEN_PER_SPLIT)
         nodes: list[Node] = []
-        while len(nodes) < size and (self._stack or self._heap):
-            node = self._stack.pop() if self._stack else heapq.heappop(self._heap)[2]
-            if self._is_open(node):
+        while len(nodes) < size and self._open:
+            if self._is_open(node := self._open.pop()):
                 nodes.append(node)
             else:
                 self._close(node)
@@ -172,7 +173,7 @@ class Tree:
     def _is_out_of_reach(self) -> bool:
         """The tree doubles with each usual rise that lies between its top and the cutoff."""
         depth = self.lp.distance(self.top) / self._brancher.usual_rise
-        is_known = len(self._heap) >= OPEN_PER_SPLIT
+        is_known = len(self._open) >= OPEN_PER_SPLIT
         return is_known and depth > math.log2(OUT_OF_REACH / len(self.top.point.w))
 
     def _merge(self, node: Node, splits: list[Split]) -> None:
@@ -193,10 +194,8 @@ class Tree:
             self._close(node)
         elif self._is_decided(node):
             self._solve_decided(node)
-        elif self._stack or len(self._heap) >= self._most_open:
-            self._stack.append(node)
         else:
-            heapq.heappush(self._heap, (node.value, next(self._order), node))
+            self._open.add(node)
 
     def _close(self, node: Node) -> None:
         self._least_closed = min(self._least_closed, node.value)
@@ -223,7 +222,7 @@ class Tree:
 
     def _needs_simplex(self, node: Node) -> bool:
         """Whether branching would not help: z is whole, or the iteration cannot decide it."""
-        if not self._settings.parts.simplex or len(node.point.w) > MAX_SIMPLEX_POINTERS:
+        if not self.lp.parts.simplex or len(node.point.w) > MAX_SIMPLEX_POINTERS:
             return False
         is_too_fine = self.lp.resolution > max(1, self.lp.distance(node))
         # The simplex can leave extreme prices, from which the iteration does not come back.
