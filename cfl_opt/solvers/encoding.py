@@ -32,18 +32,9 @@ Matches = Sequence[tuple[int, Ints, Ints]]  # per length: that length, positions
 def encode(problem: Problem, dictionary: Iterable[Sequence[Token]]) -> Result:
     """Find the cheapest pointers into a fixed dictionary, under the problem's rules.
 
-    Parameters
-    ----------
-    problem : Problem
-        The text to encode. Its required strings and free tokens join the dictionary. If it has
-        escapes, a token is written out wherever that is cheaper.
-    dictionary : iterable of strings
-        Each is text, tokenised like the corpus, or a tuple of tokens.
-
-    Returns
-    -------
-    Result
-        With no bound. Its dictionary holds only the strings that are used or required.
+    Each string is text, tokenised like the corpus, or a tuple of tokens. Required strings and free
+    tokens join them, and an escape is taken wherever it is cheaper. The `Result` has no bound. Its
+    dictionary holds only the strings that are used or required.
 
     Raises
     ------

@@ -39,14 +39,14 @@ def solve(
 ) -> Result:
     """Find a cheapest cover, or the best one that a method reaches in time.
 
-    Ctrl-C ends the search too, and gives the best result so far.
+    The cover keeps every rule, and is scored apart from the method. Ctrl-C ends the search too,
+    and gives the best result so far.
 
     Parameters
     ----------
-    problem : Problem
-        With any rules. A method refuses by name one that it cannot keep.
     method : str
         `exact`, `anytime`, `ilp`, `brute`, `reweighted`, `homotopy`, `rounding`, `greedy` or `bpe`.
+        A method refuses by name a rule that it cannot keep.
     time_limit : float or None
         In seconds. Compiling the kernels does not count.
     gap : number or str
@@ -67,11 +67,6 @@ def solve(
         Called with (seconds, objective, lower_bound) whenever the cost or the bound improves.
     settings : optional
         For the package's own tests and benchmarks. Its form may change in any release.
-
-    Returns
-    -------
-    Result
-        Its cover keeps every rule, and has been scored apart from the method.
 
     Raises
     ------

@@ -44,7 +44,6 @@ OUT_OF_REACH = 3e7  # nodes × pointers: in so large a tree, a cheaper cover is 
 EAGERNESS = 4  # heuristics then get so many times the work and the length
 MAX_SIMPLEX_POINTERS = 300_000
 LOPSIDED_POINTERS, LOPSIDED_WEIGHTS = 2_000, 1_000  # at most so many, and at least this ratio
-ASTRAY = 0.9  # of a node's bound: an estimate below that is certainly wrong
 FINEST_COST = 2**40  # units; of a dearer cover, floating point cannot tell the last one
 BLIND_WORK = 500_000  # nodes × pointers spent on a gap that floating point cannot see
 
@@ -225,9 +224,7 @@ class Tree:
         if not self.lp.parts.simplex or len(node.point.w) > MAX_SIMPLEX_POINTERS:
             return False
         is_too_fine = self.lp.resolution > max(1, self.lp.distance(node))
-        # The simplex can leave extreme prices, from which the iteration does not come back.
-        is_astray = node.estimate < ASTRAY * node.value / self.lp.scale
-        return self._is_lopsided or is_too_fine or is_astray or not node.point.fractional_strings
+        return self._is_lopsided or is_too_fine or not node.point.fractional_strings
 
     def _solve_by_simplex(self, node: Node) -> None:
         """If HiGHS fails, the node is left as it is, to be split."""
@@ -237,9 +234,10 @@ class Tree:
         point = self._simplex.solve(node.point.status, lambda: self.run.seconds_left)
         if point is not None:
             self.lp.take(node, prices := self.lp.best_prices(point))
-            node.point = point._replace(dual=point.dual.astype(np.float32))
+            self.incumbent.round(point)
+            # Its prices can be extreme, and the children's iteration would not come back from them.
+            node.point = node.point._replace(w=point.w, z=point.z)
             node.estimate = max(node.value, prices.bound) / self.lp.scale
-            self.incumbent.round(node.point)
 
     @cached_property
     def _is_lopsided(self) -> bool:

@@ -293,7 +293,7 @@ def test_a_few_weights_of_two_do_not_make_a_sample_small():
     assert sizes([2] + [1] * 99)[0] > 0.95 * sizes(None)[0] > 3 * sizes([50] * 100)[0]
 
 
-def test_a_node_whose_iteration_has_gone_astray_is_left_to_the_simplex():
+def test_the_extreme_prices_of_the_simplex_do_not_mislead_the_children():
     problem = cfl.Problem(cfl.generators.random_text(90, "acgt"), overlap=False)
     root = Root(Run(problem, Options()), Arrangement.of(problem, merge=True))
     root.work_one_stage()
