@@ -166,7 +166,9 @@ class SavedRuns:
         self.named, self.files = _files_of(contender, folder)
         solver, self.versions = contender.solver, dict[str, _Version]()
         what = hashlib.sha256(pickled(solver)).hexdigest() if callable(solver) else solver
-        identity = checksum([name, what, contender.command, contender.timeout, __version__])
+        # Only our own methods change with our version. Any other keeps the first one's identity.
+        version = __version__ if isinstance(solver, str) else "0.2.0"
+        identity = checksum([name, what, contender.command, contender.timeout, version])
         with suppress(InputError):  # there are none
             self.versions = read_format(read_json(folder / VERSIONS), "solvers", _Versions).solvers
         self.is_new = identity not in self.versions

@@ -203,7 +203,7 @@ class Relaxation:
 
     def _kept(self, found: Prices) -> Bound:
         """A copy of what a proof needs, in as few bytes as hold it."""
-        y = found.y.astype(np.int32 if found.totals[LARGEST] < 2**31 else np.int64)
+        y = found.y.astype(np.int32) if found.totals[LARGEST] < 2**31 else found.y.copy()
         priced = found.cut_prices.nonzero()[0]
         return Bound(y, self.numbers[priced], found.cut_prices[priced])
 

@@ -26,6 +26,7 @@ AT_WORK = {
     "slope_scaling": BUDGET,
     "restarts": REPEATS,
     "priced_search": cfl.Problem(WORDS, 2, costs="pointers", max_strings=len(WORDS.vocabulary) + 3),
+    "fixing": char_problem("a" * 60, k=20),
     "strong_branching": cfl.Problem(random_text(130, "acgt")),
     "simplex": cfl.Problem(LOPSIDED, lam="1/4", costs="pointers", max_strings=3),
 }

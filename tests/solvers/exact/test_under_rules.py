@@ -23,10 +23,8 @@ from cfl_opt.solvers.arrangement import Arrangement
 from cfl_opt.solvers.exact.easier import sample_of, sample_sizes
 from cfl_opt.solvers.exact.incumbent import rounded
 from cfl_opt.solvers.exact.relaxation import Effort, open_lp
-from cfl_opt.solvers.exact.root import Root
-from cfl_opt.solvers.exact.tree import Tree
+from cfl_opt.solvers.exact.simplex import Simplex
 from cfl_opt.solvers.presolve import presolve
-from cfl_opt.solvers.run import Options, Run
 
 
 def proved(problem, **options):
@@ -293,12 +291,13 @@ def test_a_few_weights_of_two_do_not_make_a_sample_small():
     assert sizes([2] + [1] * 99)[0] > 0.95 * sizes(None)[0] > 3 * sizes([50] * 100)[0]
 
 
-def test_the_extreme_prices_of_the_simplex_do_not_mislead_the_children():
+def test_the_extreme_prices_of_the_simplex_do_not_mislead_the_children(monkeypatch):
+    def with_extreme_prices(simplex, *arguments, solve=Simplex.solve):
+        point = solve(simplex, *arguments)
+        point.dual[:90] = np.resize([800, -800], 90)
+        return point
+
+    monkeypatch.setattr(Simplex, "solve", with_extreme_prices)
     problem = cfl.Problem(cfl.generators.random_text(90, "acgt"), overlap=False)
-    root = Root(Run(problem, Options()), Arrangement.of(problem, merge=True))
-    root.work_one_stage()
-    tree = Tree(root)
-    tree.top.point.dual[:-1] = np.resize([800, -800], 90)
-    tree.top.estimate, tree.top.proof.value = 0, tree.lp.cutoff // 2
-    tree._place(tree.top)
-    assert tree.top.value >= 0.99 * cfl.relax(problem).objective * tree.lp.scale
+    result = cfl.solve(problem, time_limit=30, settings=settings(resolution=10**6))
+    assert result.status == "optimal" and result.objective == cfl.solve(problem).objective
