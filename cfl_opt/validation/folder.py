@@ -33,7 +33,6 @@ from ..formats import summary
 from ..formats.evidence import EVIDENCE, INDEX, VERSION, checksum, read_index
 from ..formats.instance import instance_to_json
 from ..formats.suite import COLUMNS, to_json_number
-from ..version import __version__
 from .contender import Contender, pickled
 from .references import Named
 
@@ -44,6 +43,7 @@ Json = dict[str, Any]
 Stamps = dict[str, tuple[int, int]]
 
 FIGURES = ("excess", "profile", "convergence", "primal_integral", "lambda")
+KEY_VERSION = "0.2.0"  # in a solver's identity; it stays, so that a suite resumes in later releases
 ROWS, VERSIONS = ".suite-rows", ".suite-solvers.json"
 MOST_WATCHED = 5000  # files in and below one folder, the nearest first
 _IS_CODE = re.compile(r"\.(py|pyd|so|dll|dylib|exe|jar|class|sh|bat|r|jl|js|rb|pl|lua|m)$", re.I)
@@ -166,9 +166,7 @@ class SavedRuns:
         self.named, self.files = _files_of(contender, folder)
         solver, self.versions = contender.solver, dict[str, _Version]()
         what = hashlib.sha256(pickled(solver)).hexdigest() if callable(solver) else solver
-        # Only our own methods change with our version. Any other keeps the first one's identity.
-        version = __version__ if isinstance(solver, str) else "0.2.0"
-        identity = checksum([name, what, contender.command, contender.timeout, version])
+        identity = checksum([name, what, contender.command, contender.timeout, KEY_VERSION])
         with suppress(InputError):  # there are none
             self.versions = read_format(read_json(folder / VERSIONS), "solvers", _Versions).solvers
         self.is_new = identity not in self.versions
