@@ -8,7 +8,7 @@ program pays for what it does not call.
 import sys
 from typing import TYPE_CHECKING
 
-from ._support.lazy import declared_homes, lazy_names
+from ._support.lazy import lazy_names
 from ._support.moved import OldModules
 from .version import __version__
 
@@ -44,7 +44,38 @@ if TYPE_CHECKING:
     from .validation.suite import validate_suite as validate_suite
     from .validation.worst import worst_cases as worst_cases
 
-_HOMES = declared_homes(__name__, __file__)
+_HOMES = {
+    "CFLVectorizer": ".features.vectorizer:CFLVectorizer",
+    "Corpus": ".core.corpus:Corpus",
+    "Costs": ".core.costs:Costs",
+    "InfeasibleError": ".errors:InfeasibleError",
+    "InputError": ".errors:InputError",
+    "LambdaPath": ".core.path:LambdaPath",
+    "Problem": ".core.problem:Problem",
+    "Result": ".core.result:Result",
+    "check": ".checker.check:check",
+    "cvxpy_model": ".models.in_cvxpy:cvxpy_model",
+    "datasets": ".datasets",
+    "encode": ".solvers.encoding:encode",
+    "export": ".models.export:export",
+    "find_counterexample": ".validation.counterexample:find_counterexample",
+    "find_counterexamples": ".validation.counterexample:find_counterexamples",
+    "fsst": ".fsst",
+    "generators": ".generators",
+    "lambda_path": ".analysis.path.tracing:lambda_path",
+    "optima": ".analysis.optima:optima",
+    "plots": ".plots",
+    "pulp_model": ".models.in_pulp:pulp_model",
+    "read_corpus": ".reading:read_corpus",
+    "relax": ".relaxation.relax:relax",
+    "solve": ".solvers.solving:solve",
+    "summarize_suite": ".validation.suite:summarize_suite",
+    "sweep": ".analysis.sweep:sweep",
+    "validate": ".validation.outcome:validate",
+    "validate_suite": ".validation.suite:validate_suite",
+    "vocab": ".vocab",
+    "worst_cases": ".validation.worst:worst_cases",
+}
 
 # CFLVectorizer is left out because `import *` must work without the `learn` extra.
 __all__ = [

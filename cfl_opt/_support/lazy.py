@@ -21,13 +21,13 @@ def declared_homes(package: str, init_file: str) -> dict[str, str]:
 
 
 def lazy_names(package: str, homes: Mapping[str, str]) -> Callable[[str], Any]:
-    """A module's `__getattr__`. A home is `module:name`, or `module` for a whole submodule."""
+    """A module's `__getattr__`. A home is `.module:name`, or `.module` for a whole submodule."""
 
     def load(name: str) -> Any:
         if name not in homes:
             raise AttributeError(f"module {package!r} has no attribute {name!r}")
         module, _, member = homes[name].partition(":")
-        loaded = import_module(module)
+        loaded = import_module(module, package)
         return getattr(loaded, member) if member else loaded
 
     return load
