@@ -148,12 +148,10 @@ class Jobs:
         elif not self._is_over.wait(HEAD_START):
             with suppress(Exception):  # if no process can be had, this one does all the work
                 _hide_ctrl_c()
-                idle = _idle_processes(os.getpid())
-                process = idle.pop() if idle else _new_process()
+                process = _idle_process()
                 self._on_core(process, self._warm_up)
                 self._serve(partial(self._on_core, process))
-                if not self._in_order:  # otherwise it may have died, or been ended
-                    idle.append(process)
+                _idle_processes(os.getpid()).append(process)
 
     def _serve(self, run: Run) -> None:
         while (job := self._waiting.get()) is not None and not self._is_over.is_set():
@@ -184,10 +182,16 @@ def _idle_processes(parent: int) -> list[Any]:
     return []
 
 
-def _new_process() -> Any:
+def _idle_process() -> Any:
     """An executor with one process, which it starts when it is handed a call."""
     from joblib.externals.loky import ProcessPoolExecutor
 
+    idle = _idle_processes(os.getpid())
+    while idle:
+        with suppress(IndexError, RuntimeError):  # another thread took it, or it has been ended
+            process = idle.pop()
+            process.submit(int).result()
+            return process
     starting, env = partial(end_with, os.getpid()), {"OPENBLAS_NUM_THREADS": "1"}
     return ProcessPoolExecutor(1, timeout=IDLE_SECONDS, initializer=starting, env=env)
 
