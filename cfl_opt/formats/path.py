@@ -61,13 +61,18 @@ class SavedSteps:
     def __init__(self, value: object) -> None:
         if isinstance(value, LongList):
             self.steps = tuple(_step(in_full(*value.items(i, i + 1))) for i in value.cuts[:-1])
-        else:
+        elif isinstance(value, list | Raw):
             self.steps = tuple(map(_step, rows(value)))
+        else:
+            raise ValueError("its steps must be a list")
 
 
 def _step(value: object) -> Step:
     step = parse_sparing(value, {"proof": LONG_IN_PROOF}) if isinstance(value, Raw) else value
-    saved = msgspec.convert(step, StepShape, dec_hook=lambda cls, field: cls(field))
+    try:
+        saved = msgspec.convert(step, StepShape, dec_hook=lambda cls, field: cls(field))
+    except msgspec.ValidationError as error:  # whose `$` is the step, and not the file
+        raise ValueError(f"in a step: {error}") from None
     lam = None if saved.lam is None else Fraction(saved.lam)
     if (lam or 0) < 0:
         raise ValueError("the λ of a step is negative")

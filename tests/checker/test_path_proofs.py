@@ -121,3 +121,14 @@ def test_seeded_tampering_gets_nothing_false_accepted():
             ilp, lp = optima(path.problem.with_lam(lam))
             assert path.lower_bound(lam) <= ilp and path.lp.lower_bound(lam) <= lp + 1e-7
     assert 0 < accepted < 50
+
+
+@pytest.mark.parametrize(
+    ("steps", "message"), [("none", "its steps must be a list"), ([3], "in a step")]
+)
+def test_malformed_steps_are_named(tmp_path, steps, message):
+    file = tmp_path / "path.json"
+    file.write_text(json.dumps(value := saved() | {"steps": steps}))
+    for source in (value, file):
+        with pytest.raises(cfl.InputError, match=message):
+            cfl.check(source)
