@@ -5,7 +5,7 @@ The solvers have their own version of all this, so a slip on one side cannot pas
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
@@ -152,11 +152,14 @@ def _times(costs: Iterable[Fraction], factor: Fraction | int) -> Ints:
     return np.array(values, dtype=np.int64 if max(values) < SAFE else object)
 
 
-def least_pointer_cost(problem: Problem, allow: Iterable[String] | None) -> Fraction:
-    """The shortest path, if these strings are the allowed ones. The budget is left aside."""
+def least_pointer_cost(problem: Problem, allow: Collection[String] | None) -> Fraction:
+    """The shortest path, with no budget, by these strings or else by all that the rules permit."""
     costs, tokens = StatedCosts(problem), problem.corpus.token_count
+    if allow is not None:  # k may be far above any of them, and listing every length is slow
+        longest = max(map(len, [*allow, *problem.require]), default=1)
+        problem = problem.replace(allow=allow, k=min(problem.k, longest))
     least = {0: ZERO}  # of covering so many of the first tokens
-    for start, length in Strings(problem.replace(allow=allow)).permitted_pointers(0, tokens):
+    for start, length in Strings(problem).permitted_pointers(0, tokens):
         if start in least:
             offer, end = least[start] + costs.of_pointer(start, length), start + max(length, 1)
             for covered in range(start + 1 if problem.overlap else end, end + 1):

@@ -1,6 +1,7 @@
 """The checker's facts about costs: the same as the solvers', and true of every cover."""
 
 import random
+import tracemalloc
 from fractions import Fraction
 from itertools import chain
 
@@ -54,3 +55,13 @@ def test_the_plain_shortest_path_agrees_with_encode(costs):
         assert least_pointer_cost(problem, dictionary) == expected
         compared += 1
     assert compared > 30
+
+
+def test_a_parse_by_short_strings_lists_no_longer_ones():
+    problem = cfl.Problem(cfl.Corpus.from_texts(["ab" * 1000], unit="char"), k=2000)
+    tracemalloc.start()
+    try:
+        assert least_pointer_cost(problem, [("a", "b")]) == 1000
+        assert tracemalloc.get_traced_memory()[1] < 3e6  # all 2 million pointers would take more
+    finally:
+        tracemalloc.stop()
