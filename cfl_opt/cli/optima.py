@@ -1,17 +1,15 @@
 """`cfl-opt optima`"""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import click
 
-from .._support.guard import Named, guard
 from .._support.tables import show_number, show_string
 from ..analysis.optima import Optima, optima
 from . import options
-from .output import deliver, describe_problem, force_option, live_status
-from .source import Source
+from .answering import answer_problem
+from .output import describe_problem, force_option
 
 SHOWN_SHARED = 30
 
@@ -25,17 +23,9 @@ SHOWN_SHARED = 30
 @options.json_output_option("list")
 @force_option
 @options.json_option
-def command(
-    source: Source, output: Path | None, force: bool, as_json: bool, **settings: Any
-) -> None:
+def command(**given: Any) -> None:
     """List the distinct optimal dictionaries, and say whether that is all of them."""
-    guard(Named(output), reads=source.files_read(), force=force)
-    problem = source.problem(settings.pop("lam"))
-    with live_status("optima"):
-        found = optima(problem, **settings)
-    deliver(found.to_json, _report(found), output, as_json)
-    if found.stop_reason == "interrupted":
-        raise KeyboardInterrupt
+    answer_problem(optima, _report, "optima", **given)
 
 
 def _report(found: Optima) -> Iterator[str]:

@@ -1,20 +1,17 @@
 """`cfl-opt relax`"""
 
 from collections.abc import Iterator
-from fractions import Fraction
-from pathlib import Path
 from typing import Any
 
 import click
 from rich.console import RenderableType
 
-from .._support.guard import Named, guard
 from .._support.tables import show_number, show_string, text_table
 from ..relaxation.outcome import Relaxation
 from ..relaxation.relax import relax
 from . import options
-from .output import deliver, describe_problem, force_option, live_status
-from .source import Source
+from .answering import answer_problem
+from .output import describe_problem, force_option
 
 SHOWN_STRINGS = 20
 SHOWN_PRICES = 40
@@ -28,25 +25,12 @@ SHOWN_PRICES = 40
 @options.json_output_option("solution")
 @force_option
 @options.json_option
-def command(
-    source: Source,
-    lam: Fraction | None,
-    output: Path | None,
-    force: bool,
-    as_json: bool,
-    **limits: Any,
-) -> None:
+def command(**given: Any) -> None:
     """Solve the LP relaxation, and show its fractional strings and token prices.
 
     At the time limit, or where the LP is too large, you get an interval that holds its value.
     """
-    guard(Named(output), reads=source.files_read(), force=force)
-    problem = source.problem(lam)
-    with live_status("solving the LP"):
-        relaxation = relax(problem, **limits)
-    deliver(relaxation.to_json, _report(relaxation), output, as_json)
-    if relaxation.stop_reason == "interrupted":
-        raise KeyboardInterrupt
+    answer_problem(relax, _report, "solving the LP", **given)
 
 
 def _report(lp: Relaxation) -> Iterator[RenderableType]:

@@ -110,6 +110,18 @@ def test_ctrl_c_saves_the_best_and_exits_130(monkeypatch):
     assert json.loads(outcome.stdout)["objective"] == cfl.Result.load("result.json").objective == 6
 
 
+@pytest.mark.parametrize("name", ["relax", "optima"])
+def test_ctrl_c_saves_and_prints_an_unfinished_answer(name, monkeypatch):
+    def interrupted(problem, **options):
+        return replace(getattr(cfl, name)(problem, **options), stop_reason="interrupted")
+
+    monkeypatch.setattr(f"cfl_opt.cli.{name}.{name}", interrupted)
+    options = "--lam", "4", "--time-limit", "0", "-o", "answer.json"
+    printed = as_json(name, *MANAMANA, *options, status=130)
+    assert printed == json.loads(Path("answer.json").read_text())
+    assert (printed["stop_reason"], printed["lam"]) == ("interrupted", "4")
+
+
 def test_a_hint_for_text_without_spaces():
     assert "--unit char" in run("solve", "--text", "今天天气很好").stderr
 
