@@ -143,9 +143,8 @@ def _apply(
     if dictionary.tokenizer.unit == "char" and any(str(letter).islower() for letter in letters):
         source = replace(source, keep_case=True)  # folded sequences would have none of them
     reader = Reader(source.files.like(dictionary.tokenizer), any_size=True)
-    with live_status("Counting") as show_status:
-        sharing = {"jobs": jobs, "scheduler": scheduler, "status": show_status}
-        return write_streamed(out, dictionary, reader, **sharing)
+    with live_status("Counting") as say:
+        return write_streamed(out, dictionary, reader, jobs=jobs, scheduler=scheduler, status=say)
 
 
 def _report(

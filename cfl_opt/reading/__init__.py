@@ -80,6 +80,19 @@ def read_corpus(
     >>> corpus.documents, corpus.weights.tolist()
     ((('to', 'be'), ('or', 'not')), [3, 1])
     """
-    described = dict(locals())  # the arguments: all but one are fields of `Files`
-    described["keep_case"] = not described.pop("lowercase")
-    return Reader(Files(**described)).read().corpus
+    files = Files(
+        paths,
+        unit=unit,
+        keep_case=not lowercase,
+        format=format,
+        lines=lines,
+        column=column,
+        label_column=label_column,
+        id_column=id_column,
+        weight_column=weight_column,
+        header=header,
+        quotes=quotes,
+        keep_blank=keep_blank,
+        encoding=encoding,
+    )
+    return Reader(files).read().corpus
