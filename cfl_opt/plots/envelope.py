@@ -18,7 +18,8 @@ def path(path: LambdaPath, ax: Axes | None = None, *, log: bool | None = None) -
     """Draw the ILP's optimum against λ with its breakpoints, and the LP's.
 
     Shading spans what is not proved. With `log`, both axes are logarithmic. That spreads out
-    breakpoints that lie far apart, but makes the concave optimum look convex.
+    breakpoints that lie far apart, but makes the concave optimum look convex, so the default is
+    linear.
 
     Examples
     --------

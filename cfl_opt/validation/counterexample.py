@@ -96,6 +96,8 @@ def find_counterexamples(
         The shortest and the longest text. The longest is by default 40, or twice the shortest.
     max_weight : int
         Each document's weight is drawn from 1 to this.
+    seed : int
+        The same seed gives the same texts.
     progress : callable, optional
         Receives a line of text at each step.
     costs, **rules

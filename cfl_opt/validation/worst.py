@@ -70,10 +70,14 @@ def worst_cases(
         As in `validate`.
     lengths : iterable of int or str
         Up to 100, written like the values of λ.
+    lams : iterable of numbers or str
+        Each gets a search of its own.
     letters : str
         The alphabet. Each text is one document.
     tries : int
         The most texts to try for each length and λ.
+    seed : int
+        The same seed gives the same texts.
     out, force
         A folder as `validate_suite` writes it, with a proof of each optimum, and `worst.png`.
     **settings
