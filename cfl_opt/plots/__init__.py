@@ -5,7 +5,7 @@ Handed anything but what its signature names, it raises `InputError`.
 
 from typing import TYPE_CHECKING
 
-from .._support.lazy import declared_homes, lazy_names
+from .._support.lazy import lazy_names
 
 if TYPE_CHECKING:
     from .branching import proof as proof
@@ -24,7 +24,23 @@ if TYPE_CHECKING:
     from .strips import solution as solution
     from .style import save as save
 
-_HOMES = declared_homes(__name__, __file__)
+_HOMES = {
+    "across_lambda": ".performance:across_lambda",
+    "convergence": ".performance:convergence",
+    "excess": ".performance:excess",
+    "fractional": ".strips:fractional",
+    "gap": ".envelope:gap",
+    "matrix": ".incidence:matrix",
+    "path": ".envelope:path",
+    "prices": ".strips:prices",
+    "primal_integral": ".performance:primal_integral",
+    "profile": ".performance:profile",
+    "proof": ".branching:proof",
+    "save": ".style:save",
+    "solution": ".strips:solution",
+    "sweep": ".comparison:sweep",
+    "worst": ".performance:worst",
+}
 __all__ = sorted(_HOMES)
 __getattr__ = lazy_names(__name__, _HOMES)
 

@@ -23,8 +23,9 @@ def test_type_checkers_see_the_names_that_load():
 def test_the_package_loads_from_bytecode_alone(tmp_path):
     copy = tmp_path / "cfl_opt"
     shutil.copytree(PACKAGE, copy, ignore=shutil.ignore_patterns("__pycache__", "data"))
-    py_compile.compile(copy / "__init__.py", copy / "__init__.pyc")
-    (copy / "__init__.py").unlink()
-    program = "import cfl_opt; print(cfl_opt.InputError.__name__, cfl_opt.__file__[-4:])"
+    for package in (copy, copy / "plots"):
+        py_compile.compile(package / "__init__.py", package / "__init__.pyc")
+        (package / "__init__.py").unlink()
+    program = "import cfl_opt.plots; print(cfl_opt.InputError.__name__, cfl_opt.__file__[-4:])"
     printed = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
     assert printed.split() == ["InputError", ".pyc"]
