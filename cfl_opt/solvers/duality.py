@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
 from threading import get_ident
 
 import numpy as np
@@ -54,7 +55,9 @@ def bound_with_proof(problem: Problem, y: Floats) -> tuple[Fraction, Callable[[]
     Prices are rounded to the finest step whose sums fit in 64 bits, and the rest is exact.
     """
     y = np.nan_to_num(np.maximum(y, 0) if problem.overlap else y, posinf=0, neginf=0)
-    total = max(Fraction(float(np.abs(y).sum())), problem.grid)
+    if not (total := Fraction(float(np.abs(y).sum()))):
+        bound = problem.effective_costs.dictionary_cost(problem.require)
+        return bound, partial(_proof, problem, np.zeros(len(y), np.int64), Fraction(1), bound)
     # No pointer can gain more than `total`, so capping costs above that loses next to nothing.
     presolved = presolve(problem, known_cost=total * 16)
     model, units = presolved.model, presolved.units
@@ -66,9 +69,10 @@ def bound_with_proof(problem: Problem, y: Floats) -> tuple[Fraction, Callable[[]
     complete(presolved, scaling, status, prices)
     step, is_useful = units.unit / scale, prices.bound > 0
     bound = presolved.offset + is_useful * prices.bound * step
+    shares = presolved.text.share_out(prices.y * is_useful)
+    return bound, partial(_proof, problem, shares, step, bound)
 
-    def proof() -> Proof:
-        shares = times(presolved.text.share_out(prices.y * is_useful), step.numerator)
-        return Proof(step.denominator, (certificate.Prices(shares),), round_up(bound, problem.grid))
 
-    return bound, proof
+def _proof(problem: Problem, prices: Ints, step: Fraction, bound: Fraction) -> Proof:
+    leaf = certificate.Prices(times(prices, step.numerator))
+    return Proof(step.denominator, (leaf,), round_up(bound, problem.grid))

@@ -30,7 +30,7 @@ SAMPLE_GROWTH, SAMPLE_SAVING = 4, 3  # from one to the next; the text is at leas
 MOST_SAMPLE_K = 64
 STAGES = 5  # after which the next takes over: a small sample is soon learned by heart, and misleads
 HEAD_START = 4  # for smaller values of k, in first stages of the real problem
-POINTERS_SHARE = 0.15  # of the cost: if the fewest pointers take less, longer ones save little
+POINTERS_SHARE = 0.06  # of the cost: if the fewest pointers take less, longer ones save little
 MOST_WORTH = 4  # where tokens are heavy, so many times fewer will do: a sample takes the heaviest
 SUFFICIENT = 400  # tokens for each place: a sample this long finds covers sooner than the whole
 PIECE_TOKENS, PIECE_STRINGS = 256, 8  # a piece is long enough that its two ends matter little
@@ -94,14 +94,17 @@ class EasierProblems:
         self._origin = None
 
     def _shorter(self) -> Iterator[Root]:
-        """While longer strings look useful, the next k gets a first cover before any search."""
+        """While longer strings look useful, the next k gets a first cover before any search.
+
+        The largest is then searched first, since its covers soon rule the smaller ones out.
+        """
         run, waiting = self._run, []
         for k in self._ks:
             child = self._child(self._with_k(k))
             if run.best_spans is not None and run.best_spans.lengths.max() <= k:
                 child.propose(run.best_spans, run.cost)
             with suppress(InfeasibleError):  # the rules may call for longer strings
-                waiting += [root := Root(child, self._text)]
+                waiting.insert(0, root := Root(child, self._text))
                 if not _wants_longer_strings(root):
                     yield from waiting
                     waiting = []

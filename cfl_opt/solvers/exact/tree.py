@@ -49,13 +49,12 @@ BLIND_WORK = 500_000  # nodes × pointers spent on a gap that floating point can
 
 
 class Tree:
+    _open: OpenNodes  # once it grows
+
     def __init__(self, root: Root) -> None:
-        self.run, self.lp, self.top = root.run, root.lp, root.node
+        self.run, self.lp, self.top, self.incumbent = root.run, root.lp, root.node, root.incumbent
         # What short searches have gained says little of long ones, which do best from a new start.
-        self.incumbent, self.heuristics = (
-            root.incumbent,
-            Scheduler(root.incumbent, HEURISTICS[::-1]),
-        )
+        self.heuristics = Scheduler(root.incumbent, HEURISTICS[::-1])
         self._pool = CutPool(self.heuristics.random)
         # Fixing in a child decides only strings that are out of play, and doubles the proof.
         self._brancher = Brancher(root.lp, fixes=False)
