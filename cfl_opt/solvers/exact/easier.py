@@ -98,7 +98,7 @@ class EasierProblems:
 
         The largest is then searched first, since its covers soon rule the smaller ones out.
         """
-        run, waiting = self._run, []
+        run, waiting = self._run, list[Root]()
         for k in self._ks:
             child = self._child(self._with_k(k))
             if run.best_spans is not None and run.best_spans.lengths.max() <= k:
