@@ -107,6 +107,11 @@ class Scheduler:
         self._work += self.run_one(lp, point, sweeps)
 
 
+def _can_go_on(call: Call) -> bool:
+    """Where the priced search suits, single moves gain nothing, and would only delay it."""
+    return call.incumbent.chosen is not None and not _suits_priced_search(call)
+
+
 def _anneal_incumbent(call: Call) -> int:
     assert call.incumbent.chosen is not None
     return _anneal(call, call.incumbent.chosen)
@@ -252,6 +257,6 @@ def _fit_budget(call: Call, search: LocalSearch, is_repeated: Bools) -> None:
 HEURISTICS = (
     Heuristic(_has_long_repeats, _restart_slope_scaling),
     Heuristic(_suits_priced_search, _anneal_at_a_price),
-    Heuristic(lambda call: call.incumbent.chosen is not None, _anneal_incumbent),
+    Heuristic(_can_go_on, _anneal_incumbent),
     Heuristic(lambda call: not _suits_priced_search(call), _anneal_rounding),
 )
