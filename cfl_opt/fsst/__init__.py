@@ -39,6 +39,7 @@ MAX_TEXT_BYTES = 2**26  # every block's cover and proof stay in memory
 # With less than a second for so many bytes, the solver would barely have set a block up. Its table
 # then comes from a sample: so many pieces of so many bytes, from all over the block.
 BYTES_PER_SECOND = 700_000
+FIRST_TABLE_SECONDS = 1  # at least: a new process spends a part of that on loading the solver
 SAMPLE_PIECES, PIECE_BYTES = 64, 2**10
 
 
@@ -403,6 +404,8 @@ class _Search:
         starts = range(0, len(text), len(text) // SAMPLE_PIECES)
         sample = self._problem(b"".join(text[start : start + PIECE_BYTES] for start in starts))
         first = None if table is None else encode(sample, table)
+        if table is None:  # later blocks may have no time, and must then make do with this one
+            seconds = max(seconds, FIRST_TABLE_SECONDS)
         limits = {**self._limits, "time_limit": seconds}
         found = solve(sample, prove=False, warm_start=first, **limits)
         reason = "interrupted" if found.stop_reason == "interrupted" else "time_limit"

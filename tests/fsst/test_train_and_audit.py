@@ -132,6 +132,13 @@ def test_with_little_time_a_table_comes_from_a_sample(lines, tmp_path, monkeypat
     assert audit(compressed.content, lines=lines, gap=0.2).best_known <= compressed.bytes
 
 
+def test_the_first_sample_is_solved_even_with_no_time_left(monkeypatch):
+    for name, value in {"SAMPLE_PIECES": 4, "PIECE_BYTES": 40, "BLOCK_BYTES": 1500}.items():
+        monkeypatch.setattr(cfl.fsst, name, value)
+    monkeypatch.setattr("cfl_opt.solvers.run.GRACE", 0)  # as if loading the solver had taken it
+    assert train(text := ROWS * 16, time_limit=1e-6, gap=0.2).bytes < len(text) / 2
+
+
 @pytest.mark.skipif(PROGRAM is None, reason="needs FSST's own program")
 def test_audit_reads_the_programs_file(tmp_path):
     content = run_program(ROWS, tmp_path)
