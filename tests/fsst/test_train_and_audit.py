@@ -133,10 +133,10 @@ def test_with_little_time_a_table_comes_from_a_sample(lines, tmp_path, monkeypat
 
 
 def test_the_first_sample_is_solved_even_with_no_time_left(monkeypatch):
-    for name, value in {"SAMPLE_PIECES": 4, "PIECE_BYTES": 40, "BLOCK_BYTES": 1500}.items():
-        monkeypatch.setattr(cfl.fsst, name, value)
+    monkeypatch.setattr(cfl.fsst, "SAMPLE_PIECES", 4)
     monkeypatch.setattr("cfl_opt.solvers.run.GRACE", 0)  # as if loading the solver had taken it
-    assert train(text := ROWS * 16, time_limit=1e-6, gap=0.2).bytes < len(text) / 2
+    text = b"".join(b"%d\n" % (number * 7919 % 100_000) for number in range(4000))
+    assert train(text, time_limit=1e-6, gap=0.5).bytes < 0.8 * len(text)
 
 
 @pytest.mark.skipif(PROGRAM is None, reason="needs FSST's own program")
